@@ -1,0 +1,1 @@
+"""The pure decision: neighbours and settings in, a named outcome out."""

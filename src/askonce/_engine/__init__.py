@@ -1,0 +1,1 @@
+"""The driver that takes a request along its path."""

@@ -1,0 +1,1 @@
+"""The judge, and the rule that it teaches."""

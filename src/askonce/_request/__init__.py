@@ -1,0 +1,1 @@
+"""Step 1: a request becomes a question and a scope."""

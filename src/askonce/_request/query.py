@@ -1,0 +1,26 @@
+"""A request as the cache sees it, whichever API or protocol brought it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(slots=True)
+class Query:
+    question: str
+    # These five and any passages in the question make the scope.
+    context: Any = None
+    tenant: str | None = None
+    user: str | None = None
+    role: str | None = None
+    source_version: str | None = None
+
+    tags: tuple[str, ...] = ()
+    ttl: float | None = None  # None: the cache's own
+    max_wrong: float | None = None  # can only tighten the cache's budget
+    model: str | None = None  # labels statistics; put it in `context` too
+    exact_only: bool = False
+    max_age: float | None = None  # serve nothing older
+    min_fresh: float = 0  # serve nothing that expires sooner
+    refresh: bool = False  # serve nothing, and store the fresh answer
+    store: bool = True
+    only_if_cached: bool = False  # no model call will follow a miss, so do not audit or wait for one

@@ -1,0 +1,52 @@
+"""What goes into the cache and what comes out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """An answer with what is known only after generating it."""
+
+    value: Any
+    """Text, or any JSON value."""
+    _: KW_ONLY
+    tags: Sequence[str] = ()
+    """Added to the request's tags."""
+    ttl: float | None = None
+    """Seconds. Where the request sets one too, the shorter holds."""
+    store: bool = True
+    model: str | None = None
+    usage: Mapping[str, Any] | None = None
+    """`input_tokens` and `output_tokens` (or OpenAI's `prompt_tokens` and `completion_tokens`), for savings."""
+    text: str | None = None
+    """The prose within `value`, for the judge and the screen. By default, all of its strings and numbers."""
+    exact_only: bool = False
+    """Serve it to this very question only, as a tool call must be."""
+
+
+@dataclass(slots=True)
+class Reply:
+    """The outcome of a request, and why."""
+
+    answer: Any
+    """None for a miss from `lookup`."""
+    hit: bool
+    reason: str
+    """`exact` or `semantic` for a hit; otherwise the cause of the miss."""
+    id: str
+    """Names the entry and the question it was served to."""
+    similarity: float | None = None
+    """Cosine to the entry served, or to the nearest one on a miss; None where nothing was compared."""
+    detail: str | None = None
+    """Narrows the reason, such as `negation` for `guard`; never holds the user's text."""
+    age: float | None = None
+    """Seconds since a hit's answer was stored."""
+    ttl: float | None = None
+    """Seconds until a hit's answer expires."""
+    stored: bool = False
+    """Whether a miss's answer was kept."""
+    not_stored: str | None = None
+    """Why it was not."""
+    _miss: Any = field(default=None, repr=False, compare=False)  # what `save` reuses from the lookup

@@ -1,0 +1,1 @@
+"""Step 2: what must be neither served nor stored."""

@@ -1,0 +1,72 @@
+"""The cache's settings. Each has one name, as a keyword, a flag, an ASKONCE_* variable and an askonce.toml key."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from askonce._errors import ConfigError
+
+
+def _setting(default: Any, help: str) -> Any:
+    if isinstance(default, dict):
+        return field(default_factory=dict, metadata={"help": help})
+    return field(default=default, metadata={"help": help})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    namespace: str = _setting("default", "Keeps applications on one store apart.")
+    max_wrong: float = _setting(0.01, "Share of semantic hits that may be wrong; 0 serves exact hits only.")
+    threshold: float | None = _setting(None, "A fixed cosine similarity in place of the learned rule.")
+    ttl: float | None = _setting(86400, "Seconds that an answer is served for; inf for ever.")
+    tag_ttl: Mapping[str, float] = _setting({}, "Seconds for answers with a tag, in place of ttl.")
+    tenant_max_wrong: Mapping[str, float] = _setting({}, "A stricter budget for a tenant.")
+    screen: bool = _setting(True, "Keep out personal, time-bound and action requests, and secrets.")
+    guard: bool = _setting(True, "Veto matches that differ in a negation, number, name or the like.")
+    verifier: bool = _setting(True, "Check matches with an entailment model.")
+    any_language: bool = _setting(False, "Share answers between users in languages that the screen cannot read.")
+    cross_language: bool = _setting(False, "Serve an answer stored for a question in another language.")
+    shadow: bool = _setting(False, "Serve nothing, and record what would have been served.")
+    deadline: float = _setting(0.5, "Seconds after which a lookup becomes a miss.")
+    max_entries: int = _setting(1_000_000, "Entries kept; those with the fewest hits go first.")
+    max_entry_bytes: int = _setting(1_048_576, "The largest answer that is stored.")
+    models: str | None = _setting(None, "A folder of models, as `askonce download --models` fills it.")
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.namespace, str) or not re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", self.namespace):
+            raise ConfigError(f"namespace must be 1 to 64 letters, digits, '_', '.' or '-', not {self.namespace!r}")
+        check_budget("max_wrong", self.max_wrong)
+        if self.threshold is not None and not (_is_number(self.threshold) and 0 < self.threshold <= 1):
+            raise ConfigError(f"threshold is a cosine similarity above 0 and at most 1, not {self.threshold!r}")
+        if self.ttl is not None:
+            check_seconds("ttl", self.ttl)
+        if not (_is_number(self.deadline) and 0 < self.deadline <= 3600):
+            raise ConfigError(f"deadline must be a number of seconds above 0 and at most 3600, not {self.deadline!r}")
+        for name, check in (("tag_ttl", check_seconds), ("tenant_max_wrong", check_budget)):
+            table = getattr(self, name)
+            if not isinstance(table, Mapping):
+                raise ConfigError(f"{name} must map names to numbers, not {table!r}")
+            for key, value in table.items():
+                check(f"{name}.{key}", value)
+        for name in ("screen", "guard", "verifier", "any_language", "cross_language", "shadow"):
+            if not isinstance(getattr(self, name), bool):
+                raise ConfigError(f"{name} must be true or false, not {getattr(self, name)!r}")
+        for name in ("max_entries", "max_entry_bytes"):
+            if type(getattr(self, name)) is not int or getattr(self, name) < 1:
+                raise ConfigError(f"{name} must be a whole number above 0, not {getattr(self, name)!r}")
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and not math.isnan(value)
+
+
+def check_budget(name: str, value: Any) -> None:
+    if not (_is_number(value) and 0 <= value < 1):
+        raise ConfigError(f"{name} is a share from 0 to below 1 (0.01 is 1%), not {value!r}")
+
+
+def check_seconds(name: str, value: Any) -> None:
+    if not (_is_number(value) and value >= 0):
+        raise ConfigError(f"{name} must be a number of seconds, 0 or more, not {value!r}")

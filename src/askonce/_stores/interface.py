@@ -1,0 +1,84 @@
+"""What the cache needs of a store."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
+
+from askonce._stores.records import CountKey, Document, Embedding, Entry, Event, Filter, Neighbour, Size, Vector
+
+MAX_EVENTS = 20_000
+MAX_INVALIDATIONS = 10_000
+COUNTER_DAYS = 90
+
+
+class Store(Protocol):
+    """One namespace of one database.
+
+    Methods block, are safe across threads, processes and forks, and raise only `StoreError`. A constructor does no
+    I/O. Times come from the caller, never from the server's clock.
+    """
+
+    embedded: bool
+    """Whether `get` is so quick, and so sure not to wait on a lock, that an event loop may call it."""
+
+    def open(self) -> None:
+        """Connect, and create or check the schema. Raises `StoreRefused` where retrying cannot help.
+
+        After any other failure here, the other methods open the store when they can.
+        """
+
+    def close(self) -> None: ...
+
+    def get(self, id: str, now: float) -> Entry | None:
+        """The live entry, as of the latest write or invalidation by any replica."""
+
+    def nearest(self, scope: str, embedder: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
+        """The most similar live entries of this scope and embedder, nearest first."""
+
+    def epoch(self) -> int:
+        """The number of the latest invalidation, or 0."""
+
+    def put(self, entry: Entry, epoch: int) -> bool:
+        """Write or replace an entry atomically, unless an invalidation later than `epoch` covers it.
+
+        The last MAX_INVALIDATIONS are remembered, and an older epoch is refused. A replaced entry hands on its hits.
+        """
+
+    def embed(self, id: str, created: float, embedding: Embedding) -> bool:
+        """Set the embedding of the entry with this id and creation time. Never brings an entry back."""
+
+    def invalidate(self, filter: Filter) -> int:
+        """Delete the covered entries for every replica, start a new epoch, and return how many went.
+
+        A filter that names no tag, source version or id also deletes the events of its tenant and user.
+        """
+
+    def scan(self, after: str = "") -> Iterator[Entry]:
+        """Every entry with an id above `after`, expired or not, in order of id, read in pages."""
+
+    def add_hits(self, hits: Mapping[str, int]) -> None:
+        """Credit entries with hits, by id. Their expiry stays."""
+
+    def sweep(self, now: float, max_entries: int) -> int:
+        """Do a bounded share of the housekeeping, and return how many entries went. Call again until that is 0.
+
+        Expired entries go first. Above `max_entries`, those with the fewest hits follow, oldest first. Events beyond
+        MAX_EVENTS and daily counters older than COUNTER_DAYS go too.
+        """
+
+    def size(self) -> Size: ...
+
+    def read(self, name: str) -> Document | None: ...
+
+    def swap(self, name: str, version: int, body: bytes) -> bool:
+        """Write a document if it is still at `version` (0: absent). Documents neither expire nor are invalidated."""
+
+    def documents(self) -> Iterator[tuple[str, Document]]: ...
+
+    def add_counts(self, counts: Mapping[CountKey, float]) -> None: ...
+
+    def counts(self) -> dict[CountKey, float]: ...
+
+    def add_events(self, events: Sequence[Event]) -> None: ...
+
+    def events(self, limit: int, id: str | None = None) -> list[Event]:
+        """The latest events, newest first, or only those of one reply."""

@@ -1,0 +1,113 @@
+"""What a store keeps."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Embedding:
+    """An entry as one embedder sees it."""
+
+    embedder: str
+    vector: Vector  # of the question: finite, unit length
+    gist: bytes  # the judge's compact summary of the answer, its vector included; opaque to stores
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entry:
+    """One question and its answer, written whole or not at all. Its strings hold no NUL and no lone surrogate."""
+
+    id: str  # 32 hex digits, a digest of scope and folded question, so an exact lookup is a read by id
+    scope: str  # 32 hex digits
+    question: str  # folded, without passages
+    answer: str  # JSON
+    created: float
+    expires: float | None  # None: never
+    text: str | None = None  # the answer's prose, where `answer` wraps it in a protocol's envelope
+    tenant: str | None = None
+    user: str | None = None
+    source_version: str | None = None
+    tags: tuple[str, ...] = ()
+    model: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    exact_only: bool = False  # never gets an embedding, so is never a neighbour
+    embedding: Embedding | None = None
+    hits: int = 0  # `scan` gives the stored count; `get` may give an older one
+
+    def live(self, now: float) -> bool:
+        return self.expires is None or now < self.expires
+
+
+class Neighbour(NamedTuple):
+    """The part of an entry that a decision reads. The answer is fetched only for the one that is served."""
+
+    id: str
+    similarity: float  # cosine, on every store
+    question: str
+    vector: Vector
+    gist: bytes
+    created: float
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """Which entries an invalidation covers. Fields combine with "and"; with none set it covers everything."""
+
+    tag: str | None = None
+    source_version: str | None = None
+    tenant: str | None = None
+    user: str | None = None
+    id: str | None = None
+
+    def covers(self, entry: Entry) -> bool:
+        return (
+            (self.tag is None or self.tag in entry.tags)
+            and self.source_version in (None, entry.source_version)
+            and self.tenant in (None, entry.tenant)
+            and self.user in (None, entry.user)
+            and self.id in (None, entry.id)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One line of history: a decision, or a review of one."""
+
+    id: str  # the reply's id; several events can share it
+    time: float
+    kind: str  # "hit", "miss" or "review"
+    tenant: str | None = None
+    user: str | None = None
+    data: dict[str, Any] = field(default_factory=dict)  # JSON; opaque to stores
+
+
+class CountKey(NamedTuple):
+    """Names one counter."""
+
+    day: int  # days since 1970 in UTC, or ALL_TIME
+    tenant: str  # "" for none
+    model: str  # "" for none
+    name: str
+
+
+ALL_TIME = -1
+
+
+class Document(NamedTuple):
+    """A small shared value, such as the learned rule."""
+
+    version: int  # 1 for the first write
+    body: bytes
+
+
+class Size(NamedTuple):
+    """How much a namespace holds, expired entries that await the sweep included."""
+
+    entries: int
+    bytes: int  # of questions and answers; may be an estimate
