@@ -1,0 +1,139 @@
+"""Gathers the settings: a flag beats an ASKONCE_* variable, which beats askonce.toml, which beats the default."""
+
+import json
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import Field, dataclass, field, fields
+from pathlib import Path
+from types import UnionType
+from typing import TYPE_CHECKING, Any, get_args, get_origin
+
+from askonce._errors import ConfigError
+from askonce._proxy.settings import Key, Policy, ProxySettings, check_known, rows
+from askonce._settings import Settings
+
+if TYPE_CHECKING:
+    from askonce._cache import Cache
+
+FILE = "askonce.toml"
+
+
+def default_store() -> str:
+    from platformdirs import user_data_path
+
+    return str(user_data_path("askonce", appauthor=False) / "cache.db")
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    store: str = field(
+        default_factory=default_store,
+        repr=False,  # its URL may hold a password
+        metadata={"help": "A file, memory:// or a database URL. By default, a file in your data folder."},
+    )
+    embedder: str | None = field(default=None, metadata={"help": "An embedder in place of the default one."})
+    settings: Settings = field(default_factory=Settings)
+    proxy: ProxySettings = field(default_factory=ProxySettings)
+
+    def open(self, **overrides: Any) -> "Cache":
+        """The cache that this describes. `overrides` are keywords of `Cache`, `store` included."""
+        from askonce._cache import Cache
+
+        keywords = {each.name: getattr(self.settings, each.name) for each in fields(Settings)}
+        keywords |= {"store": self.store, "embedder": self.embedder} | overrides
+        return Cache(keywords.pop("store"), **keywords)
+
+
+SETTINGS: dict[str, Field[Any]] = {
+    each.name: each for group in (Config, Settings, ProxySettings) for each in fields(group) if "help" in each.metadata
+}
+_TABLES: dict[str, Any] = {"keys": Key, "policy": Policy}
+_SWITCHES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False, "off": False}
+_WANTED = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    dict: "a table (in a flag or variable, NAME=NUMBER,... or a JSON object)",
+}
+
+
+def kind(name: str) -> type:
+    """Which of bool, int, float, str and dict a setting takes."""
+    annotation: Any = SETTINGS[name].type
+    if isinstance(annotation, UnionType):
+        annotation = get_args(annotation)[0]
+    plain: type = dict if get_origin(annotation) is Mapping else annotation
+    return plain
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def load(path: str | None = None, flags: Mapping[str, Any] | None = None) -> Config:
+    """`path` names the file in place of ASKONCE_CONFIG or ./askonce.toml. `flags` holds what was typed, or None."""
+    values: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    for origin, name, value in (*_from_file(path), *_from_text(flags or {})):
+        values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
+        origins[name] = origin
+
+    def given(group: Any) -> dict[str, Any]:
+        return {each.name: values[each.name] for each in fields(group) if each.name in values}
+
+    try:
+        return Config(
+            **given(Config), settings=Settings(**given(Settings)), proxy=ProxySettings(**given(ProxySettings))
+        )
+    except ConfigError as error:
+        name = str(error).split()[0].partition(".")[0]
+        raise ConfigError(f"{origins[name]}: {error}" if name in origins else str(error)) from None
+
+
+def _from_file(named: str | None) -> Iterator[tuple[str, str, Any]]:
+    named = named or os.environ.get("ASKONCE_CONFIG")
+    path = Path(named or FILE).expanduser()
+    if not named and not os.path.lexists(path):
+        return
+    try:
+        for name, value in tomllib.loads(path.read_text("utf-8-sig")).items():
+            check_known(name, [*SETTINGS, *_TABLES])
+            if name in _TABLES:
+                value = rows(name, _TABLES[name], value)
+            elif type(value) is not kind(name) and (type(value), kind(name)) != (int, float):
+                raise ConfigError(f"{name} must be {_WANTED[kind(name)]}")
+            elif name in ("store", "models") and value and "://" not in value:
+                value = str(path.absolute().parent / Path(value).expanduser())
+            yield str(path), name, value
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:  # ours, the TOML parser's and the decoder's
+        raise ConfigError(f"{path}: {error}") from None
+
+
+def _from_text(flags: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    for name in SETTINGS:
+        variable = f"ASKONCE_{name.upper()}"
+        if os.environ.get(variable):
+            yield variable, name, _parse(variable, name, os.environ[variable])
+        typed = flags.get(name)
+        for text in typed if isinstance(typed, tuple) else () if typed is None else (str(typed),):
+            yield flag(name), name, _parse(flag(name), name, text)
+
+
+def _parse(origin: str, name: str, text: str) -> Any:
+    wanted = kind(name)
+    try:
+        if wanted is bool:
+            return _SWITCHES[text.lower()]
+        if wanted is dict and text.lstrip().startswith("{"):
+            return json.loads(text)
+        if wanted is dict:
+            return {key.strip(): float(number) for key, number in (pair.rsplit("=", 1) for pair in text.split(","))}
+        if text.lower() == "none" and wanted is not str and isinstance(SETTINGS[name].type, UnionType):
+            return None
+        return wanted(text)
+    except (KeyError, ValueError, RecursionError):
+        raise ConfigError(f"{origin}: {name} must be {_WANTED[wanted]}, not {text!r}") from None
