@@ -33,6 +33,8 @@ class Settings:
     max_entries: int = _setting(1_000_000, "Entries kept; those with the fewest hits go first.")
     max_entry_bytes: int = _setting(1_048_576, "The largest answer that is stored.")
     models: str | None = _setting(None, "A folder of models, as `askonce download --models` fills it.")
+    prices: Mapping[str, Mapping[str, float]] = _setting({}, "A model's input and output dollars per million tokens.")
+    emf: bool = _setting(False, "Print metrics as CloudWatch EMF lines.")
 
     def __post_init__(self) -> None:
         if not isinstance(self.namespace, str) or not re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", self.namespace):
@@ -44,13 +46,13 @@ class Settings:
             check_seconds("ttl", self.ttl)
         if not (_is_number(self.deadline) and 0 < self.deadline <= 3600):
             raise ConfigError(f"deadline must be a number of seconds above 0 and at most 3600, not {self.deadline!r}")
-        for name, check in (("tag_ttl", check_seconds), ("tenant_max_wrong", check_budget)):
+        for name, check in (("tag_ttl", check_seconds), ("tenant_max_wrong", check_budget), ("prices", _check_price)):
             table = getattr(self, name)
             if not isinstance(table, Mapping):
-                raise ConfigError(f"{name} must map names to numbers, not {table!r}")
+                raise ConfigError(f"{name} must be a table of names and values, not {table!r}")
             for key, value in table.items():
                 check(f"{name}.{key}", value)
-        for name in ("screen", "guard", "verifier", "any_language", "cross_language", "shadow"):
+        for name in ("screen", "guard", "verifier", "any_language", "cross_language", "shadow", "emf"):
             if not isinstance(getattr(self, name), bool):
                 raise ConfigError(f"{name} must be true or false, not {getattr(self, name)!r}")
         for name in ("max_entries", "max_entry_bytes"):
@@ -70,3 +72,9 @@ def check_budget(name: str, value: Any) -> None:
 def check_seconds(name: str, value: Any) -> None:
     if not (_is_number(value) and value >= 0):
         raise ConfigError(f"{name} must be a number of seconds, 0 or more, not {value!r}")
+
+
+def _check_price(name: str, value: Any) -> None:
+    named = isinstance(value, Mapping) and set(value) == {"input", "output"}
+    if not (named and all(_is_number(price) and price >= 0 for price in value.values())):
+        raise ConfigError(f"{name} must give 'input' and 'output' in dollars per million tokens, not {value!r}")

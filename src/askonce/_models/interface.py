@@ -16,6 +16,9 @@ class Embedder(Protocol):
 
     multilingual: bool
 
+    local: bool
+    """Whether `load` only downloads and reads a model, so that start-up should wait for it however long it takes."""
+
     def load(self) -> None:
         """Get ready, or raise. Called again after a failure."""
 

@@ -41,6 +41,8 @@ class Reply:
     """Cosine to the entry served, or to the nearest one on a miss; None where nothing was compared."""
     detail: str | None = None
     """Narrows the reason, such as `negation` for `guard`; never holds the user's text."""
+    matched: str | None = None
+    """The stored question, folded, whose answer a hit serves."""
     age: float | None = None
     """Seconds since a hit's answer was stored."""
     ttl: float | None = None

@@ -1,0 +1,3 @@
+from askonce._cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The library: `Cache` and `AsyncCache`, thin drivers over one engine."""

@@ -1,0 +1,107 @@
+"""The cache for threaded programs."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, ParamSpec, Self, Unpack, overload
+
+from askonce._api.base import BaseCache, Options, as_answer, make_filter, make_query
+from askonce._api.memoize import Calls
+from askonce._engine.explanation import Explanation, explanation
+from askonce._errors import ConfigError
+from askonce._observe.stats import Stats
+from askonce._request.labels import Label, label
+from askonce._request.reply import Reply
+from askonce._stores.records import Filter
+
+P = ParamSpec("P")
+
+
+class Cache(BaseCache):
+    """A semantic cache. One instance serves any number of threads, and survives a fork."""
+
+    def ask(self, question: str, generate: Callable[[str], Any], **options: Unpack[Options]) -> Reply:
+        """Answer from the cache, or call `generate(question)` and store the text, JSON value or `Answer` it returns.
+
+        Identical misses at the same time make one call. An error from `generate` reaches the caller unchanged.
+        """
+        reply = self._engine.begin(make_query(question, options))
+        if reply.hit:
+            return reply
+        try:
+            answer = generate(question)
+            if inspect.iscoroutine(answer):
+                answer.close()
+                raise ConfigError("generate is async: use AsyncCache")
+            return self._engine.finish(reply, as_answer(answer))
+        finally:
+            self._engine.abandon(reply)
+
+    def lookup(self, question: str, **options: Unpack[Options]) -> Reply:
+        """The first half of `ask`. Give a miss to `save` once you have its answer."""
+        return self._engine.begin(make_query(question, options), coalesce=False)
+
+    def save(self, miss: Reply, answer: Any) -> Reply:
+        """The second half of `ask`. Returns after the commit; `stored` and `not_stored` say how it went."""
+        return self._engine.finish(miss, as_answer(answer))
+
+    @overload
+    def memoize(self, function: Callable[P, Any], /) -> Callable[P, Any]: ...
+    @overload
+    def memoize(self, **options: Unpack[Options]) -> Callable[[Callable[P, Any]], Callable[P, Any]]: ...
+    def memoize(self, function: Callable[..., Any] | None = None, /, **options: Unpack[Options]) -> Any:
+        """`ask` as a decorator. The first argument is the question, and all others are scope."""
+
+        def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+            calls = Calls(function, options)
+
+            @functools.wraps(function)
+            def memoized(*args: Any, **kwargs: Any) -> Any:
+                question, scoped = calls.split(args, kwargs)
+                return self.ask(question, lambda _: function(*args, **kwargs), **scoped).answer
+
+            return memoized
+
+        return decorate if function is None else decorate(function)
+
+    def explain(self, question: str, **options: Unpack[Options]) -> Explanation:
+        """The neighbours, the evidence and the decision that a lookup would give. Changes nothing."""
+        return explanation(self._engine.explain(make_query(question, options)))
+
+    def report_wrong(self, id: str) -> None:
+        """Never serve this reply's answer to its question again, and learn from it."""
+        self._engine.feedback(id, right=False)
+
+    def report_right(self, id: str) -> None:
+        """Confirm a hit, and learn from it."""
+        self._engine.feedback(id, right=True)
+
+    def invalidate(
+        self,
+        *,
+        tag: Label | None = None,
+        source_version: Label | None = None,
+        tenant: Label | None = None,
+        user: Label | None = None,
+        id: str | None = None,
+    ) -> int:
+        """Delete the entries that match every given filter, and return how many. Raises `StoreError` if it cannot."""
+        return self._engine.invalidate(make_filter(tag, source_version, tenant, user, id))
+
+    def clear(self) -> int:
+        """Delete the namespace's entries and history. Counters, reports and the learned rule stay."""
+        return self._engine.invalidate(Filter())
+
+    def stats(self, *, tenant: Label | None = None, model: str | None = None) -> Stats:
+        """Hits, misses and the live wrong-hit rate."""
+        return self._engine.stats(label("tenant", tenant), model)
+
+    def close(self) -> None:
+        """Finish pending writes and learning, and let go of the store."""
+        self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

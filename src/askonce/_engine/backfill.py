@@ -1,0 +1,115 @@
+"""Gives vectors to entries that were stored without, and notices entries of another embedder."""
+
+import json
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+
+from askonce._engine.faults import Faults
+from askonce._engine.models import Models
+from askonce._learn.learner import Learner
+from askonce._models.interface import Embedder
+from askonce._request.entry import answer_text
+from askonce._settings import Settings
+from askonce._stores.interface import Store
+from askonce._stores.records import Embedding, Entry, Vector
+
+WAITING = "unembedded"  # a document of entry ids, so that any replica can finish the job, after a restart too
+MAX_WAITING = 10_000
+BATCH = 50
+EMBEDDER = "embedder"  # a document that names the embedder of the stored vectors
+RECHECK_SECONDS = 60
+log = logging.getLogger("askonce")
+
+
+def embed_entry(entry: Entry, embedder: Embedder, learner: Learner, vector: Vector | None = None) -> Embedding | None:
+    """None for an entry that can only ever serve exact hits."""
+    if vector is None:
+        if entry.exact_only or not embedder.reads(entry.question):
+            return None
+        vector = embedder.embed([entry.question])[0]
+    return Embedding(embedder.name, vector, learner.gist(entry.question, answer_text(entry)))
+
+
+class Backfill:
+    def __init__(
+        self, store: Store, settings: Settings, models: Models, faults: Faults, clock: Callable[[], float]
+    ) -> None:
+        self._store, self._models, self._faults, self._clock = store, models, faults, clock
+        self._settings, self._named = settings, False
+        self._new = deque[str](maxlen=MAX_WAITING)
+        self._checked = float("-inf")
+        self.mismatch: str | None = None
+
+    def add(self, id: str) -> None:
+        self._new.append(id)
+
+    def publish(self) -> None:
+        """Put this process's embedder and waiting ids where every replica finds them."""
+        if not self._named and self._models.learner is not None:
+            self._store.swap(EMBEDDER, 0, self._models.embedder.name.encode())
+            self._named = True
+        new = list(self._new.copy())
+        if new and self._edit(lambda waiting: list(dict.fromkeys(waiting + new))[-MAX_WAITING:]):
+            for _ in new:
+                self._new.popleft()
+
+    def step(self) -> bool:
+        """Embed a batch, and return whether there is more that could be done at once."""
+        self._record_embedder()
+        document = self._store.read(WAITING)
+        batch = json.loads(document.body)[:BATCH] if document else []
+        done = set(batch[: self._embed(batch)])
+        if done:
+            self._edit(lambda waiting: [id for id in waiting if id not in done])
+        return len(done) == BATCH
+
+    def _edit(self, change: Callable[[list[str]], list[str]]) -> bool:
+        version, body = self._store.read(WAITING) or (0, b"[]")
+        return self._store.swap(WAITING, version, json.dumps(change(json.loads(body))).encode())
+
+    def _embed(self, ids: list[str]) -> int:
+        learner = self._models.learner
+        # A request finds out whether a failed embedder is back: it has a deadline, and this has none.
+        if learner is None or "embedder" in self._faults.problems():
+            return 0
+        for done, id in enumerate(ids):
+            entry = self._store.get(id, self._clock())
+            if entry is None or entry.embedding is not None:
+                continue
+            try:
+                embedding = embed_entry(entry, self._models.embedder, learner)
+            except Exception as error:
+                self._faults.failed("embedder", error)
+                return done
+            if embedding is not None:
+                self._store.embed(id, entry.created, embedding)
+        return len(ids)
+
+    def notice_embedder(self) -> None:
+        """Report a change of embedder. Writes nothing."""
+        document = self._store.read(EMBEDDER) if self._models.learner else None
+        if document is None or (known := document.body.decode()) == self._models.embedder.name:
+            self.mismatch = None
+        elif self.mismatch is None:
+            self.mismatch = (
+                f"the embedder has changed from {known} to {self._models.embedder.name}: "
+                "earlier entries serve exact hits only, until they expire or `askonce reembed` moves them"
+            )
+            advice = "; a threshold belongs to one embedder, so choose it again with `askonce calibrate`"
+            log.warning("%s%s", self.mismatch, "" if self._settings.threshold is None else advice)
+
+    def _record_embedder(self) -> None:
+        """Name this embedder as the store's, once no other has live entries."""
+        if self._models.learner is None or time.monotonic() - self._checked < RECHECK_SECONDS:
+            return
+        self._checked, name = time.monotonic(), self._models.embedder.name
+        self.notice_embedder()
+        if self.mismatch and not any(self._is_foreign(entry, name) for entry in self._store.scan()):
+            version, _ = self._store.read(EMBEDDER) or (0, b"")
+            self._store.swap(EMBEDDER, version, name.encode())
+            self.mismatch = None
+
+    def _is_foreign(self, entry: Entry, name: str) -> bool:
+        return entry.embedding is not None and entry.embedding.embedder != name and entry.live(self._clock())

@@ -1,0 +1,65 @@
+"""Runs work that may hang or fail, so that the caller gets a result or a named cause in time."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from askonce._engine.faults import Faults, Part
+from askonce._engine.threads import Workers
+from askonce._engine.waiting import Flow
+from askonce._errors import AskonceError
+
+T = TypeVar("T")
+
+
+class GaveUp(Exception):
+    """The work was not done, for a reason that a reply can give."""
+
+    def __init__(self, reason: str, part: Part | None = None) -> None:
+        self.reason, self.part = reason, part
+
+
+class Deadline:
+    """The time that one request has left, and the part that is spending it."""
+
+    def __init__(self, seconds: float, faults: Faults) -> None:
+        self._seconds, self._faults = seconds, faults
+        self._end = time.monotonic() + seconds
+        self._part: Part | None = None
+
+    def left(self) -> float:
+        return max(self._end - time.monotonic(), 0)
+
+    @contextmanager
+    def using(self, part: Part) -> Iterator[None]:
+        if not self.left():
+            raise GaveUp("timeout", part)
+        if self._faults.paused(part):
+            raise GaveUp("error", part)
+        outer, self._part = self._part, part
+        try:
+            yield
+        except GaveUp:
+            raise
+        except Exception as error:
+            if self.left():  # otherwise `run` has counted it
+                self._faults.failed(part, error)
+            raise GaveUp("error", part) from error
+        else:
+            if self.left():  # a late success must not hide a slow part
+                self._faults.worked(part)
+        finally:
+            self._part = outer
+
+    def run(self, workers: Workers, work: Callable[[], T]) -> Flow[T]:
+        future = workers.submit(work)
+        if future is None:
+            raise GaveUp("overloaded")
+        yield future, self.left()
+        if future.done():
+            return future.result()
+        part = self._part
+        if part is not None:
+            self._faults.failed(part, AskonceError(f"no answer within {self._seconds:g} s"))
+        raise GaveUp("timeout", part)

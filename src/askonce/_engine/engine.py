@@ -1,0 +1,332 @@
+"""The path of a request, shared by the library, the proxy and the SDK hooks."""
+
+import asyncio
+import json
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from concurrent.futures import wait
+from dataclasses import replace
+from typing import Any
+
+from askonce import _screen
+from askonce._engine import process
+from askonce._engine.attempt import Attempt
+from askonce._engine.backfill import Backfill
+from askonce._engine.deadline import Deadline, GaveUp
+from askonce._engine.faults import Faults, Health
+from askonce._engine.flights import MAX_WAIT, Caller, Flights
+from askonce._engine.lookup import Lookup
+from askonce._engine.models import Models
+from askonce._engine.saving import MAX_SAVES, Saving
+from askonce._engine.teaching import Teaching
+from askonce._engine.threads import Chore, Workers
+from askonce._engine.waiting import Flow, adrive, drive
+from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
+from askonce._learn.learner import Judge, Learner
+from askonce._models.choose import EmbedderSpec, choose_embedder
+from askonce._models.verifier import Verifier
+from askonce._observe.recorder import Recorder
+from askonce._observe.stats import Stats, read_stats
+from askonce._request.labels import reply_id
+from askonce._request.query import Query
+from askonce._request.reply import Answer, Reply
+from askonce._request.scope import Request, prepare
+from askonce._settings import Settings
+from askonce._stores import make_store
+from askonce._stores.interface import Store
+from askonce._stores.records import Filter
+
+Check = Callable[[str, Reply], bool | Coroutine[Any, Any, bool]]
+"""Given the question and the hit that it would get, says whether to serve it."""
+
+INLINE_QUESTION = 2_000  # characters that the event loop screens itself
+UPKEEP_SECONDS = 1
+log = logging.getLogger("askonce")
+
+
+class Engine:
+    def __init__(
+        self,
+        store: str | os.PathLike[str] | Store,
+        settings: Settings,
+        embedder: EmbedderSpec = None,
+        judge: Judge | None = None,
+        check: Check | None = None,
+        clock: Callable[[], float] | None = None,
+    ) -> None:
+        self.settings, self._check = settings, check
+        self.clock = now = clock or (lambda: time.time())
+        self.store = make_store(store, settings.namespace) if isinstance(store, str | os.PathLike) else store
+        self._upkeep = Chore(self._keep_up, UPKEEP_SECONDS)
+        self.recorder = Recorder(self.store, settings, now, self._upkeep.request)
+        self._faults = faults = Faults(now, lambda part: self.recorder.count(f"error.{part}"))
+        chosen = choose_embedder(embedder, settings.models)
+        verifier = Verifier(settings.models) if settings.verifier else None
+        self.models = Models(chosen, verifier, lambda: Learner(self.store, chosen, judge, now), faults)
+        self._flights = Flights()
+        self._backfill = Backfill(self.store, settings, self.models, faults, now)
+        self._backfilling = Chore(self._fill, UPKEEP_SECONDS)
+        self._teaching = Teaching(self.store, self.models, self.recorder, faults, now)
+        self._lookup = Lookup(self.store, settings, self.models, self._flights, faults, now)
+        self._saving = Saving(self.store, settings, self.models, self._teaching, self._backfill, faults, now)
+        self._workers = Workers(MAX_SAVES)
+        self.chores = (self._teaching.chore, self._backfilling, self._upkeep)
+        self._loaded = self._closed = False
+        try:
+            self.store.open()
+        except StoreRefused:
+            raise
+        except StoreError as error:
+            faults.failed("store", error)
+        process.track(self)
+
+    def load(self) -> None:
+        """Returns once the models have loaded or failed. Until then, only exact hits are served."""
+        if self.settings.screen:
+            _screen.warm()
+        if self.settings.max_wrong > 0:
+            self.models.load()
+            with self._faults.absorbing("backfill"):
+                self._backfill.notice_embedder()
+        self._loaded = True
+
+    def health(self) -> Health:
+        if not self._loaded:
+            return Health("loading", {})
+        self.models.retry()
+        problems = self._faults.problems()
+        if self._backfill.mismatch is not None:
+            problems["vectors"] = self._backfill.mismatch
+        return Health("degraded" if problems else "ok", problems)
+
+    def prepare(self, query: Query) -> Request:
+        """The part of a lookup that does no I/O. A caller may keep the result and pass it in place of the query."""
+        return prepare(query, self.settings)
+
+    def begin(self, query: Query | Request, *, coalesce: bool = True) -> Reply:
+        """A hit, or a miss that the caller must `finish` or `abandon`, since identical requests wait for it."""
+        started = time.perf_counter()
+        request = query if isinstance(query, Request) else self.prepare(query)
+        caller = Caller(threading.get_ident(), None) if coalesce else None
+        return drive(self._begin(Attempt(request, started), caller))
+
+    async def abegin(self, query: Query | Request, *, coalesce: bool = True) -> Reply:
+        started = time.perf_counter()
+        request = query if isinstance(query, Request) else await self.aprepare(query)
+        caller = Caller(threading.get_ident(), id(asyncio.current_task())) if coalesce else None
+        return await adrive(self._begin(Attempt(request, started, asyncio.get_running_loop()), caller))
+
+    async def aprepare(self, query: Query) -> Request:
+        if isinstance(query.question, str) and len(query.question) > INLINE_QUESTION:
+            return await asyncio.to_thread(self.prepare, query)
+        return self.prepare(query)
+
+    def finish(self, miss: Reply, answer: Answer) -> Reply:
+        """Store the answer, if it may be, and return after the commit."""
+        attempt = self._attempt_of(miss)
+        seconds, not_stored = time.perf_counter() - attempt.started, None
+        try:
+            not_stored = "closed" if self._closed else drive(self._saving.save(attempt, answer))
+        except ConfigError as error:
+            # The model call is paid for, so the caller still gets its answer.
+            log.error("the answer was not stored: %s", error)
+            not_stored = "invalid"
+        finally:
+            self._flights.land(attempt.flight, answered=True)
+        if not attempt.answered:
+            attempt.answered = True
+            self.recorder.answered(attempt, answer, not_stored, seconds)
+        return replace(miss, answer=answer.value, stored=not_stored is None, not_stored=not_stored)
+
+    async def afinish(self, miss: Reply, answer: Answer) -> Reply:
+        return await adrive(self._finish_aside(miss, answer))
+
+    def finish_later(self, miss: Reply, answer: Answer) -> None:
+        """As `finish`, but returns at once. A repeat that arrives before the commit waits for it."""
+        next(self._finish_aside(miss, answer), None)
+
+    def abandon(self, miss: Reply) -> None:
+        """No answer will come, so let a waiting request take over."""
+        flight = miss._miss and self._attempt_of(miss).flight
+        if flight and flight.leader is not None:
+            self._flights.land(flight, answered=False)
+
+    def explain(self, query: Query) -> Attempt:
+        """What a lookup would find, without counting, auditing or learning."""
+        attempt = Attempt(self.prepare(query))
+        drive(self._find(attempt, None))
+        return attempt
+
+    def bypassed(self, detail: str) -> None:
+        self.recorder.bypassed(detail)
+
+    def invalidate(self, filter: Filter) -> int:
+        self.recorder.flush()  # so that history about to be deleted is not written afterwards
+        return self.store.invalidate(filter)
+
+    def feedback(self, reply_id: str, right: bool) -> None:
+        self.recorder.flush()
+        self._teaching.feedback(reply_id, right=right)
+
+    def stats(self, tenant: str | None = None, model: str | None = None) -> Stats:
+        self.flush()
+        learner = self.models.learner
+        return read_stats(self.store, self.recorder, self.settings, learner and learner.report(), tenant, model)
+
+    def flush(self) -> None:
+        """Finish what follows a response: writes, learning and bookkeeping."""
+        wait(self._flights.writes())
+        self._teaching.flush()
+        self._upkeep.run()
+
+    def close(self) -> None:
+        if not self._closed:
+            self.flush()
+            self._closed = True
+            for chore in self.chores:
+                chore.stop()
+            self.store.close()
+
+    def after_fork(self) -> None:
+        """The child has none of the parent's threads, and must not repeat their work."""
+        parts = (self._flights, self._lookup, self._saving, self._teaching, self._workers, self.models, self.recorder)
+        for part in (*parts, self._upkeep, self._backfilling):
+            part.reset()
+
+    def _begin(self, attempt: Attempt, caller: Caller | None) -> Flow[Reply]:
+        if self._closed:
+            raise AskonceError("this cache is closed")
+        query = attempt.request.query
+        try:
+            yield from self._find(attempt, None if self.settings.shadow or query.only_if_cached else caller)
+            if attempt.hit and self._check is not None:
+                yield from self._run_check(attempt, self._check)
+            self._hold_back(attempt)
+            if not attempt.hit and attempt.epoch is None and attempt.reason in ("audit", "shadow", "check"):
+                yield from self._lookup.epoch(attempt)
+        except BaseException:
+            self._flights.land(attempt.flight, answered=False)
+            raise
+        if attempt.flight is not None and (attempt.hit or attempt.reason == "audit"):
+            self._flights.land(attempt.flight, answered=True)
+        reply = self._reply(attempt)
+        self.recorder.decided(attempt, reply)
+        self._teaching.chore.request()  # a replica that only serves hits still needs what the others have learned
+        return reply
+
+    def _find(self, attempt: Attempt, caller: Caller | None) -> Flow[None]:
+        request = attempt.request
+        if request.kept_out is not None:
+            return attempt.miss(*request.kept_out)
+        if not request.query.refresh and (entry := self._lookup.quick(request)):
+            attempt.reason, attempt.entry = "exact", entry
+            return None
+        try:
+            deadline = yield from self._find_exact(attempt, caller)
+            if not attempt.reason:
+                yield from self._lookup.semantic(attempt, deadline)
+        except GaveUp as cause:
+            attempt.miss(cause.reason, cause.part)
+
+    def _find_exact(self, attempt: Attempt, caller: Caller | None) -> Flow[Deadline]:
+        """Look for the very question, in the store and then among the answers on their way."""
+        request, deadline, waits = attempt.request, self._lookup.deadline(), 0
+        while True:
+            landings = self._flights.landings
+            yield from self._lookup.exact(attempt, deadline)
+            if attempt.reason or attempt.flight is not None:
+                return deadline
+            flight, leads = self._flights.join(request.id, caller, lead=request.query.store)
+            if leads:
+                attempt.flight = flight
+                if self._flights.landings == landings:  # otherwise this very answer may have landed meanwhile
+                    return deadline
+            elif flight is None or waits > 2:
+                return deadline
+            else:
+                yield flight.landed, MAX_WAIT
+                deadline, waits = self._lookup.deadline(), waits + 1
+                # Take over from a leader that failed, but do not queue up for an answer that cannot be stored.
+                if waits == 2 or not flight.landed.done() or flight.landed.result():
+                    caller = None
+
+    def _run_check(self, attempt: Attempt, check: Check) -> Flow[None]:
+        def run() -> object:
+            verdict = check(attempt.request.query.question, self._reply(attempt))
+            if not asyncio.iscoroutine(verdict):
+                return verdict
+            if attempt.loop is None:
+                return asyncio.run(verdict)
+            return asyncio.run_coroutine_threadsafe(verdict, attempt.loop).result()
+
+        verdict, passed = self._workers.submit(run), False
+        if verdict is not None:
+            yield verdict, None
+            with self._faults.absorbing("check"):
+                passed = bool(verdict.result())
+        if not passed:
+            attempt.miss("check")
+
+    def _hold_back(self, attempt: Attempt) -> None:
+        """Send a would-be hit to the model, in shadow mode or as an audit."""
+        request, entry, learner = attempt.request, attempt.entry, self.models.learner
+        if learner is not None and attempt.decision is not None:
+            learner.note(attempt.decision, request.scope)
+        if entry is None:
+            return
+        if self.settings.shadow:
+            attempt.reason, attempt.detail = "shadow", attempt.reason
+            return
+        learned = request.policy.max_wrong > 0 and request.policy.threshold is None
+        judged = entry.embedding is not None and request.query.store and not request.query.only_if_cached
+        if learned and judged and learner is not None and learner.audits(attempt.decision):
+            attempt.reason, attempt.detail = "audit", attempt.reason
+
+    def _reply(self, attempt: Attempt) -> Reply:
+        asked, entry = attempt.request.id, attempt.entry
+        if entry is None or not attempt.hit:
+            return Reply(None, False, attempt.reason, asked, attempt.similarity, attempt.detail, _miss=(self, attempt))
+        now = self.clock()
+        return Reply(
+            json.loads(entry.answer),
+            True,
+            attempt.reason,
+            reply_id(entry.id, asked),
+            attempt.similarity,
+            attempt.detail,
+            matched=entry.question,
+            age=max(now - entry.created, 0),
+            ttl=None if entry.expires is None else entry.expires - now,
+        )
+
+    def _attempt_of(self, miss: Reply) -> Attempt:
+        if not isinstance(miss, Reply) or miss._miss is None or miss._miss[0] is not self:
+            raise ConfigError("save takes a miss that this cache's lookup returned; a hit is already stored")
+        attempt: Attempt = miss._miss[1]
+        return attempt
+
+    def _finish_aside(self, miss: Reply, answer: Answer) -> Flow[Reply]:
+        attempt = self._attempt_of(miss)
+        write = self._workers.submit(lambda: self.finish(miss, answer))
+        if write is None:
+            self._flights.land(attempt.flight, answered=True)
+            return replace(miss, answer=answer.value, not_stored="overloaded")
+        self._flights.writing(write, attempt.flight, attempt.request.scope, attempt.vector)
+        yield write, None
+        return write.result()
+
+    def _keep_up(self) -> None:
+        with self._faults.absorbing("upkeep"):
+            self.recorder.flush()
+            self._backfill.publish()
+            while self.store.sweep(self.clock(), self.settings.max_entries):
+                pass
+            self._backfilling.request()
+
+    def _fill(self) -> None:
+        with self._faults.absorbing("backfill"):
+            if self._backfill.step():
+                self._backfilling.request(hurry=True)

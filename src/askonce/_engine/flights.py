@@ -1,0 +1,71 @@
+"""Answers that are on their way, so that others wait for them instead of calling the model."""
+
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+from askonce._stores.records import Vector
+
+MAX_WAIT = 60  # seconds, after which a waiting request calls the model itself
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    thread: int
+    task: int | None
+
+    def blocks(self, leader: "Caller") -> bool:
+        """Whether waiting would keep the leader from finishing, as with a stream that this caller has yet to read."""
+        return self.thread == leader.thread and self.task in (None, leader.task)
+
+
+@dataclass(eq=False, slots=True)
+class Flight:
+    id: str
+    leader: Caller | None  # None once only the write is left
+    landed: Future[bool] = field(default_factory=Future)  # False if the leader gave up, and another should lead
+
+
+class Flights:
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._lock = threading.Lock()
+        self._flights: dict[str, Flight] = {}
+        self._writes: dict[Future[Any], tuple[str, Vector | None]] = {}
+        self.landings = 0
+
+    def join(self, id: str, caller: Caller | None, *, lead: bool) -> tuple[Flight | None, bool]:
+        """The flight to wait for or to lead, if any, and whether the caller leads it.
+
+        With no `caller`, only an answer that is already being written is worth waiting for.
+        """
+        with self._lock:
+            flight = self._flights.get(id)
+            if flight is not None:
+                waits = flight.leader is None or (caller is not None and not caller.blocks(flight.leader))
+                return (flight if waits else None), False
+            if caller is None or not lead:
+                return None, False
+            flight = self._flights[id] = Flight(id, caller)
+            return flight, True
+
+    def land(self, flight: Flight | None, *, answered: bool) -> None:
+        with self._lock:
+            if flight is None or self._flights.get(flight.id) is not flight:
+                return
+            del self._flights[flight.id]
+            self.landings += 1
+        flight.landed.set_result(answered)
+
+    def writing(self, write: Future[Any], flight: Flight | None, scope: str, vector: Vector | None) -> None:
+        if flight is not None:
+            flight.leader = None
+        self._writes[write] = scope, vector
+        write.add_done_callback(lambda _: self._writes.pop(write, None))
+
+    def writes(self) -> dict[Future[Any], tuple[str, Vector | None]]:
+        """Writes that follow their response, with scope and vector."""
+        return self._writes.copy()

@@ -1,0 +1,77 @@
+"""Loads the embedder and the verifier, and tries again after a failure."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+
+from askonce._engine.faults import Faults, Part
+from askonce._engine.threads import Workers
+from askonce._errors import ModelError
+from askonce._learn.learner import Learner
+from askonce._models.interface import Embedder
+from askonce._models.verifier import Verifier
+
+MAX_LOADS = 32
+SERVICE_SECONDS = 3
+
+
+class Models:
+    def __init__(
+        self, embedder: Embedder, verifier: Verifier | None, make_learner: Callable[[], Learner], faults: Faults
+    ) -> None:
+        self.embedder, self.verifier = embedder, verifier
+        self.learner: Learner | None = None  # there once the embedder has loaded
+        self._make_learner, self._faults = make_learner, faults
+        self._verifier_ready = verifier is None
+        self._tried = False
+        self.reset()
+
+    def reset(self) -> None:
+        self._loaders = Workers(MAX_LOADS)
+        self._lock = threading.Lock()
+        self._local_loads: dict[Part, Future[None] | None] = {}
+
+    def load(self) -> None:
+        """Returns once local models have loaded or failed. A service that does not answer is not waited for."""
+        verifier, embedder = self._start("verifier"), self._start("embedder")
+        if embedder and not wait([embedder], None if self.embedder.local else SERVICE_SECONDS).done:
+            self._faults.failed("embedder", ModelError(f"no answer within {SERVICE_SECONDS} s of start-up"))
+        if verifier:
+            wait([verifier])
+        self._tried = True
+
+    def retry(self) -> None:
+        """Load again in the background, if a model failed to load a while ago."""
+        if self._tried and self.learner is None and not self._faults.paused("embedder", after=1):
+            self._start("embedder")
+        if self._tried and not self._verifier_ready and not self._faults.paused("verifier", after=1):
+            self._start("verifier")
+
+    def _start(self, part: Part) -> Future[None] | None:
+        if part == "embedder" and not self.embedder.local:
+            return self._loaders.submit(self._load_embedder)  # even beside an earlier try, which may hang for ever
+        with self._lock:
+            load = self._local_loads.get(part)
+            if load is None or load.done():
+                work = self._load_embedder if part == "embedder" else self._load_verifier
+                load = self._local_loads[part] = self._loaders.submit(work)
+            return load
+
+    def _load_verifier(self) -> None:
+        if self.verifier is not None:
+            with self._faults.absorbing("verifier"):
+                self.verifier.load()
+                self._verifier_ready = True
+
+    def _load_embedder(self) -> None:
+        with self._faults.absorbing("embedder"):
+            self.embedder.load()
+            learner = self._make_learner()
+            with self._faults.absorbing("learning"):
+                learner.sync()
+            self.learner = self.learner or learner
+
+    def entails(self, premise: str, hypothesis: str) -> float:
+        if self.verifier is None or not self._verifier_ready:
+            raise ModelError(self._faults.problems().get("verifier", "the verifier has not loaded"))
+        return self.verifier(premise, hypothesis)

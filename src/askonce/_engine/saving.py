@@ -1,0 +1,89 @@
+"""Stores a miss's answer, and hands it to the learner."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from askonce._engine.attempt import Attempt
+from askonce._engine.backfill import Backfill, embed_entry
+from askonce._engine.deadline import Deadline, GaveUp
+from askonce._engine.faults import Faults
+from askonce._engine.models import Models
+from askonce._engine.teaching import Teaching
+from askonce._engine.threads import Workers
+from askonce._engine.waiting import Flow
+from askonce._request.entry import make_entry
+from askonce._request.reply import Answer
+from askonce._settings import Settings
+from askonce._stores.interface import Store
+from askonce._stores.records import Embedding, Entry
+
+MAX_SAVES = 256  # at once; more are not stored
+MIN_WRITE_SECONDS = 2  # a commit may queue behind other writers, and the model call is already paid for
+
+
+class Saving:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        models: Models,
+        teaching: Teaching,
+        backfill: Backfill,
+        faults: Faults,
+        clock: Callable[[], float],
+    ) -> None:
+        self._store, self._settings, self._models = store, settings, models
+        self._teaching, self._backfill, self._faults, self._clock = teaching, backfill, faults, clock
+        self._embedders, self._writers = Workers(MAX_SAVES), Workers(MAX_SAVES)
+
+    def reset(self) -> None:
+        self._embedders.reset()
+        self._writers.reset()
+
+    def save(self, attempt: Attempt, answer: Answer) -> Flow[str | None]:
+        """Returns why the answer was not stored, if it was not."""
+        entry = make_entry(attempt.request, answer, self._settings, self._clock())
+        if isinstance(entry, str):
+            return entry
+        epoch = attempt.epoch
+        if epoch is None:
+            return "error"  # without it, an invalidation during the model call would go unnoticed
+        try:
+            entry = replace(entry, embedding=(yield from self._embed(attempt, entry)))
+        except GaveUp:
+            unembedded = True
+        else:
+            unembedded = False
+        if not attempt.answered:
+            self._teaching.observe(attempt, entry)
+        if attempt.reason == "shadow":
+            return "shadow"  # a live cache would not have seen this answer
+
+        deadline = Deadline(max(self._settings.deadline, MIN_WRITE_SECONDS), self._faults)
+
+        def write() -> bool:
+            with deadline.using("write"):
+                return self._store.put(entry, epoch)
+
+        with suppress(GaveUp):
+            if not (yield from deadline.run(self._writers, write)):
+                return "invalidated"
+            if unembedded:
+                self._backfill.add(entry.id)
+            return None
+        return "error"
+
+    def _embed(self, attempt: Attempt, entry: Entry) -> Flow[Embedding | None]:
+        learner = self._models.learner
+        if entry.exact_only or attempt.reason == "unreadable" or self._settings.max_wrong == 0:
+            return None
+        if learner is None or attempt.detail == "embedder" or attempt.reason == "overloaded":
+            raise GaveUp("error", "embedder")  # do not make the caller wait for it twice
+        deadline = Deadline(self._settings.deadline, self._faults)
+
+        def embed() -> Embedding | None:
+            with deadline.using("embedder"):
+                return embed_entry(entry, self._models.embedder, learner, attempt.vector)
+
+        return (yield from deadline.run(self._embedders, embed))

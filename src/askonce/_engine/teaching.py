@@ -1,0 +1,116 @@
+"""Carries evidence to the learner, off the request's path: fresh answers, audits and people's reports."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+
+from askonce._engine.attempt import Attempt
+from askonce._engine.faults import Faults
+from askonce._engine.models import Models
+from askonce._engine.threads import Chore
+from askonce._learn.learner import Learner, Observation
+from askonce._observe.recorder import Recorder
+from askonce._request.entry import answer_text
+from askonce._request.labels import split_reply_id
+from askonce._stores.interface import Store
+from askonce._stores.records import Entry, Event, Filter
+
+MAX_BACKLOG = 2_000  # observations; the oldest go if the judge cannot keep up
+SYNC_OBSERVATIONS = 25
+SYNC_SECONDS = 1
+
+
+def is_reported(store: Store, asked_id: str) -> bool:
+    return store.read(_reported(asked_id)) is not None
+
+
+def _reported(asked_id: str) -> str:
+    # The question is barred from every semantic hit: the entry's neighbours hold the same wrong answer.
+    return f"reported/{asked_id}"
+
+
+class Teaching:
+    def __init__(
+        self, store: Store, models: Models, recorder: Recorder, faults: Faults, clock: Callable[[], float]
+    ) -> None:
+        self._store, self._models, self._recorder = store, models, recorder
+        self._faults, self._clock = faults, clock
+        self._backlog = deque[tuple[Attempt, Entry]](maxlen=MAX_BACKLOG)
+        self._unsynced, self._synced = 0, time.monotonic()
+        self.chore = Chore(self._work, SYNC_SECONDS)
+
+    def reset(self) -> None:
+        self._backlog.clear()
+        self.chore.reset()
+
+    def observe(self, attempt: Attempt, fresh: Entry) -> None:
+        if fresh.embedding is not None:
+            self._backlog.append((attempt, fresh))
+            self.chore.request(hurry=True)
+
+    def feedback(self, reply_id: str, *, right: bool) -> None:
+        entry_id, asked_id = split_reply_id(reply_id)
+        if not right and entry_id == asked_id:
+            self._store.invalidate(Filter(id=entry_id))
+        elif not right:
+            self._store.swap(_reported(asked_id), 0, entry_id.encode())
+        events = self._store.events(100, reply_id)
+        hit = next((event for event in events if event.kind == "hit"), None)
+        review = next((event for event in events if event.kind == "review"), None)
+        if hit is None or (review is not None and review.data["right"] == right):
+            return
+        self._store.add_events([Event(reply_id, self._clock(), "review", hit.tenant, hit.user, {"right": right})])
+        self._recorder.count("reported.right" if right else "reported.wrong", hit.tenant, hit.data.get("model"))
+        learner = self._models.learner
+        if learner is not None and hit.data.get("signals") and hit.data.get("embedder") == self._models.embedder.name:
+            with self.chore.busy, self._faults.absorbing("learning"):
+                learner.feedback(hit.data["signals"], hit.data["scope"], right)
+            self.chore.request()
+
+    def flush(self) -> None:
+        with self.chore.busy:
+            self._synced = float("-inf")
+            self.chore.run()
+
+    def _work(self) -> None:
+        learner = self._models.learner
+        if learner is None:
+            return
+        while self._backlog:
+            with self._faults.absorbing("learning"):
+                self._learn(learner, *self._backlog.popleft())
+            self._unsynced += 1
+            if self._unsynced >= SYNC_OBSERVATIONS:
+                self._sync(learner)
+        if time.monotonic() - self._synced >= SYNC_SECONDS:
+            self._sync(learner)
+        else:
+            self.chore.request()
+
+    def _sync(self, learner: Learner) -> None:
+        self._unsynced, self._synced = 0, time.monotonic()
+        with self._faults.absorbing("learning"):
+            learner.sync()
+
+    def _learn(self, learner: Learner, attempt: Attempt, fresh: Entry) -> None:
+        assert fresh.embedding is not None
+        request = attempt.request
+        lesson = learner.observe(
+            Observation(
+                question=request.question,
+                scope=request.scope,
+                text=answer_text(fresh),
+                gist=fresh.embedding.gist,
+                decision=attempt.decision,
+                neighbours=attempt.neighbours,
+                audit=attempt.entry is not None,
+                served=attempt.entry,
+                asked_id=request.id,
+                policy=request.policy,
+            )
+        )
+        if attempt.entry is not None and lesson.agreed is not None:
+            self._recorder.judged(attempt, agreed=lesson.agreed)
+        for id in lesson.outdated:
+            if id != fresh.id:  # that one has just been replaced
+                self._recorder.count("outdated", fresh.tenant, fresh.model, self._store.invalidate(Filter(id=id)))

@@ -1,0 +1,1 @@
+"""What operators see: counters, history, metrics, the dashboard and diagnosis."""

@@ -1,0 +1,94 @@
+"""Turns an answer into the entry to store, or says why there is none."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from askonce._errors import ConfigError
+from askonce._request.labels import UNSTORABLE, tag_list
+from askonce._request.reply import Answer
+from askonce._request.scope import Request, model_label
+from askonce._screen import non_answer, screen_answer
+from askonce._settings import Settings, check_seconds
+from askonce._stores.records import Entry
+
+
+def make_entry(request: Request, answer: Answer, settings: Settings, now: float) -> Entry | str:
+    """The entry, as yet without an embedding, or the reason not to store one. Raises ConfigError for a bad answer."""
+    query = request.query
+    if request.kept_out is not None:
+        return request.kept_out[0]
+    if not (answer.store and query.store):
+        return "no_store"
+    tags = tag_list((*query.tags, *tag_list(answer.tags)))
+    if answer.ttl is not None:
+        check_seconds("Answer's ttl", answer.ttl)
+    ttls = [ttl for ttl in (query.ttl, answer.ttl, *map(settings.tag_ttl.get, tags)) if ttl is not None]
+    ttl = min(ttls, default=math.inf if settings.ttl is None else settings.ttl)
+    if ttl == 0:
+        return "no_store"
+
+    body = _encode(answer.value)
+    if len(body.encode()) > settings.max_entry_bytes:
+        return "too_large"
+    text = _prose(answer.value) if answer.text is None else answer.text
+    if non_answer(text) and not (answer.exact_only and not text.strip()):  # a tool call need not say anything
+        return "non_answer"
+    if settings.screen and screen_answer(text, query.question) is not None:
+        return "screen"
+    return Entry(
+        id=request.id,
+        scope=request.scope,
+        question=request.question,
+        answer=body,
+        created=now,
+        expires=None if math.isinf(ttl) else now + ttl,
+        text=None if answer.text is None else UNSTORABLE.sub("\ufffd", answer.text),
+        tenant=query.tenant,
+        user=query.user,
+        source_version=query.source_version,
+        tags=tags,
+        model=model_label(answer.model) or query.model,
+        input_tokens=_tokens(answer.usage, "input_tokens", "prompt_tokens"),
+        output_tokens=_tokens(answer.usage, "output_tokens", "completion_tokens"),
+        exact_only=answer.exact_only or request.exact_only,
+    )
+
+
+def answer_text(entry: Entry) -> str:
+    """What the judge and a reviewer read."""
+    return UNSTORABLE.sub("\ufffd", _prose(json.loads(entry.answer))) if entry.text is None else entry.text
+
+
+def _encode(value: Any) -> str:
+    try:
+        body = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        same = json.loads(body) == value
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ConfigError(f"an answer must be text or a JSON value: {error}") from error
+    if not same:
+        raise ConfigError("an answer must come back from JSON unchanged: use lists, not tuples, and text keys")
+    return UNSTORABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", body)
+
+
+def _prose(value: Any) -> str:
+    return "\n".join(_leaves(value))
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    stack = [value]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, dict):
+            stack.extend(reversed(item.values()))
+        elif isinstance(item, list):
+            stack.extend(reversed(item))
+        elif item is not None:
+            yield str(item)
+
+
+def _tokens(usage: object, *names: str) -> int:
+    """Reads a mapping, or an SDK's usage object."""
+    counts = (usage.get(name) if isinstance(usage, Mapping) else getattr(usage, name, None) for name in names)
+    return next((count for count in counts if isinstance(count, int) and 0 <= count < 2**31), 0)

@@ -1,0 +1,96 @@
+"""Splits a query into the question to match and the scope to match it in."""
+
+import json
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+
+from askonce._decide.outcome import Policy
+from askonce._errors import ConfigError
+from askonce._match.fold import fold
+from askonce._request.labels import UNSTORABLE, label, tag_list
+from askonce._request.passages import split_passages
+from askonce._request.query import Query
+from askonce._screen import screen_question
+from askonce._settings import Settings, check_budget, check_seconds
+
+MAX_QUESTION = 4_000_000  # characters; a longer one is not cached
+MAX_MATCHED = 4_000  # characters; a longer question is kept as a digest, and gets exact hits only
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A checked query, with all that follows from it and the settings alone."""
+
+    query: Query
+    scope: str
+    id: str
+    question: str  # folded; empty where it is not kept
+    policy: Policy
+    max_age: float | None
+    kept_out: tuple[str, str] | None = None  # the reason and detail, if it is neither served nor stored
+
+    @property
+    def exact_only(self) -> bool:
+        return self.query.exact_only or not self.question
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+
+
+def prepare(query: Query, settings: Settings) -> Request:
+    query = _checked(query)
+    policy = _policy(query, settings)
+    # A caller who wants answers to last a minute does not want one from an hour ago.
+    max_age = min((age for age in (query.max_age, query.ttl) if age is not None), default=None)
+    if len(query.question) > MAX_QUESTION:
+        return Request(query, digest(""), digest(""), "", policy, max_age, ("bypass", "too_large"))
+
+    passages, asked = split_passages(query.question)
+    try:
+        scope = digest(
+            _canonical([query.tenant, query.user, query.role, query.source_version, query.context, passages])
+        )
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ConfigError(f"context must be a JSON value: {error}") from error
+    if settings.screen:
+        category = screen_question(asked, passages, private=query.user is not None or settings.any_language)
+        if category is not None:
+            # The id must not be a digest of the text: a short secret could be guessed from it.
+            return Request(query, scope, digest(scope), "", policy, max_age, ("screen", category))
+    folded = fold(asked)
+    kept = len(folded) <= MAX_MATCHED and not UNSTORABLE.search(folded)
+    return Request(query, scope, digest(f"{scope} {folded}"), folded if kept else "", policy, max_age)
+
+
+def _checked(query: Query) -> Query:
+    if not isinstance(query.question, str):
+        raise ConfigError(f"question must be text, not {type(query.question).__name__}; put the rest in context")
+    if query.ttl is not None:
+        check_seconds("ttl", query.ttl)
+    if query.max_wrong is not None:
+        check_budget("max_wrong", query.max_wrong)
+    return replace(
+        query,
+        tenant=label("tenant", query.tenant),
+        user=label("user", query.user),
+        role=label("role", query.role),
+        source_version=label("source_version", query.source_version),
+        tags=tag_list(query.tags) if query.tags != () else (),
+        model=model_label(query.model),
+    )
+
+
+def model_label(model: object) -> str | None:
+    """A model's name only labels statistics, so an odd one is dropped instead of refused."""
+    return model if isinstance(model, str) and len(model) <= 256 and model.isprintable() else None
+
+
+def _policy(query: Query, settings: Settings) -> Policy:
+    budgets = (query.max_wrong, None if query.tenant is None else settings.tenant_max_wrong.get(query.tenant))
+    budget = min((settings.max_wrong, *(budget for budget in budgets if budget is not None)))
+    # A fixed threshold cannot honour a stricter budget, so the learned rule then decides above it.
+    threshold = settings.threshold if budget == settings.max_wrong else None
+    return Policy(budget, threshold, settings.guard, settings.cross_language)
