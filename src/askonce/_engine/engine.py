@@ -174,7 +174,9 @@ class Engine:
     def stats(self, tenant: str | None = None, model: str | None = None) -> Stats:
         self.flush()
         learner = self.models.learner
-        return read_stats(self.store, self.recorder, self.settings, learner and learner.report(), tenant, model)
+        return read_stats(
+            self.store, self.recorder, self.settings, learner.report() if learner else None, tenant, model
+        )
 
     def flush(self) -> None:
         """Finish what follows a response: writes, learning and bookkeeping."""

@@ -51,7 +51,7 @@ class Faults:
             log.debug("the cause", exc_info=error)
 
     def worked(self, part: Part) -> None:
-        if self._streaks and self._streaks.pop(part, None):
+        if self._streaks.pop(part, None) is not None:
             log.info("%s works again", part)
 
     def paused(self, part: Part, *, after: int = FAILURES_TO_PAUSE) -> bool:

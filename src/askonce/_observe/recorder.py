@@ -54,7 +54,7 @@ class Recorder:
                 self._hits[entry.id] += 1
         if attempt.decision is not None and reply.similarity is not None:
             counts[f"similarity.{'hit' if entry else 'miss'}.{max(int(reply.similarity * 50), 0)}"] = 1
-        self._add(query.tenant, query.model or (entry and entry.model), counts)
+        self._add(query.tenant, query.model or (entry.model if entry else None), counts)
         if attempt.request.kept_out is None and (entry is None or attempt.decision is not None):
             self._events.append(self._event(attempt, reply))
 
