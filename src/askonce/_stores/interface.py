@@ -10,6 +10,11 @@ MAX_INVALIDATIONS = 10_000
 COUNTER_DAYS = 90
 
 
+def spared(max_entries: int) -> int:
+    """How many of the newest entries the size cap leaves alone, so that they have time to earn hits."""
+    return -(-max_entries // 10)
+
+
 class Store(Protocol):
     """One namespace of one database.
 
@@ -40,7 +45,8 @@ class Store(Protocol):
     def put(self, entry: Entry, epoch: int) -> bool:
         """Write or replace an entry atomically, unless an invalidation later than `epoch` covers it.
 
-        The last MAX_INVALIDATIONS are remembered, and an older epoch is refused. A replaced entry hands on its hits.
+        The last MAX_INVALIDATIONS are remembered, and an older epoch is refused. A replaced entry hands on its hits:
+        the greater of the two counts is kept.
         """
 
     def embed(self, id: str, created: float, embedding: Embedding) -> bool:
@@ -61,8 +67,8 @@ class Store(Protocol):
     def sweep(self, now: float, max_entries: int) -> int:
         """Do a bounded share of the housekeeping, and return how many entries went. Call again until that is 0.
 
-        Expired entries go first. Above `max_entries`, those with the fewest hits follow, oldest first. Events beyond
-        MAX_EVENTS and daily counters older than COUNTER_DAYS go too.
+        Expired entries go first. Above `max_entries`, those with the fewest hits follow, oldest first, apart from the
+        `spared(max_entries)` newest. Events beyond MAX_EVENTS and daily counters older than COUNTER_DAYS go too.
         """
 
     def size(self) -> Size: ...

@@ -1,0 +1,1 @@
+"""The embedded store: one SQLite file, and vector indexes that can be rebuilt from it."""

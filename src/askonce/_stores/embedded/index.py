@@ -1,0 +1,135 @@
+"""Nearest neighbours in a namespace: which shelves are in memory, and what the database says of their candidates."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections import OrderedDict
+from pathlib import Path
+
+import numpy as np
+
+from askonce._stores.embedded import forks, graph_file
+from askonce._stores.embedded import shelf as shelves
+from askonce._stores.embedded.database import Database
+from askonce._stores.embedded.shelf import Shelf, Stock
+from askonce._stores.records import Neighbour, Vector
+
+log = logging.getLogger("askonce")
+
+SMALL_SHELF_BYTES = 256 << 20  # for all of them; large shelves are slow to load again, and stay
+OPEN_WAIT = 3.0  # seconds that opening waits for large shelves to load
+LOOKUP_WAIT = 0.1  # and that a lookup does
+SPARE = 4  # candidates beyond those wanted, since their codes are coarse
+
+_STOCK = "SELECT shelf, width, size, latest FROM shelves WHERE namespace = ? AND "
+_ONE_STOCK = _STOCK + "scope = ? AND embedder = ? AND width = ?"
+
+
+class Index:
+    def __init__(self, database: Database, namespace: str) -> None:
+        self._database = database
+        self._namespace = namespace
+        self._folder = None if database.path is None else Path(f"{database.path}-index")
+        self._lock = threading.Lock()
+        self._turn = threading.Lock()
+        self._shelves: OrderedDict[int, Shelf] = OrderedDict()  # least recently used first
+        self._charged: dict[int, int] = {}
+        self._bytes = 0
+        forks.watch(self)
+
+    def load(self) -> None:
+        """Start on the large shelves, which no lookup has time to load."""
+        rows = self._database.read(_STOCK + "size > ?", (self._namespace, shelves.SCAN_LIMIT))
+        give_up = time.monotonic() + OPEN_WAIT
+        for shelf in [self._shelf(Stock(*row), build=False) for row in rows]:
+            shelf.wait(max(0, give_up - time.monotonic()))
+
+    def nearest(self, scope: str, embedder: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
+        rows = self._database.read(_ONE_STOCK, (self._namespace, scope, embedder, len(vector)))
+        if not rows:
+            return []
+        shelf = self._shelf(Stock(*rows[0]), build=True)
+        if not shelf.wait(LOOKUP_WAIT):
+            log.info("A large scope of %s is still loading, and serves exact hits only", self._database.name)
+            return []
+        wanted = count + SPARE
+        for attempt, reach in enumerate((wanted, 3 * wanted, 12 * wanted, 3 * wanted)):
+            if attempt == 3:
+                shelf.forget_deleted()
+            seqs = shelf.search(vector, reach, now)
+            rows = self._database.read(
+                "SELECT id, question, vector, gist, created, seq FROM vectors "
+                "WHERE shelf = ? AND seq IN (SELECT value FROM json_each(?))",
+                (shelf.number, str(seqs)),
+            )
+            if len(rows) < len(seqs):
+                shelf.forget(list(set(seqs).difference(row[5] for row in rows)))
+            if len(rows) >= count or len(seqs) < reach:
+                break
+        if not rows:
+            return []
+        ids, questions, blobs, gists, created, _ = zip(*rows, strict=True)
+        vectors = np.frombuffer(b"".join(blobs), "<f4").reshape(len(rows), -1)
+        similarities = np.minimum(vectors @ vector, 1).tolist()
+        found = map(Neighbour._make, zip(ids, similarities, questions, vectors, gists, created, strict=True))
+        return sorted(found, key=lambda neighbour: -neighbour.similarity)[:count]
+
+    def tidy(self) -> None:
+        """Drop the graphs of shelves that have gone or become small, from memory and disk."""
+        with self._lock:
+            large = {number for number, charge in self._charged.items() if not charge}
+        files = list(graph_file.saved(self._folder)) if self._folder else []
+        for number in large.union(number for number, _ in files):
+            sql = "SELECT 1 FROM shelves WHERE shelf = ? AND size > ?"
+            if not self._database.read(sql, (number, shelves.SCAN_LIMIT // 2)):
+                with self._lock:
+                    shelf = self._drop(number)
+                if shelf is not None:
+                    shelf.stop()
+                for path in (path for owner, path in files if owner == number):
+                    with contextlib.suppress(OSError):
+                        path.unlink()
+
+    def close(self) -> None:
+        with self._lock:
+            dropped = [self._drop(number) for number in list(self._shelves)]
+        for shelf in filter(None, dropped):
+            shelf.stop()
+
+    def before_fork(self) -> None:
+        self._lock.acquire()
+
+    def after_fork(self, child: bool) -> None:
+        if child:
+            self._turn = threading.Lock()
+            for number, shelf in list(self._shelves.items()):
+                if shelf.in_child(self._turn) is None:
+                    self._drop(number)
+        self._lock.release()
+
+    def _shelf(self, stock: Stock, *, build: bool) -> Shelf:
+        number = stock.shelf
+        with self._lock:
+            shelf = self._shelves.get(number)
+            if shelf is None:
+                file = graph_file.GraphFile(self._folder, number) if self._folder else None
+                shelf = self._shelves[number] = Shelf(self._database, stock, file, self._turn)
+            self._shelves.move_to_end(number)
+        shelf.follow(stock, build=build)
+        charge = 0 if shelf.large else shelf.bytes
+        if charge != self._charged.get(number):
+            self._charge(number, charge)
+        return shelf
+
+    def _charge(self, number: int, charge: int) -> None:
+        with self._lock:
+            if number in self._shelves:
+                self._bytes += charge - self._charged.get(number, 0)
+                self._charged[number] = charge
+            while self._bytes > SMALL_SHELF_BYTES:
+                self._drop(next(other for other in self._shelves if self._charged.get(other)))
+
+    def _drop(self, number: int) -> Shelf | None:
+        self._bytes -= self._charged.pop(number, 0)
+        return self._shelves.pop(number, None)

@@ -1,0 +1,107 @@
+"""Entries to and from their rows."""
+
+import math
+import secrets
+import sqlite3
+from typing import Any
+
+import numpy as np
+import orjson
+
+from askonce._errors import StoreError
+from askonce._stores.embedded.segment import encode
+from askonce._stores.records import Embedding, Entry
+
+SELECT = (
+    "SELECT e.id, scope, e.question, answer, e.created, expires, text, tenant, user, source_version, tags, model, "
+    "input_tokens, output_tokens, exact_only, embedder, vector, gist, hits "
+    "FROM entries e LEFT JOIN vectors v ON v.seq = e.seq WHERE namespace = ? AND "
+)
+
+
+def to_entry(row: Any) -> Entry:
+    *head, tags, model, input_tokens, output_tokens, exact_only, embedder, vector, gist, hits = row
+    embedding = None if vector is None else Embedding(embedder, np.frombuffer(vector, "<f4"), gist)
+    tail = (tuple(orjson.loads(tags)), model, input_tokens, output_tokens, bool(exact_only), embedding, hits)
+    return Entry(*head, *tail)
+
+
+def insert(connection: sqlite3.Connection, namespace: str, entry: Entry) -> None:
+    """Write an entry in place of any with its id."""
+    where = "FROM entries WHERE namespace = ? AND id = ?"
+    replaced = connection.execute(f"SELECT hits {where}", (namespace, entry.id)).fetchone()
+    if replaced:
+        connection.execute(f"DELETE {where}", (namespace, entry.id))
+    embedding = None if entry.exact_only else entry.embedding
+    seq = embedding and _shelve(
+        connection, namespace, embedding, entry.id, entry.scope, entry.question, entry.created, entry.expires
+    )
+    values = {
+        "namespace": namespace,
+        "id": entry.id,
+        "scope": entry.scope,
+        "created": entry.created,
+        "expires": entry.expires,
+        "hits": max(entry.hits, replaced[0] if replaced else 0),
+        "bytes": len(entry.question.encode()) + len(entry.answer.encode()),
+        "seq": seq,
+        "embedder": embedding and embedding.embedder,
+        "tenant": entry.tenant,
+        "user": entry.user,
+        "source_version": entry.source_version,
+        "model": entry.model,
+        "input_tokens": entry.input_tokens,
+        "output_tokens": entry.output_tokens,
+        "exact_only": entry.exact_only,
+        "tags": orjson.dumps(entry.tags).decode(),
+        "question": entry.question,
+        "text": entry.text,
+        "answer": entry.answer,
+    }
+    sql = f"INSERT INTO entries ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+    key = connection.execute(sql, tuple(values.values())).lastrowid
+    connection.executemany("INSERT INTO tags VALUES (?, ?, ?)", [(key, tag, namespace) for tag in set(entry.tags)])
+
+
+def embed(connection: sqlite3.Connection, namespace: str, id: str, created: float, embedding: Embedding) -> bool:
+    row = connection.execute(
+        "SELECT key, seq, scope, question, expires FROM entries "
+        "WHERE namespace = ? AND id = ? AND +created = ? AND NOT exact_only",
+        (namespace, id, created),
+    ).fetchone()
+    if row is None:
+        return False
+    key, old, scope, question, expires = row
+    seq = _shelve(connection, namespace, embedding, id, scope, question, created, expires)
+    connection.execute("DELETE FROM vectors WHERE seq = ?", (old,))
+    connection.execute("UPDATE entries SET seq = ?, embedder = ? WHERE key = ?", (seq, embedding.embedder, key))
+    return True
+
+
+def _shelve(
+    connection: sqlite3.Connection,
+    namespace: str,
+    embedding: Embedding,
+    id: str,
+    scope: str,
+    question: str,
+    created: float,
+    expires: float | None,
+) -> int | None:
+    vector = np.asarray(embedding.vector, "<f4")
+    if not 0.9 < vector @ vector < 1.1:
+        raise StoreError("a stored vector must be finite and of unit length")
+    name = (namespace, scope, embedding.embedder, len(vector))
+    sql = "SELECT shelf FROM shelves WHERE namespace = ? AND scope = ? AND embedder = ? AND width = ?"
+    if row := connection.execute(sql, name).fetchone():
+        (shelf,) = row
+    else:
+        shelf = secrets.randbits(62)
+        connection.execute("INSERT INTO shelves VALUES (?, ?, ?, ?, ?, 0, 0)", (shelf, *name))
+    seq = connection.execute(
+        "INSERT INTO vectors VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+        (shelf, id, created, question, vector.tobytes(), embedding.gist),
+    ).lastrowid
+    end = math.inf if expires is None else expires
+    connection.execute("INSERT INTO codes VALUES (?, ?, ?, ?)", (shelf, seq, end, encode(vector)))
+    return seq

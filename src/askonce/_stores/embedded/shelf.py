@@ -1,0 +1,227 @@
+"""One process's index of one shelf: the vectors of one scope and embedder.
+
+A graph covers the older rows of a large shelf, and a tail that is scanned in full covers the rest. Both only suggest
+candidates. The database has the last word, so a stale index can cost time but never serves a deleted entry.
+"""
+
+import atexit
+import contextlib
+import logging
+import threading
+import time
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from askonce._stores.embedded.database import Database
+from askonce._stores.embedded.graph_file import GraphFile
+from askonce._stores.embedded.segment import Row, Segment
+from askonce._stores.records import Vector
+
+log = logging.getLogger("askonce")
+
+SCAN_LIMIT = 16_384  # rows up to which a shelf has no graph, and the most that a lookup loads for itself
+PAGE = 1024
+RETRY_SECONDS = 5.0
+
+
+class Stock(NamedTuple):
+    """What the database says of a shelf."""
+
+    shelf: int
+    width: int
+    size: int
+    latest: int
+
+
+class Shelf:
+    def __init__(self, database: Database, stock: Stock, file: GraphFile | None, turn: threading.Lock) -> None:
+        self.number = stock.shelf
+        self._database = database
+        self._width = stock.width
+        self._file = file
+        self._turn = turn  # held while building, so that a store's graphs take one core between them
+        self._lock = threading.Lock()
+        self._graph: Segment | None = None
+        self._tail = Segment.empty(stock.width, graph=False)
+        self._latest = 0
+        self._loaded = threading.Event()
+        self._loaded.set()
+        self._stopping = threading.Event()
+        self._worker: threading.Thread | None = None
+        self._not_before = 0.0
+
+    @property
+    def large(self) -> bool:
+        return self._graph is not None or len(self._tail) > SCAN_LIMIT or not self._loaded.is_set()
+
+    @property
+    def bytes(self) -> int:
+        return 4096 + self._tail.bytes
+
+    def follow(self, stock: Stock, *, build: bool = True) -> None:
+        """Catch up with the database, leaving a long job to the background."""
+        with self._lock:
+            if not self._loaded.is_set():
+                return
+            if stock.size <= SCAN_LIMIT and self._held() > 2 * stock.size + 64:
+                self._graph, self._tail, self._latest = None, Segment.empty(self._width, graph=False), 0
+            if stock.latest > self._latest:
+                if stock.size - self._held() > SCAN_LIMIT or not self._catch_up():
+                    self._start(build, load=True)
+                    return
+                self._latest = max(self._latest, stock.latest)
+            if build and self._wants_graph(stock) and time.monotonic() >= self._not_before:
+                self._start(build, load=False)
+
+    def wait(self, seconds: float) -> bool:
+        """Whether the shelf can be searched."""
+        return self._loaded.is_set() or self._loaded.wait(seconds)
+
+    def search(self, vector: Vector, count: int, now: float) -> list[int]:
+        with self._lock:
+            graph, found = self._graph, self._tail.search(vector, count, now)
+        if graph is not None:  # it no longer grows, so needs no lock
+            found = sorted(found + graph.search(vector, count, now))[:count]
+        return [seq for _, seq in found]
+
+    def forget(self, seqs: Sequence[int]) -> None:
+        with self._lock:
+            for segment in self._segments():
+                segment.forget(seqs)
+
+    def forget_deleted(self) -> None:
+        """Learn of every deletion at once, which beats finding them one by one when whole regions have gone."""
+        with self._lock:
+            ((listed,),) = self._database.read("SELECT group_concat(seq) FROM codes WHERE shelf = ?", (self.number,))
+            kept = np.fromstring(listed or "", np.int64, sep=",")
+            for segment in self._segments():
+                segment.expires[~np.isin(segment.seqs, kept)] = -np.inf
+
+    def stop(self) -> None:
+        """End the background work for good. A graph that is part built is saved, to be continued."""
+        self._stopping.set()
+        if self._worker is not None:
+            self._worker.join()
+
+    def in_child(self, turn: threading.Lock) -> "Shelf | None":
+        """This shelf for a forked child, unless a thread that did not come along was changing it."""
+        if self._lock.locked() or (self._worker is not None and self._worker.is_alive()) or self._turn.locked():
+            return None
+        self._turn = turn
+        return self if self._loaded.is_set() else None
+
+    def _segments(self) -> list[Segment]:
+        return [self._tail] if self._graph is None else [self._graph, self._tail]
+
+    def _held(self) -> int:
+        return len(self._tail) + len(self._graph or ())
+
+    def _worn(self, stock: Stock) -> bool:
+        return self._held() > 1.5 * stock.size
+
+    def _wants_graph(self, stock: Stock) -> bool:
+        # Extending a graph copies all of it, so the tail may grow in proportion.
+        long_tail = len(self._tail) > max(SCAN_LIMIT // 4, stock.size // 32)
+        return stock.size > SCAN_LIMIT and (long_tail or self._worn(stock))
+
+    def _pages(self, after: int) -> Iterator[list[Row]]:
+        sql = "SELECT seq, expires, code FROM codes WHERE shelf = ? AND seq > ? ORDER BY seq LIMIT ?"
+        while rows := self._database.read(sql, (self.number, after, PAGE)):
+            yield rows
+            if len(rows) < PAGE:
+                return
+            after = rows[-1][0]
+
+    def _catch_up(self) -> bool:
+        limit = len(self._tail) + SCAN_LIMIT
+        for rows in self._pages(self._latest):
+            self._tail.add(rows)
+            self._latest = self._tail.latest
+            if len(self._tail) > limit:
+                return False
+        return True
+
+    def _start(self, build: bool, *, load: bool) -> None:
+        if self._stopping.is_set() or (self._worker is not None and self._worker.is_alive()):
+            return
+        if load:
+            self._loaded.clear()
+        self._worker = threading.Thread(target=self._work, args=(build,), name="askonce-index", daemon=True)
+        _working.add(self)
+        self._worker.start()
+
+    def _work(self, build: bool) -> None:
+        try:
+            if not self._adopt_saved() and not self._loaded.is_set():
+                self._install(self._graph)
+            self._loaded.set()
+            if build:
+                self._build_in_turn()
+        except Exception as error:
+            log.warning("Indexing %s failed, and will be tried again: %s", self._database.name, error)
+            self._not_before = time.monotonic() + RETRY_SECONDS
+        finally:
+            self._loaded.set()
+
+    def _stock(self) -> Stock:
+        rows = self._database.read("SELECT shelf, width, size, latest FROM shelves WHERE shelf = ?", (self.number,))
+        return Stock(*rows[0]) if rows else Stock(self.number, self._width, 0, 0)
+
+    def _adopt_saved(self) -> bool:
+        graph = self._file.load() if self._file else None
+        # A graph can be ahead of a database that was restored from a backup.
+        if graph is None or graph.latest > self._stock().latest:
+            return False
+        self._install(graph)
+        return True
+
+    def _install(self, graph: Segment | None) -> None:
+        tail = Segment.empty(self._width, graph=False)
+        covered = 0 if graph is None else graph.latest
+        for rows in self._pages(covered):
+            if self._stopping.is_set():
+                return
+            tail.add(rows)
+        with self._lock:
+            self._graph, self._tail, self._latest = graph, tail, max(covered, tail.latest)
+
+    def _build_in_turn(self) -> None:
+        if not self._wants_graph(self._stock()):
+            return
+        if self._turn.acquire(blocking=False):
+            try:
+                with self._file.claim() if self._file else contextlib.nullcontext(True) as mine:
+                    if mine:
+                        self._adopt_saved()
+                        self._build()
+                        return
+            finally:
+                self._turn.release()
+        self._not_before = time.monotonic() + RETRY_SECONDS
+
+    def _build(self) -> None:
+        stock = self._stock()
+        if not self._wants_graph(stock):
+            return
+        old = self._graph
+        graph = Segment.empty(self._width, graph=True) if old is None or self._worn(stock) else old.copy()
+        for rows in self._pages(graph.latest):
+            graph.add(rows)
+            if self._stopping.is_set() or graph.latest >= stock.latest:
+                break
+        if self._file and len(graph) and not (self._stopping.is_set() and old and graph.latest < old.latest):
+            self._file.save(graph)
+        self._install(graph)
+
+
+_working: weakref.WeakSet[Shelf] = weakref.WeakSet()
+
+
+@atexit.register
+def _stop_all() -> None:
+    # A thread that is still inside faiss when the interpreter ends aborts the process.
+    for shelf in list(_working):
+        shelf.stop()
