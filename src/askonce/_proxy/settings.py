@@ -28,11 +28,12 @@ class Key:
     key: str | None = field(default=None, repr=False)
     env: str | None = None
     sha256: str | None = None
-    admin: bool = False
+    provider: str | None = None  # set for a provider's own key, which goes on to that provider alone
 
     def __post_init__(self) -> None:
         _check_text(self, "tenant", "key", "env", "sha256")
-        _check_switches(self, "admin")
+        if self.provider not in (None, "openai", "anthropic"):
+            raise ConfigError('provider must be "openai" or "anthropic"')
         if not (self.tenant and self.tenant.isprintable() and len(self.tenant) <= 128):
             raise ConfigError("tenant must be 1 to 128 printable characters")
         if [self.key, self.env, self.sha256].count(None) != 2:
@@ -87,7 +88,7 @@ class ProxySettings:
     admin_token: str | None = _setting(None, "Opens the admin API and pages; best given as a variable.", secret=True)
     scope_by_user: bool = _setting(False, "Keep answers apart by the end user that a request's body names.")
     max_body_bytes: int = _setting(8_388_608, "Larger requests pass through uncached.")
-    client_timeout: float = _setting(60, "Seconds that a caller may stall while sending or reading.")
+    client_timeout: float = _setting(75, "Seconds that a caller may idle, or stall while sending or reading.")
     upstream_timeout: float = _setting(600, "Seconds that the provider may stay silent.")
     shutdown_timeout: float = _setting(600, "Seconds that open streams get to finish at shutdown.")
     keys: Sequence[Key] = ()

@@ -1,0 +1,88 @@
+"""uvicorn's HTTP/1.1 connection, with the limits that it lacks: on the size of a head, and on stalled callers."""
+
+import asyncio
+from typing import Any
+
+import httptools
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+
+from askonce._proxy.wire import Refusal
+
+MAX_HEAD = 65_536
+MIN_PROGRESS = 16_384  # bytes that a caller must move in each `client_timeout`
+_CHECKS = 4  # in each `client_timeout`
+
+
+class Connection(HttpToolsProtocol):
+    """One slow timer watches each connection, so that a request costs none of its own."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._head = self._received = self._unsent = self._strikes = 0
+        self._watched: Any = None
+        self._timer = self.loop.call_later(self.timeout_keep_alive / _CHECKS, self._check)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
+        self._received += len(data)
+        while data:
+            cycle = self.cycle
+            in_head = (
+                cycle is None or not cycle.more_body or (cycle.response_complete and self.scope is not cycle.scope)
+            )
+            taken = MAX_HEAD - self._head
+            piece, data = data[:taken], data[taken:]
+            try:
+                self.parser.feed_data(piece)
+            except httptools.HttpParserUpgrade as upgrade:
+                if self._get_upgrade() in (None, b"websocket"):
+                    return self._refuse(501, "WebSockets and tunnels do not pass through; connect to the provider")
+                data = self._without_upgrade() + piece[upgrade.args[0] :] + data
+                continue
+            except httptools.HttpParserError:
+                return self._refuse(400, "the request is not valid HTTP/1.1")
+            self._head = self._head + len(piece) if in_head and self.cycle is cycle else 0
+            if self._head >= MAX_HEAD:
+                return self._refuse(431, f"a request's line and headers may take {MAX_HEAD} bytes")
+        return None
+
+    def _should_upgrade(self) -> bool:
+        return True  # so that no request starts, since the parser has skipped its body
+
+    def _without_upgrade(self) -> bytes:
+        """The head again, for a new parser. Java's client offers HTTP/2 this way on every request."""
+        lines = [b"%s %s HTTP/1.1" % (self.scope["method"].encode(), self.url)]
+        lines += [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+        self.parser = httptools.HttpRequestParser(self)
+        self._head = 0
+        return b"\r\n".join([*lines, b"", b""])
+
+    def _check(self) -> None:
+        cycle, unsent = self.cycle, self.transport.get_write_buffer_size()
+        sending = cycle is not None and cycle.more_body and not self.flow.read_paused
+        callers_turn = unsent or sending or cycle is None or cycle.response_complete
+        moved = cycle is not self._watched or self._received >= MIN_PROGRESS or unsent != self._unsent
+        if moved or not callers_turn:
+            self._watched, self._received, self._unsent, self._strikes = cycle, 0, unsent, 0
+        else:
+            self._strikes += 1
+        self._timer = self.loop.call_later(self.timeout_keep_alive / _CHECKS, self._check)
+        if self._strikes < _CHECKS:
+            return
+        if sending and not unsent:
+            self._refuse(408, "the request arrived too slowly")
+        elif unsent or cycle is None or self.timeout_keep_alive_task is None:
+            self.transport.abort()
+
+    def _refuse(self, status: int, message: str) -> None:
+        cycle = self.cycle
+        if cycle is None or cycle.response_complete or not cycle.response_started:
+            refusal = Refusal(status, message, (b"connection", b"close"))
+            headers = [*refusal.headers, (b"content-length", b"%d" % len(refusal.body))]
+            head = b"".join(b"%s: %s\r\n" % header for header in headers)
+            self.transport.write(STATUS_LINE[status] + head + b"\r\n" + refusal.body)
+        self.transport.close()
