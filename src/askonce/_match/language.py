@@ -1,0 +1,94 @@
+"""Which language a question is in. English is told by its words, since statistics fail on a short question."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+_SAMPLE = 1000  # characters read from each end of a long text
+_WORD = re.compile(r"(?<![\w./\\$-])[^\W\d_]{2,}(?![\w(/\\]|\.\w)")
+_LATIN = re.compile(r"[a-zµ\u00df-\u024f\u1e00-\u1eff]+")
+
+_ENGLISH = frozenset(
+    """the what whats how why when where which who does can cant could should would you your my and with from this
+    that these it its are have has not dont doesnt about there they to of for get need between""".split()
+)
+# Common words of other languages in Latin script that English questions hardly use. Many are in English dictionaries.
+_FOREIGN = frozenset(
+    """ich wie ist das der den dem ein eine einen mein meine meinen nicht und mit für kann wo wann warum welche zu
+    auf von bitte gibt wird sie mir mich je le les une est mon mes pas pour avec dans sur qui que quel quelle quoi
+    vous du au ce cette où ou et qué cómo como cuál cual donde dónde puedo mi una por para el es del al quiero
+    il di che della sono mio mia posso gli uma não nao meu minha em os eu qual ik het een mijn niet wat voor zijn
+    naar hoe jeg det ikke hvordan hvad hva og på til jag inte hur och saya apa yang untuk bagaimana tidak ini cara
+    bir için nasıl ne bu jak się nie czy jest mera kaise kya hai ang ako paano""".split()
+)
+# Told apart by the classifier. Dialects and close cousins are left out, or one language would get several names.
+_LANGUAGES = """ar bg bn ca cs da de el es et fa fi fr he hi hr hu id it ja ko lt lv nl no pl pt ro ru sk sl sv sw ta
+    te th tl tr uk ur vi zh en""".split()
+
+
+@cache
+def dictionary() -> dict[str, int]:
+    """English words in lower case, and how often each occurs in about two billion."""
+    from spellchecker import SpellChecker
+
+    return dict(SpellChecker().word_frequency.dictionary)
+
+
+@cache
+def _classifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    classifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    classifier.set_languages(_LANGUAGES)
+    return classifier
+
+
+def load(multilingual: bool) -> None:
+    """Read now what the first question would otherwise wait for."""
+    dictionary()
+    if multilingual:
+        _classifier()
+
+
+def is_english(text: str) -> bool:
+    """Whether the words are English, allowing for names, jargon and typos. Text without words is not."""
+    return _is_english(_sample(text))
+
+
+def language(text: str) -> str | None:
+    """An ISO 639-1 code, or None when the text is too short to tell."""
+    sample = _sample(text)
+    if _is_english(sample):
+        return "en"
+    words = _WORD.findall(sample)
+    if not words or (len(words) < 3 and sample.isascii()):
+        return None
+    code: str = _classifier().classify(sample.lower().encode(errors="replace").decode())[0]
+    return code
+
+
+def _sample(text: str) -> str:
+    return text if len(text) <= 2 * _SAMPLE else f"{text[:_SAMPLE]} {text[-_SAMPLE:]}"
+
+
+@lru_cache(1024)
+def _is_english(text: str) -> bool:
+    counts = dictionary()
+    english = foreign = known = unknown = 0
+    for written in _WORD.findall(text):
+        word = written.lower()
+        if word in _ENGLISH:
+            english += 1
+        elif word in _FOREIGN:
+            foreign += 1
+        elif not word.isascii():
+            if not _LATIN.fullmatch(word):
+                return False
+            unknown += 2
+        elif word in counts:
+            known += 1
+        elif written[1:].islower():  # an acronym or identifier belongs to no language
+            unknown += 1
+    if foreign and foreign >= english:
+        return foreign == english and known > unknown + 1 or known >= 3 * (foreign + unknown) + 1
+    return english + known > 0 and 3 * english + known >= unknown

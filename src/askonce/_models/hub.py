@@ -1,0 +1,98 @@
+"""Where the default models' files come from: a folder, the Hugging Face cache, or one download into either."""
+
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from askonce._errors import ModelError
+
+T = TypeVar("T")
+
+_PROBE_SECONDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    repo: str
+    revision: str
+    files: tuple[str, ...]
+
+
+EMBEDDER = Model(
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    ("tokenizer.json", "onnx/model_quantized.onnx"),
+)
+VERIFIER = Model(
+    "cross-encoder/nli-deberta-v3-xsmall",
+    "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    ("tokenizer.json", "model.safetensors"),
+)
+
+_loaded: dict[tuple[Path, ...], Any] = {}
+_locks: dict[Model, threading.Lock] = {}
+# A child forked during a load would otherwise wait for a thread that it does not have.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_locks.clear)
+
+
+def download(models: str | None) -> None:
+    """Fetch both default models into the folder `models`, or into the Hugging Face cache."""
+    for model in (EMBEDDER, VERIFIER):
+        if _present(model, models) is None:
+            _fetch(model, models)
+
+
+def load(model: Model, models: str | None, build: Callable[..., T]) -> T:
+    """`build(*paths of the model's files)`, made once per process. A `models` folder is only ever read."""
+    with _locks.setdefault(model, threading.Lock()):
+        paths = _present(model, models)
+        if paths is None:
+            if models is not None:
+                raise ModelError(f"{models} does not hold {model.repo}: run askonce download --models {models}")
+            paths = _fetch(model, None)
+        if paths not in _loaded:
+            try:
+                _loaded[paths] = build(*paths)
+            except Exception as error:  # ONNX Runtime and safetensors derive theirs from Exception itself
+                raise ModelError(
+                    f"cannot load {model.repo} ({error}): delete {paths[0].parent} and run askonce download"
+                ) from error
+        built: T = _loaded[paths]
+        return built
+
+
+def _folder(model: Model, models: str) -> Path:
+    return Path(models).expanduser().absolute() / model.repo
+
+
+def _present(model: Model, models: str | None) -> tuple[Path, ...] | None:
+    if models is not None:
+        paths = tuple(_folder(model, models) / name for name in model.files)
+        return paths if all(os.path.isfile(path) for path in paths) else None
+
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = [try_to_load_from_cache(model.repo, name, revision=model.revision) for name in model.files]
+    paths = tuple(Path(path) for path in cached if isinstance(path, str))
+    return paths if len(paths) == len(model.files) else None
+
+
+def _fetch(model: Model, models: str | None) -> tuple[Path, ...]:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    folder = None if models is None else _folder(model, models)
+    try:
+        # A download retries for minutes, so first see whether the hub answers at all.
+        get_hf_file_metadata(hf_hub_url(model.repo, "config.json", revision=model.revision), timeout=_PROBE_SECONDS)
+        return tuple(
+            Path(hf_hub_download(model.repo, name, revision=model.revision, local_dir=folder)) for name in model.files
+        )
+    except Exception as error:  # the hub's client, its HTTP library and the file system each have their own
+        raise ModelError(
+            f"cannot download {model.repo} ({error}): where the hub is out of reach, fill a folder elsewhere "
+            "with askonce download --models FOLDER and give it as the models setting"
+        ) from error

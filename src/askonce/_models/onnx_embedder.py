@@ -1,0 +1,90 @@
+"""The default embedder: all-MiniLM-L6-v2, int8, on ONNX Runtime."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askonce._errors import ModelError
+from askonce._match.language import is_english
+from askonce._models import hub
+
+DEFAULT_EMBEDDER = hub.EMBEDDER.repo
+
+_WIDTH = 384
+_WINDOW = 256  # tokens; the model was not trained past this
+_MAX_CHARS = _WINDOW * 16  # no readable text within the window is longer, so longer text is never tokenised
+_UNKNOWN = 100  # the id of [UNK]
+
+
+def open_session(model: Path | bytes) -> Any:
+    """An ONNX Runtime session that computes on its caller's thread alone, so it survives a fork."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+class _Network:
+    def __init__(self, tokenizer: Path, weights: Path) -> None:
+        from tokenizers import Tokenizer
+
+        editable = Tokenizer.from_file(tokenizer)
+        editable.padding = editable.truncation = None
+        self.tokenizer = editable.compile()
+        self.session = open_session(weights)
+        self.ones = np.ones((1, _WINDOW), np.int64)
+        self.zeros = np.zeros((1, _WINDOW), np.int64)
+
+    def tokens(self, text: str) -> list[int]:
+        # Lone surrogates cannot cross into the tokenizer, and a typed "[SEP]" is only text.
+        return self.tokenizer.encode(text.encode(errors="replace").decode(), encode_special_tokens=True).ids
+
+    def vector(self, text: str) -> NDArray[np.float32]:
+        ids = self.tokens(text[:_MAX_CHARS])
+        del ids[_WINDOW - 1 : -1]
+        inputs = {
+            "input_ids": np.array([ids], np.int64),
+            "attention_mask": self.ones[:, : len(ids)],
+            "token_type_ids": self.zeros[:, : len(ids)],
+        }
+        total: NDArray[np.float32] = self.session.run(None, inputs)[0][0].sum(axis=0)
+        total /= np.sqrt(total @ total)
+        return total
+
+
+class OnnxEmbedder:
+    """English only. Text past the window is embedded by its beginning; `reads` says when that would happen."""
+
+    name = f"{DEFAULT_EMBEDDER}@{hub.EMBEDDER.revision[:8]}/{_WIDTH}"
+    multilingual = False
+
+    def __init__(self, models: str | None = None) -> None:
+        self._models = models
+        self._network: _Network | None = None
+
+    def load(self) -> None:
+        self._network = hub.load(hub.EMBEDDER, self._models, _Network)
+
+    def reads(self, text: str) -> bool:
+        if len(text) > _MAX_CHARS or not is_english(text):
+            return False
+        ids = self._loaded().tokens(text)
+        return 2 < len(ids) <= _WINDOW and _UNKNOWN not in ids
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        network = self._loaded()
+        vectors = np.empty((len(texts), _WIDTH), np.float32)
+        # One at a time: int8 scales are chosen per call, so in a batch each vector would depend on the others.
+        for row, text in enumerate(texts):
+            vectors[row] = network.vector(text)
+        return vectors
+
+    def _loaded(self) -> _Network:
+        if self._network is None:
+            raise ModelError(f"{DEFAULT_EMBEDDER} is not loaded")
+        return self._network
