@@ -6,6 +6,8 @@ import threading
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
+# Fork hooks run last first, and the background work must come to rest before the store that it uses.
+import askonce._stores.embedded.forks  # noqa: F401
 from askonce._engine.threads import PATIENCE_SECONDS
 
 if TYPE_CHECKING:

@@ -45,7 +45,7 @@ class Database:
         self._lanes = [self._writer]
         self._idle: list[_Lane] = []
         self._growing = threading.Lock()
-        self._checked = False
+        self._checked = self._locked_out = False
         self._damage: str | None = None
         self._unscrubbed = False
         weakref.finalize(self, _disconnect, self._lanes).atexit = False
@@ -136,6 +136,8 @@ class Database:
             self._writer.lock.release()
 
     def _connect(self, lane: _Lane, patience: float) -> sqlite3.Connection:
+        if self._locked_out and patience < PATIENCE:
+            patience = 0  # a caller in a hurry does not wait twice for the same lock
         # SQLite does not wait by itself where waiting could deadlock, as when two processes both switch to WAL.
         give_up = time.monotonic() + patience
         while lane.connection is None:
@@ -143,8 +145,10 @@ class Database:
                 lane.connection = self._prepare(patience)
             except sqlite3.OperationalError as error:
                 if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
+                    self._locked_out = True
                     raise
                 time.sleep(0.005)
+        self._locked_out = False
         _wait(lane.connection, PATIENCE if lane is self._writer else 0)
         return lane.connection
 

@@ -104,7 +104,7 @@ class Index:
         if child:
             self._turn = threading.Lock()
             for number, shelf in list(self._shelves.items()):
-                if shelf.in_child(self._turn) is None:
+                if not shelf.move_to_child(self._turn):
                     self._drop(number)
         self._lock.release()
 

@@ -20,10 +20,11 @@ SELECT = (
 
 
 def to_entry(row: Any) -> Entry:
-    *head, tags, model, input_tokens, output_tokens, exact_only, embedder, vector, gist, hits = row
+    """SELECT lists the columns in the order of the fields."""
+    tags, model, input_tokens, output_tokens, exact_only, embedder, vector, gist, hits = row[10:]
     embedding = None if vector is None else Embedding(embedder, np.frombuffer(vector, "<f4"), gist)
-    tail = (tuple(orjson.loads(tags)), model, input_tokens, output_tokens, bool(exact_only), embedding, hits)
-    return Entry(*head, *tail)
+    rest = (tuple(orjson.loads(tags)), model, input_tokens, output_tokens, bool(exact_only), embedding, hits)
+    return Entry(*row[:10] + rest)
 
 
 def insert(connection: sqlite3.Connection, namespace: str, entry: Entry) -> None:

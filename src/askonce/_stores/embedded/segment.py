@@ -20,7 +20,7 @@ _BYTES = faiss.ScalarQuantizer.QT_8bit_direct_signed
 
 def encode(vector: Vector) -> bytes:
     """A unit vector at a byte a dimension. Distances between codes give cosines to about 0.002, at any width."""
-    return (np.rint(vector.clip(-1, 1) * 127) + 128).astype(np.uint8).tobytes()
+    return bytes((np.rint(vector.clip(-1, 1) * 127) + 128).astype(np.uint8))
 
 
 class _OneThread:

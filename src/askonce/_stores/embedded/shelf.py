@@ -106,12 +106,10 @@ class Shelf:
         if self._worker is not None:
             self._worker.join()
 
-    def in_child(self, turn: threading.Lock) -> "Shelf | None":
-        """This shelf for a forked child, unless a thread that did not come along was changing it."""
-        if self._lock.locked() or (self._worker is not None and self._worker.is_alive()) or self._turn.locked():
-            return None
+    def move_to_child(self, turn: threading.Lock) -> bool:
+        """Whether a forked child may keep this shelf: not if a thread that did not come along was changing it."""
         self._turn = turn
-        return self if self._loaded.is_set() else None
+        return self._loaded.is_set() and not self._lock.locked()
 
     def _segments(self) -> list[Segment]:
         return [self._tail] if self._graph is None else [self._graph, self._tail]
