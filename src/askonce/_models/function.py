@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 class FunctionEmbedder:
     multilingual = False
+    local = False
 
     def __init__(self, function: Callable[[str], Sequence[float]]) -> None:
         self._function = function

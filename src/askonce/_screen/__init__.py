@@ -1,26 +1,48 @@
 """Step 2: what must be neither served nor stored."""
 
 import re
+from itertools import islice
 
-_EMAIL = re.compile(r"\w@\w[\w-]{0,63}\.\w")
-_ASKER = re.compile(r"\b(?:where is my|my balance|right now|today)\b", re.I)
-_APOLOGY = re.compile(r"\b(?:couldn't find|don't know|could you clarify)\b", re.I)
+from askonce._match.language import is_english
+from askonce._screen.answers import tells_state
+from askonce._screen.names import addressees
+from askonce._screen.non_answers import declines as non_answer
+from askonce._screen.personal import disclosed, exposed, plain
+from askonce._screen.requests import unrepeatable
 
+__all__ = ["non_answer", "screen_answer", "screen_question", "warm"]
 
-def warm() -> None:
-    """Load what the first request would otherwise wait for."""
+_ECHOES = 100  # values looked for in an answer; each costs a pass over it
+_WORD = re.compile(r"[^\W\d_]{2}")
 
 
 def screen_question(question: str, passages: str = "", *, private: bool) -> str | None:
-    """The category that keeps a request out of the cache, or None."""
-    return "personal_data" if _EMAIL.search(question) else "asker" if _ASKER.search(question) else None
+    """The category that keeps a request out of the cache, or None.
+
+    `private` lets through languages that the screen cannot read: the scope is one user's, or the owner opted in.
+    """
+    question = plain(question)
+    if found := next(disclosed(question), None) or (next(exposed(plain(passages)), None) if passages else None):
+        return found[0]
+    if not private and not is_english(question) and _WORD.search(question):
+        return "language"
+    return unrepeatable(question)
 
 
 def screen_answer(text: str, question: str) -> str | None:
     """The category that keeps an answer out of the cache, or None."""
-    return None
+    text = plain(text)
+    if found := next(exposed(text), None):
+        return found[0]
+    asked = question.lower()
+    # "Say hello to Maria" is answered with a name that is no reader's.
+    if any(name.lower() not in asked for name in addressees(text)):
+        return "personal_data"
+    if echoed := next((kind for kind, value in islice(disclosed(plain(question)), _ECHOES) if value in text), None):
+        return echoed
+    return "asker" if tells_state(text) else None
 
 
-def non_answer(text: str) -> bool:
-    """Whether a reply declines, fails or asks back instead of answering."""
-    return not text.strip() or bool(_APOLOGY.search(text[:200]))
+def warm() -> None:
+    """Load what the first requests would otherwise wait for: the English words and the phone numbering plans."""
+    screen_question("Which is it?", "Call us on 0800 123 4567 or 1-800-555-0100.", private=False)
