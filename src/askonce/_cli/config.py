@@ -9,12 +9,12 @@ from pathlib import Path
 from types import UnionType
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
-from askonce._errors import ConfigError
+from askonce._errors import ConfigError, StoreError
 from askonce._proxy.settings import Key, Policy, ProxySettings, check_known, rows
 from askonce._settings import Settings
 
 if TYPE_CHECKING:
-    from askonce._cache import Cache
+    from askonce._api.sync import Cache
 
 FILE = "askonce.toml"
 
@@ -38,11 +38,17 @@ class Config:
 
     def open(self, **overrides: Any) -> "Cache":
         """The cache that this describes. `overrides` are keywords of `Cache`, `store` included."""
-        from askonce._cache import Cache
+        from askonce._api.sync import Cache
 
         keywords = {each.name: getattr(self.settings, each.name) for each in fields(Settings)}
         keywords |= {"store": self.store, "embedder": self.embedder} | overrides
         return Cache(keywords.pop("store"), **keywords)
+
+    def open_existing(self, **overrides: Any) -> "Cache":
+        """As `open`, for a command that would mislead if a mistyped path gave it a new, empty cache."""
+        if "://" not in self.store and not Path(self.store).expanduser().exists():
+            raise StoreError(f"there is no cache at {self.store}: name yours with --store")
+        return self.open(**overrides)
 
 
 SETTINGS: dict[str, Field[Any]] = {

@@ -15,20 +15,19 @@ from askonce import _screen
 from askonce._engine import process
 from askonce._engine.attempt import Attempt
 from askonce._engine.backfill import Backfill
-from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.faults import Faults, Health
-from askonce._engine.flights import MAX_WAIT, Caller, Flights
+from askonce._engine.flights import Caller, Flights
+from askonce._engine.housekeeping import Housekeeping
 from askonce._engine.lookup import Lookup
 from askonce._engine.models import Models
 from askonce._engine.saving import MAX_SAVES, Saving
 from askonce._engine.teaching import Teaching
-from askonce._engine.threads import Chore, Workers
+from askonce._engine.threads import Workers
 from askonce._engine.waiting import Flow, adrive, drive
 from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
 from askonce._learn.learner import Judge, Learner
 from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.verifier import Verifier
-from askonce._observe.recorder import Recorder
 from askonce._observe.stats import Stats, read_stats
 from askonce._request.labels import reply_id
 from askonce._request.query import Query
@@ -43,7 +42,6 @@ Check = Callable[[str, Reply], bool | Coroutine[Any, Any, bool]]
 """Given the question and the hit that it would get, says whether to serve it."""
 
 INLINE_QUESTION = 2_000  # characters that the event loop screens itself
-UPKEEP_SECONDS = 1
 log = logging.getLogger("askonce")
 
 
@@ -60,20 +58,19 @@ class Engine:
         self.settings, self._check = settings, check
         self.clock = now = clock or (lambda: time.time())
         self.store = make_store(store, settings.namespace) if isinstance(store, str | os.PathLike) else store
-        self._upkeep = Chore(self._keep_up, UPKEEP_SECONDS)
-        self.recorder = Recorder(self.store, settings, now, self._upkeep.request)
         self._faults = faults = Faults(now, lambda part: self.recorder.count(f"error.{part}"))
         chosen = choose_embedder(embedder, settings.models)
         verifier = Verifier(settings.models) if settings.verifier else None
         self.models = Models(chosen, verifier, lambda: Learner(self.store, chosen, judge, now), faults)
         self._flights = Flights()
         self._backfill = Backfill(self.store, settings, self.models, faults, now)
-        self._backfilling = Chore(self._fill, UPKEEP_SECONDS)
+        self.housekeeping = Housekeeping(self.store, settings, faults, self._backfill, now)
+        self.recorder = self.housekeeping.recorder
         self._teaching = Teaching(self.store, self.models, self.recorder, faults, now)
         self._lookup = Lookup(self.store, settings, self.models, self._flights, faults, now)
         self._saving = Saving(self.store, settings, self.models, self._teaching, self._backfill, faults, now)
         self._workers = Workers(MAX_SAVES)
-        self.chores = (self._teaching.chore, self._backfilling, self._upkeep)
+        self.chores = (self._teaching.chore, self.housekeeping.backfilling, self.housekeeping.upkeep)
         self._loaded = self._closed = False
         try:
             self.store.open()
@@ -157,8 +154,17 @@ class Engine:
     def explain(self, query: Query) -> Attempt:
         """What a lookup would find, without counting, auditing or learning."""
         attempt = Attempt(self.prepare(query))
-        drive(self._find(attempt, None))
+        drive(self._lookup.find(attempt, None))
         return attempt
+
+    def preload(self, attempt: Attempt, generate: Callable[[], Answer]) -> str | None:
+        """Store an answer whatever `explain` found, and learn from it, but count no request. Returns why not, if not."""
+        if attempt.request.kept_out is not None:
+            return attempt.request.kept_out[0]
+        attempt.miss("warm")
+        drive(self._lookup.epoch(attempt))
+        self.housekeeping.upkeep.request()
+        return drive(self._saving.save(attempt, generate()))
 
     def bypassed(self, detail: str) -> None:
         self.recorder.bypassed(detail)
@@ -182,7 +188,7 @@ class Engine:
         """Finish what follows a response: writes, learning and bookkeeping."""
         wait(self._flights.writes())
         self._teaching.flush()
-        self._upkeep.run()
+        self.housekeeping.upkeep.run()
 
     def close(self) -> None:
         if not self._closed:
@@ -194,8 +200,8 @@ class Engine:
 
     def after_fork(self) -> None:
         """The child has none of the parent's threads, and must not repeat their work."""
-        parts = (self._flights, self._lookup, self._saving, self._teaching, self._workers, self.models, self.recorder)
-        for part in (*parts, self._upkeep, self._backfilling):
+        parts = (self._flights, self._lookup, self._saving, self._teaching, self._workers, self.models)
+        for part in (*parts, self.housekeeping):
             part.reset()
 
     def _begin(self, attempt: Attempt, caller: Caller | None) -> Flow[Reply]:
@@ -203,7 +209,7 @@ class Engine:
             raise AskonceError("this cache is closed")
         query = attempt.request.query
         try:
-            yield from self._find(attempt, None if self.settings.shadow or query.only_if_cached else caller)
+            yield from self._lookup.find(attempt, None if self.settings.shadow or query.only_if_cached else caller)
             if attempt.hit and self._check is not None:
                 yield from self._run_check(attempt, self._check)
             self._hold_back(attempt)
@@ -218,42 +224,6 @@ class Engine:
         self.recorder.decided(attempt, reply)
         self._teaching.chore.request()  # a replica that only serves hits still needs what the others have learned
         return reply
-
-    def _find(self, attempt: Attempt, caller: Caller | None) -> Flow[None]:
-        request = attempt.request
-        if request.kept_out is not None:
-            return attempt.miss(*request.kept_out)
-        if not request.query.refresh and (entry := self._lookup.quick(request)):
-            attempt.reason, attempt.entry = "exact", entry
-            return None
-        try:
-            deadline = yield from self._find_exact(attempt, caller)
-            if not attempt.reason:
-                yield from self._lookup.semantic(attempt, deadline)
-        except GaveUp as cause:
-            attempt.miss(cause.reason, cause.part)
-
-    def _find_exact(self, attempt: Attempt, caller: Caller | None) -> Flow[Deadline]:
-        """Look for the very question, in the store and then among the answers on their way."""
-        request, deadline, waits = attempt.request, self._lookup.deadline(), 0
-        while True:
-            landings = self._flights.landings
-            yield from self._lookup.exact(attempt, deadline)
-            if attempt.reason or attempt.flight is not None:
-                return deadline
-            flight, leads = self._flights.join(request.id, caller, lead=request.query.store)
-            if leads:
-                attempt.flight = flight
-                if self._flights.landings == landings:  # otherwise this very answer may have landed meanwhile
-                    return deadline
-            elif flight is None or waits > 2:
-                return deadline
-            else:
-                yield flight.landed, MAX_WAIT
-                deadline, waits = self._lookup.deadline(), waits + 1
-                # Take over from a leader that failed, but do not queue up for an answer that cannot be stored.
-                if waits == 2 or not flight.landed.done() or flight.landed.result():
-                    caller = None
 
     def _run_check(self, attempt: Attempt, check: Check) -> Flow[None]:
         def run() -> object:
@@ -319,16 +289,3 @@ class Engine:
         self._flights.writing(write, attempt.flight, attempt.request.scope, attempt.vector)
         yield write, None
         return write.result()
-
-    def _keep_up(self) -> None:
-        with self._faults.absorbing("upkeep"):
-            self.recorder.flush()
-            self._backfill.publish()
-            while self.store.sweep(self.clock(), self.settings.max_entries):
-                pass
-            self._backfilling.request()
-
-    def _fill(self) -> None:
-        with self._faults.absorbing("backfill"):
-            if self._backfill.step():
-                self._backfilling.request(hurry=True)

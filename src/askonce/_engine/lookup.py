@@ -9,7 +9,7 @@ from askonce._decide.outcome import NEIGHBOURS
 from askonce._engine.attempt import Attempt
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.faults import Faults
-from askonce._engine.flights import Flights
+from askonce._engine.flights import MAX_WAIT, Caller, Flights
 from askonce._engine.models import Models
 from askonce._engine.teaching import is_reported
 from askonce._engine.threads import Workers
@@ -43,20 +43,68 @@ class Lookup:
         self._readers.reset()
         self._searchers.reset()
 
-    def deadline(self) -> Deadline:
+    def find(self, attempt: Attempt, caller: Caller | None) -> Flow[None]:
+        """Gives the attempt its reason, and its entry if there is one. A `caller` waits for identical misses."""
+        request = attempt.request
+        if request.kept_out is not None:
+            return attempt.miss(*request.kept_out)
+        if not request.query.refresh and (entry := self._quick(request)):
+            attempt.reason, attempt.entry = "exact", entry
+            return None
+        try:
+            deadline = yield from self._find_exact(attempt, caller)
+            if not attempt.reason:
+                yield from self._semantic(attempt, deadline)
+        except GaveUp as cause:
+            attempt.miss(cause.reason, cause.part)
+
+    def _find_exact(self, attempt: Attempt, caller: Caller | None) -> Flow[Deadline]:
+        """Look for the very question, in the store and then among the answers on their way."""
+        request, deadline, waits = attempt.request, self._deadline(), 0
+        while True:
+            landings = self._flights.landings
+            yield from self._read(attempt, deadline)
+            if attempt.reason or attempt.flight is not None:
+                return deadline
+            flight, leads = self._flights.join(request.id, caller, lead=request.query.store)
+            if leads:
+                attempt.flight = flight
+                if self._flights.landings == landings:  # otherwise this very answer may have landed meanwhile
+                    return deadline
+            elif flight is None or waits > 2:
+                return deadline
+            else:
+                yield flight.landed, MAX_WAIT
+                deadline, waits = self._deadline(), waits + 1
+                # Take over from a leader that failed, but do not queue up for an answer that cannot be stored.
+                if waits == 2 or not flight.landed.done() or flight.landed.result():
+                    caller = None
+
+    def epoch(self, attempt: Attempt) -> Flow[None]:
+        """For an exact hit that goes to the model after all."""
+        deadline = self._deadline()
+
+        def read() -> int:
+            with deadline.using("store"):
+                return self._store.epoch()
+
+        with suppress(GaveUp):
+            attempt.epoch = yield from deadline.run(self._readers, read)
+
+    def _deadline(self) -> Deadline:
         return Deadline(self._settings.deadline, self._faults)
 
-    def quick(self, request: Request) -> Entry | None:
+    def _quick(self, request: Request) -> Entry | None:
         """An exact hit, where the store gives one without waiting."""
         if self._store.embedded:
-            with suppress(StoreError):  # `exact` tries again, and reports it
+            with suppress(StoreError):  # `_read` tries again, and reports it
                 entry = self._store.get(request.id, self._clock())
                 if entry is not None and self._fresh(entry, request):
                     self._faults.worked("store")
                     return entry
         return None
 
-    def exact(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
+    def _read(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
         """Leaves the attempt without a reason if the search should go on."""
         request = attempt.request
 
@@ -73,18 +121,7 @@ class Lookup:
         elif entry is not None:
             attempt.miss("stale")
 
-    def epoch(self, attempt: Attempt) -> Flow[None]:
-        """For an exact hit that goes to the model after all."""
-        deadline = self.deadline()
-
-        def read() -> int:
-            with deadline.using("store"):
-                return self._store.epoch()
-
-        with suppress(GaveUp):
-            attempt.epoch = yield from deadline.run(self._readers, read)
-
-    def semantic(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
+    def _semantic(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
         request, learner = attempt.request, self._models.learner
         if request.exact_only or request.policy.max_wrong == 0:
             return attempt.miss("exact_only")

@@ -1,0 +1,29 @@
+import click
+
+from askonce._cli.config import Config
+from askonce._cli.options import json_option, store_options
+from askonce._cli.terminal import echo_json
+
+
+@click.command("invalidate")
+@click.option("--tag", help="Entries with this tag.")
+@click.option("--source-version", help="Entries made from this version of your content.")
+@click.option("--tenant", help="This tenant's entries.")
+@click.option("--user", help="This user's entries.")
+@click.option("--id", help="The entry that a reply's id names.")
+@click.option("--all", "everything", is_flag=True, help="Every entry of the namespace.")
+@store_options
+@json_option
+def command(config: Config, as_json: bool, everything: bool, **filters: str | None) -> None:
+    """Delete the entries that match every given filter, for every process that shares the store.
+
+    With only --tenant or --user, their text goes from the history too.
+    """
+    if everything == any(value is not None for value in filters.values()):
+        raise click.UsageError("give --tag, --source-version, --tenant, --user or --id, or else --all alone")
+    with config.open_existing(max_wrong=0, screen=False) as cache:
+        deleted = cache.clear() if everything else cache.invalidate(**filters)
+    if as_json:
+        echo_json({"deleted": deleted})
+    else:
+        click.echo(f"Deleted {deleted:,} {'entry' if deleted == 1 else 'entries'}.")

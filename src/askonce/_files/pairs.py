@@ -1,0 +1,30 @@
+"""Reads pairs of questions that should, or should not, share an answer."""
+
+from dataclasses import dataclass
+
+from askonce._files import cells
+from askonce._files.rows import Columns, Row, Source
+
+_COLUMNS = Columns(
+    {
+        "a": ("question_a", "question1", "q1", "text_a", "text1", "sentence1", "stored"),
+        "b": ("question_b", "question2", "q2", "text_b", "text2", "sentence2", "asked"),
+        "same": ("should_hit", "is_duplicate", "duplicate", "match", "label"),
+    },
+    required=[("a", "b", "same")],
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    line: int
+    stored: str
+    asked: str
+    same: bool
+
+
+def read_pairs(source: Source) -> list[Pair]:
+    def pair(row: Row) -> Pair:
+        return Pair(row.line, cells.text(row, "a"), cells.text(row, "b"), cells.flag(row, "same"))
+
+    return source.read(_COLUMNS, pair)

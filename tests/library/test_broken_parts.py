@@ -1,0 +1,147 @@
+"""A broken or slow part makes a miss, is counted and reported, and is used again when it is back."""
+
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from askonce import ModelError, StoreError
+from askonce._engine import faults, lookup, models
+
+
+def fail(error):
+    def failing(*_):
+        raise error
+
+    return failing
+
+
+def eventually(condition):
+    for _ in range(2000):
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def test_hidden_store_error(plain, model, caplog):
+    cache = plain()
+    cache._engine.store.nearest = fail(StoreError("no vector index"))
+    replies = [cache.ask(f"question {number}", model) for number in range(3)]
+    assert {(reply.reason, reply.detail, reply.stored) for reply in replies} == {("error", "search", True)}
+    assert cache.health().problems == {"search": "no vector index"}
+    assert cache.stats().errors == {"search": 3}
+    assert caplog.text.count("no vector index") == 1
+    assert cache.lookup("question 1").hit
+
+
+def test_a_store_that_is_down_gives_misses_and_invalidate_says_so(plain, model, monkeypatch):
+    cache = plain()
+    cache.ask("what is tea", model)
+    with monkeypatch.context() as down:
+        for method in ("get", "epoch", "put", "invalidate"):
+            down.setattr(cache._engine.store, method, fail(StoreError("gone")))
+        reply = cache.ask("what is tea", model)
+        assert (reply.reason, reply.answer, reply.not_stored) == ("error", "This is answer 2.", "error")
+        with pytest.raises(StoreError):
+            cache.invalidate(tag="any")
+    assert (cache.lookup("what is tea").hit, cache.health().status) == (True, "ok")
+
+
+def test_a_locked_store_still_serves_and_the_asker_still_gets_an_answer(plain, model, tmp_path):
+    cache = plain(tmp_path / "c.db", deadline=1)
+    cache.ask("what is tea", model)
+    other = sqlite3.connect(tmp_path / "c.db", isolation_level=None)
+    other.execute("BEGIN IMMEDIATE")
+    assert cache.lookup("what is tea").hit
+    assert cache.ask("what is coffee", model).not_stored == "error"
+    other.close()
+
+
+def test_long_input_crash(plain, embedder, model):
+    cache, long = plain(), "word " * 100_000
+    embedder.before = fail(ValueError("too long"))
+    assert cache.ask(long, model).reason == "exact_only"
+    assert (model.calls, cache.lookup(long).hit, cache.health().status) == ([long], True, "ok")
+
+
+def test_embedder_hang(plain, embedder, model, clock):
+    cache, back, tries = plain(deadline=0.2), threading.Event(), []
+    embedder.relate("question 0", "reworded", 0.99)
+    embedder.before = lambda: tries.append(1) or back.wait()
+    replies = [cache.ask(f"question {number}", model) for number in range(20)]
+    assert all(reply.stored for reply in replies)
+    assert (replies[0].reason, replies[0].detail) == ("timeout", "embedder")
+    assert len(tries) == faults.FAILURES_TO_PAUSE
+    assert cache.lookup("question 0").hit
+    back.set()
+    clock.advance(faults.PAUSE_SECONDS)
+    assert eventually(lambda: cache.lookup("reworded").hit)  # the entry has been given its vector
+    assert cache.health().status == "ok"
+
+
+@pytest.mark.parametrize("hangs", [False, True])
+def test_embedder_fails_at_start_up(plain, embedder, model, clock, monkeypatch, hangs):
+    monkeypatch.setattr(models, "SERVICE_SECONDS", 0.1)
+    embedder.relate("what is tea", "define tea", 0.99)
+    embedder.local, embedder.before = False, threading.Event().wait if hangs else fail(ModelError("429"))
+    cache = plain()
+    assert [cache.ask("what is tea", model).reason for _ in range(2)] == ["error", "exact"]
+    assert list(cache.health().problems) == ["embedder"]
+    embedder.before = lambda: None
+    clock.advance(60)
+    assert eventually(lambda: cache.lookup("define tea").hit)
+    assert cache.health().status == "ok"
+
+
+def test_a_broken_verifier_never_makes_a_hit(real, model):
+    cache = real()
+    cache.ask("How do I reset my password?", model)
+    cache._engine.models.verifier = fail(RuntimeError("quotes the question"))
+    reply = cache.lookup("What are the steps to reset my password?")
+    assert (reply.hit, reply.reason, reply.detail) == (False, "error", "verifier")
+    assert cache.health().problems == {"verifier": "RuntimeError"}
+
+
+def test_models_that_are_missing_leave_exact_hits_and_a_remedy(real, model, tmp_path):
+    cache = real(models=str(tmp_path))
+    assert [cache.ask("what is tea", model).hit for _ in range(2)] == [False, True]
+    assert "askonce download" in cache.health().problems["embedder"]
+
+
+def test_overload_skips_the_search_instead_of_queueing(plain, embedder, model, monkeypatch):
+    monkeypatch.setattr(lookup, "MAX_SEARCHES", 1)
+    cache, busy, free = plain(), threading.Event(), threading.Event()
+    embedder.before = lambda: busy.set() or free.wait()
+    first = threading.Thread(target=cache.lookup, args=["slow one"])
+    first.start()
+    busy.wait()
+    reply = cache.ask("what is tea", model)
+    free.set()
+    first.join()
+    assert (reply.reason, reply.stored) == ("overloaded", True)
+
+
+def test_self_installing_dependencies():
+    script = """
+import sys
+sys.modules["redis"] = None
+sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "os.system") and print("ran a program"))
+import askonce
+try:
+    askonce.Cache("redis://127.0.0.1:1")
+except ImportError as error:
+    print(error)
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "'redis' extra" in printed
+    assert "ran a program" not in printed
+
+
+def test_a_script_that_never_closes_its_cache_keeps_its_counts(plain, tmp_path):
+    script = "import askonce, sys; askonce.Cache(sys.argv[1], max_wrong=0).ask('what is tea', str.title)"
+    subprocess.run([sys.executable, "-c", script, tmp_path / "c.db"], check=True)
+    assert plain(tmp_path / "c.db").stats().requests == 1
