@@ -62,6 +62,7 @@ class OnnxEmbedder:
 
     name = f"{DEFAULT_EMBEDDER}@{hub.EMBEDDER.revision[:8]}/{_WIDTH}"
     multilingual = False
+    local = True
 
     def __init__(self, models: str | None = None) -> None:
         self._models = models

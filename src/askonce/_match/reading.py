@@ -1,0 +1,235 @@
+"""A folded question as the guard sees it: what it asks, about which terms, in which roles."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from text_to_num import alpha2digit, text2num
+
+from askonce._match import grammar, lexicon, words
+from askonce._match.fold import TECHNOLOGIES, text_task
+from askonce._match.language import is_english
+
+_REMEMBERED_CHARS = 1000
+
+_CHUNK = re.compile(r"""`[^`]{1,200}`|"[^"]{1,200}"|(?<!\w)'[^']{1,200}'(?!\w)|[\u3040-\u9fff]|[^\s\u3040-\u9fff]+""")
+_WORDS = re.compile(r"[^\W\d_]+(?:['/,-][^\W\d_]+)*'?")
+_QUANTITY = re.compile(
+    r"([$€£¥₹])?([-+]?(?:\d+(?:[.,:/-]\d+)*|\.\d+))(?:-?([^\W\d_]+(?:-[^\W\d_]+)*|[%$€£]|°[a-zA-Z]?))?"
+)
+_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_THIRD_PERSONS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she", "hers": "she"}
+_GRAMMAR = {
+    **{word: word for word in (*grammar.PREPOSITIONS, *grammar.CONJUNCTIONS, *grammar.QUESTION_WORDS)},
+    **dict.fromkeys(grammar.PRO_FORMS, "it"),
+    **grammar.PERSONS,
+    **grammar.AUXILIARIES,
+    "which": "what",
+    "whom": "who",
+    "into": "to",
+    "onto": "to",
+}
+_STATES = frozenset("is are was were been got am has have".split())
+_BEFORE_INFINITIVE = frozenset(
+    map(words.stem, "want need like try able have has had way take how safe ok okay possible best time not".split())
+)
+_LIGHT = frozenset(map(words.stem, grammar.LIGHT))
+
+
+class Term(NamedTuple):
+    word: str
+    sense: str
+    kind: str  # "word", "light", "number" or "code"
+    role: str  # the preposition that governs it, or ""
+    negated: bool
+    state: bool  # a participle that reports how things are: "my card is blocked"
+    infinitive: bool  # its "to" follows a word such as "want", so names no destination
+    at: int  # its place in the skeleton
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    terms: tuple[Term, ...]
+    senses: frozenset[str]
+    skeleton: tuple[str, ...]  # senses and function words in order, without articles and filler
+    asks: frozenset[str]  # of how, why, when, where, who, what and whether
+    negations: int
+    spelt: frozenset[str]  # every word, in lower case
+    cased: dict[str, str]  # how words with a capital were written
+    english: bool
+    technical: bool
+    literal: bool  # the wording is the subject, so no synonym will do
+
+
+def read(text: str) -> Reading:
+    return _remembered(text) if len(text) <= _REMEMBERED_CHARS else _read(text)
+
+
+def _read(text: str) -> Reading:
+    english = is_english(text)
+    tokens, literals, cased = _tokens(text, english)
+    present = set(tokens)
+    literal = text_task(text.lower(), present) is not None
+    technical = bool(literals) or not present.isdisjoint(TECHNOLOGIES)
+    if not literal:
+        tokens = _join_phrases(grammar.reframe(tokens))
+
+    terms: list[Term] = []
+    skeleton: list[str] = []
+    role = previous = ""
+    negations = reach = 0
+    infinitive = False
+    for token in tokens:
+        labelled = previous in grammar.LABELLED and token in ("a", "i")
+        if token in grammar.NEGATIONS:
+            negations += 1
+            reach = 2
+            skeleton.append("not")
+        elif (token in grammar.ARTICLES or token in grammar.FILLERS) and not (labelled or literal):
+            continue
+        elif token in _GRAMMAR and not labelled:
+            skeleton.append(_GRAMMAR[token])
+            if token in grammar.PREPOSITIONS:
+                role = skeleton[-1]
+                infinitive = token == "to" and words.stem(previous) in _BEFORE_INFINITIVE
+            elif token not in grammar.PERSONS and token not in grammar.PRO_FORMS:
+                role = ""
+        else:
+            if token in literals:
+                word, sense, kind = literals[token], literals[token], "code"
+            else:
+                word, (sense, kind) = token, _classify(token)
+                if previous in lexicon.COMMANDS:
+                    sense = words.stem(token)
+            state = not _STATES.isdisjoint(present) and word.endswith(("ed", "en")) and previous != "be"
+            terms.append(
+                Term(word, sense, kind, role, reach > 0, state and "want" not in present, infinitive, len(skeleton))
+            )
+            skeleton.append(sense)
+            reach -= kind != "light"
+        previous = token
+
+    asks = grammar.QUESTION_WORDS.intersection(skeleton)
+    if not asks and tokens and tokens[0] in grammar.AUXILIARIES:
+        asks = frozenset(["whether"])
+    senses = frozenset(term.sense for term in terms)
+    return Reading(
+        tuple(terms), senses, tuple(skeleton), asks, negations, frozenset(present), cased, english, technical, literal
+    )
+
+
+_remembered = lru_cache(4096)(_read)
+
+
+def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[str, str]]:
+    """Words in lower case; the code that placeholders among them stand for; and the words that had capitals."""
+    tokens: list[str] = []
+    literals: dict[str, str] = {}
+    cased: dict[str, str] = {}
+    for chunk in _CHUNK.findall(text):
+        if len(chunk) <= words.LONGEST and chunk.isalpha() and chunk.islower():
+            tokens += _spell_out(chunk, english)
+            continue
+        bare = _without_punctuation(chunk)
+        lower = bare.lower()
+        if len(bare) > words.LONGEST:
+            pieces = None
+        elif lower in grammar.CONTRACTIONS or _WORDS.fullmatch(bare):
+            pieces = [lower] if lower in grammar.CONTRACTIONS else re.split("[/,-]", lower)
+            if bare != lower:
+                cased[lower] = bare
+        elif quantity := _QUANTITY.fullmatch(bare):
+            currency, number, unit = quantity.groups("")
+            number = number.replace(",", "") if _THOUSANDS.fullmatch(number) else number
+            if unit != unit.lower():
+                cased[unit.lower()] = unit
+            joined = unit in ("st", "nd", "rd", "th") or lower == "2fa"
+            pieces = [lower] if joined else [number, *currency, *unit.lower().split("-")]
+        elif bare.isalnum() or lower.rstrip("+#") in ("c", "f") or words.sense(lower) != lower:
+            pieces = [lower]  # a model name such as PS5, which people type in either case
+        else:
+            pieces = None
+        if pieces is not None:
+            tokens += [word for piece in pieces if piece for word in _spell_out(piece, english)]
+        elif bare:
+            tokens.append(f"`{len(literals)}")
+            literals[tokens[-1]] = bare
+    if english and sum(map(_is_number_word, tokens)) > 1:
+        tokens = alpha2digit(" ".join(tokens), "en").split()
+    return tokens, literals, cased
+
+
+def _without_punctuation(chunk: str) -> str:
+    if chunk[0] in "`\"'" and chunk[-1] == chunk[0] and len(chunk) > 2:
+        inside = chunk[1:-1]
+        return (
+            inside if inside.isalnum() and inside.islower() else inside.center(len(inside) + 2 * inside.isalnum(), '"')
+        )
+    if chunk in (",", ";", ":", "–", "—", "，", "、"):
+        return ""
+    bare = chunk.rstrip(",;:?.") or chunk
+    if bare[-2:-1].isalpha() and bare[-1] == "!" and bare[:-1].isalpha() and not words.unknown(bare[:-1].lower()):
+        bare = bare[:-1] if len(bare) > 2 else bare
+    if "(" not in bare[1:] and len(bare) > 2:
+        bare = bare.removeprefix("(").removesuffix(")")
+    return bare
+
+
+@lru_cache(16384)
+def _spell_out(word: str, english: bool) -> tuple[str, ...]:
+    if not english:
+        return (word,)
+    if word in grammar.CONTRACTIONS:
+        return tuple(grammar.CONTRACTIONS[word].split())
+    base, mark, clitic = word.rpartition("'")
+    if mark and base and clitic in ("s", "", *grammar.CLITICS):
+        return (base, grammar.CLITICS[clitic]) if clitic in grammar.CLITICS else (base,)
+    return (words.respell(word),)
+
+
+@lru_cache(16384)
+def _is_number_word(word: str) -> bool:
+    try:
+        return word.isascii() and word.isalpha() and len(word) > 2 and text2num(word, "en") >= 0
+    except ValueError:
+        return False
+
+
+@lru_cache(16384)
+def _classify(token: str) -> tuple[str, str]:
+    if _is_number_word(token):
+        return str(text2num(token, "en")), "number"
+    sense = _THIRD_PERSONS.get(token) or words.sense(token)
+    if sense.isalpha() or sense in words.CONTRASTS:
+        return sense, "light" if sense in _LIGHT else "word"
+    return sense, "number" if _QUANTITY.fullmatch(sense) else "code"
+
+
+def _join_phrases(tokens: list[str]) -> list[str]:
+    """One token for "turn it off", "side effects" and the like."""
+    joined = []
+    used: set[int] = set()
+    for at, token in enumerate(tokens):
+        if at in used:
+            continue
+        following = tokens[at + 1 : at + 6]
+        if at and tokens[at - 1][-1].isdigit() and token in ("am", "pm"):
+            token = f"{token[0]}.m"
+        elif at + 1 < len(tokens) and token == "one" and tokens[at + 1] not in _GRAMMAR:
+            token = "1"
+        for rest, head in words.PHRASES.get(token, ()):
+            if list(map(words.stem, following[: len(rest)])) == list(map(words.stem, rest)):
+                token = head
+                used.update(range(at + 1, at + 1 + len(rest)))
+                break
+        if particles := grammar.PARTICLES.get(words.stem(token)):
+            for offset, word in enumerate(following):
+                # Away from its verb, a particle that a noun follows is a preposition: "check my balance in the app".
+                ends = at + offset + 2 == len(tokens) or tokens[at + offset + 2] in _GRAMMAR.keys() - grammar.PERSONS
+                if word in particles and (offset == 0 or ends):
+                    token = particles[word]
+                    used.add(at + 1 + offset)
+                    break
+        joined.append(token)
+    return joined
