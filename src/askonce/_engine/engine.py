@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import wait
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +29,7 @@ from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
 from askonce._learn.learner import Judge, Learner
 from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.verifier import Verifier
-from askonce._observe.stats import Stats, read_stats
+from askonce._observe.stats import Stats, summarise, take_reading
 from askonce._request.labels import reply_id
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
@@ -54,13 +55,14 @@ class Engine:
         judge: Judge | None = None,
         check: Check | None = None,
         clock: Callable[[], float] | None = None,
+        verifier: Verifier | None = None,
     ) -> None:
         self.settings, self._check = settings, check
         self.clock = now = clock or (lambda: time.time())
         self.store = make_store(store, settings.namespace) if isinstance(store, str | os.PathLike) else store
         self._faults = faults = Faults(now, lambda part: self.recorder.count(f"error.{part}"))
         chosen = choose_embedder(embedder, settings.models)
-        verifier = Verifier(settings.models) if settings.verifier else None
+        verifier = (verifier or Verifier(settings.models)) if settings.verifier else None
         self.models = Models(chosen, verifier, lambda: Learner(self.store, chosen, judge, now), faults)
         self._flights = Flights()
         self._backfill = Backfill(self.store, settings, self.models, faults, now)
@@ -157,6 +159,11 @@ class Engine:
         drive(self._lookup.find(attempt, None))
         return attempt
 
+    def trace(self, query: Query) -> tuple[Attempt, Reply]:
+        """`begin`, for a tool that also reads what was found on the way."""
+        attempt = Attempt(self.prepare(query))
+        return attempt, drive(self._begin(attempt, None))
+
     def preload(self, attempt: Attempt, generate: Callable[[], Answer]) -> str | None:
         """Store an answer whatever `explain` found, and learn from it, but count no request. Returns why not, if not."""
         if attempt.request.kept_out is not None:
@@ -180,9 +187,15 @@ class Engine:
     def stats(self, tenant: str | None = None, model: str | None = None) -> Stats:
         self.flush()
         learner = self.models.learner
-        return read_stats(
-            self.store, self.recorder, self.settings, learner.report() if learner else None, tenant, model
-        )
+        reading = take_reading(self.store, self.recorder, learner.report() if learner else None)
+        return summarise(reading, self.settings, tenant, model)
+
+    def stepwise(self) -> AbstractContextManager[object]:
+        """Holds learning back until this thread calls `catch_up`, so that timing cannot change a run's result."""
+        return self._teaching.chore.busy
+
+    def catch_up(self) -> None:
+        self._teaching.drain()
 
     def flush(self) -> None:
         """Finish what follows a response: writes, learning and bookkeeping."""

@@ -2,21 +2,28 @@
 
 import threading
 import time
-from bisect import bisect_left
-from collections import Counter, deque
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from askonce._engine.attempt import Attempt
-from askonce._request.entry import answer_text
-from askonce._request.labels import reply_id
+from askonce._observe import emf
+from askonce._observe.counters import DAY, Tally, as_stored, latency_bucket, similarity_bin
+from askonce._observe.history import History
+from askonce._observe.labels import Labels
+from askonce._observe.telemetry import Telemetry
 from askonce._request.reply import Answer, Reply
-from askonce._request.scope import digest
 from askonce._settings import Settings
-from askonce._stores.interface import MAX_EVENTS, Store
-from askonce._stores.records import ALL_TIME, CountKey, Event
+from askonce._stores.interface import Store
+from askonce._stores.records import CountKey
 
-LATENCY_BOUNDS = tuple(0.000025 * 2 ** (step / 2) for step in range(46))  # 25 µs to 148 s
-EXCERPT = 1_000  # characters of an answer that history keeps
+# These bound memory while the store is down.
+MAX_REPEATS = 10_000
+MAX_COUNTERS = 20_000  # past it, names that the store has not admitted count as "(other)"
+MAX_CREDITED = 100_000  # entries waiting for their hits
+
+# Day, tenant, model, latency bucket, and the entry's id, model, input tokens and output tokens.
+_Repeat = tuple[float, str | None, str | None, int, str, str | None, int, int]
 
 
 class Recorder:
@@ -24,105 +31,139 @@ class Recorder:
         self, store: Store, settings: Settings, clock: Callable[[], float], changed: Callable[[], None]
     ) -> None:
         self._store, self._settings, self._clock, self._changed = store, settings, clock, changed
+        self._telemetry, self._labels = Telemetry(settings), Labels()
         self.reset()
 
     def reset(self) -> None:
-        self._lock, self._flushing = threading.Lock(), threading.Lock()
-        self._counts = Counter[tuple[int, str, str, str]]()
+        self._lock, self._flushing = threading.Lock(), threading.RLock()
+        self._repeats: dict[_Repeat, list[float]] = {}  # how many, and their seconds
+        self._new = defaultdict[CountKey, float](float)
+        self._unsent = defaultdict[CountKey, float](float)
         self._hits = Counter[str]()
-        self._events = deque[Event](maxlen=MAX_EVENTS)
+        self._history = History(self._store)
+        self.serving = False
+        """Whether this process has taken requests, as opposed to only looking at the store."""
 
     def count(self, name: str, tenant: str | None = None, model: str | None = None, amount: int = 1) -> None:
         self._add(tenant, model, {name: amount})
 
     def bypassed(self, detail: str) -> None:
-        self.count(f"miss.bypass.{detail}")
+        self._add(None, None, {f"miss.bypass.{detail}": 1, "misses": 1})
+        self._telemetry.bypassed(detail, self._clock())
 
     def decided(self, attempt: Attempt, reply: Reply) -> None:
+        seconds, now = time.perf_counter() - attempt.started, self._clock()
         query, entry = attempt.request.query, attempt.entry
-        outcome = f"hit.{reply.reason}" if reply.hit else f"miss.{reply.reason}.{reply.detail or ''}"
-        counts = {outcome: 1}
-        if reply.hit:
-            counts[f"seconds.hit.{bisect_left(LATENCY_BOUNDS, time.perf_counter() - attempt.started)}"] = 1
-        if entry is not None and reply.reason != "audit":
-            saving = "saved" if reply.hit else "would_save"
-            counts[f"{saving}.input_tokens"], counts[f"{saving}.output_tokens"] = (
+        self.serving = True
+        if entry is not None and reply.reason == "exact":
+            # The hot path: one cell is bumped here, and names are made at the flush.
+            key = (
+                now // DAY,
+                query.tenant,
+                query.model,
+                latency_bucket(seconds),
+                entry.id,
+                entry.model,
                 entry.input_tokens,
                 entry.output_tokens,
             )
             with self._lock:
-                self._hits[entry.id] += 1
-        if attempt.decision is not None and reply.similarity is not None:
-            counts[f"similarity.{'hit' if entry else 'miss'}.{max(int(reply.similarity * 50), 0)}"] = 1
-        self._add(query.tenant, query.model or (entry.model if entry else None), counts)
-        if attempt.request.kept_out is None and (entry is None or attempt.decision is not None):
-            self._events.append(self._event(attempt, reply))
+                cell = self._repeats.setdefault(key, [0, 0.0])
+                cell[0] += 1
+                cell[1] += seconds
+                if len(self._repeats) > MAX_REPEATS:
+                    self._name_repeats()
+            self._changed()
+        else:
+            self._telemetry.find_tracer()
+            self._history.add(attempt, reply, now)
+            self._count_search(attempt, reply, seconds)
+        self._telemetry.decided(attempt, reply, seconds, now)
 
     def answered(self, attempt: Attempt, answer: Answer, not_stored: str | None, seconds: float) -> None:
         query = attempt.request.query
         outcome = "stored" if not_stored is None else f"not_stored.{not_stored}"
-        self._add(query.tenant, query.model, {outcome: 1, f"seconds.miss.{bisect_left(LATENCY_BOUNDS, seconds)}": 1})
+        counts = {outcome: 1, f"seconds.miss.{latency_bucket(seconds)}": 1, "elapsed.miss": seconds}
+        self._add(query.tenant, query.model, counts)
 
     def judged(self, attempt: Attempt, *, agreed: bool) -> None:
         query = attempt.request.query
         self.count(f"{attempt.reason}.{attempt.detail}.{'right' if agreed else 'wrong'}", query.tenant, query.model)
 
-    def pending(self) -> dict[CountKey, float]:
-        """What the store does not have yet."""
-        with self._lock:
-            return _by_day_and_in_all(self._counts)
+    @contextmanager
+    def pending(self) -> Iterator[dict[CountKey, float]]:
+        """What the store does not have yet. None of it gets there within the block, so nothing is read twice."""
+        with self._flushing:
+            self._gather()
+            yield as_stored(self._unsent.items())
 
     def flush(self) -> None:
+        self._telemetry.find_tracer()
         with self._flushing:
+            self._gather()
+            if self._unsent:
+                self._labels = labels = self._labels.admitting(self._store, self._unsent)
+                self._store.add_counts(as_stored((labels.bound(key), amount) for key, amount in self._unsent.items()))
+                self._unsent.clear()
             with self._lock:
-                counts, hits, events = self._counts.copy(), self._hits.copy(), list(self._events.copy())
-            if counts:
-                self._store.add_counts(_by_day_and_in_all(counts))
-                with self._lock:
-                    self._counts -= counts
+                hits = self._hits.copy()
             if hits:
                 self._store.add_hits(hits)
                 with self._lock:
                     self._hits -= hits
-            if events:
-                self._store.add_events(events)
-                for _ in events:
-                    self._events.popleft()
+            self._history.flush()
 
-    def _add(self, tenant: str | None, model: str | None, counts: dict[str, int]) -> None:
-        day = int(self._clock() // 86400)
+    def _gather(self) -> None:
         with self._lock:
-            for name, amount in counts.items():
-                self._counts[day, tenant or "", model or "", name] += amount
+            self._name_repeats()
+            new, self._new = self._new, defaultdict(float)
+        for key, amount in new.items():
+            self._bump(self._unsent, key, amount)
+        if new and self._settings.emf:
+            emf.emit(Tally(new.items()), self._settings.namespace, self._clock())
+
+    def _count_search(self, attempt: Attempt, reply: Reply, seconds: float) -> None:
+        query, entry = attempt.request.query, attempt.entry
+        counts: dict[str, float]
+        if reply.hit:
+            counts = {"hit.semantic": 1, f"seconds.hit.{latency_bucket(seconds)}": 1, "elapsed.hit": seconds}
+        else:
+            counts = {f"miss.{reply.reason}.{reply.detail or ''}": 1, "misses": 1}
+        if attempt.decision is not None and reply.similarity is not None:
+            counts[f"similarity.{'hit' if entry else 'miss'}.{similarity_bin(reply.similarity)}"] = 1
+        if entry is not None:
+            use = "hit" if reply.hit else reply.reason
+            counts |= _tokens(use, entry.model, entry.input_tokens, entry.output_tokens)
+            if use != "audit":
+                with self._lock:
+                    self._credit(entry.id, 1)
+        self._add(query.tenant, query.model, counts)
+
+    def _name_repeats(self) -> None:
+        for (day, tenant, model, bucket, id, paid, read, written), (hits, seconds) in self._repeats.items():
+            counts = {"hit.exact": hits, f"seconds.hit.{bucket}": hits, "elapsed.hit": seconds}
+            self._merge(day, tenant, model, counts | _tokens("hit", paid, read * hits, written * hits))
+            self._credit(id, int(hits))
+        self._repeats.clear()
+
+    def _add(self, tenant: str | None, model: str | None, counts: Mapping[str, float]) -> None:
+        day = self._clock() // DAY
+        with self._lock:
+            self._merge(day, tenant, model, counts)
         self._changed()
 
-    def _event(self, attempt: Attempt, reply: Reply) -> Event:
-        request, entry, decision = attempt.request, attempt.entry, attempt.decision
-        query = request.query
-        data = {
-            "reason": reply.reason,
-            "detail": reply.detail,
-            "similarity": reply.similarity,
-            "scope": request.scope,
-            "asked": digest(request.question),
-            "model": query.model,
-            "risk": decision and decision.risk,
-        }
-        if entry is None or decision is None:
-            return Event(reply.id, self._clock(), "miss", query.tenant, query.user, data)
-        served = {
-            "question": request.question,
-            "matched": entry.question,
-            "answer": answer_text(entry)[:EXCERPT],
-            "signals": decision.signals,
-            "embedder": entry.embedding and entry.embedding.embedder,
-        }
-        return Event(reply_id(entry.id, request.id), self._clock(), "hit", query.tenant, query.user, data | served)
+    def _merge(self, day: float, tenant: str | None, model: str | None, counts: Mapping[str, float]) -> None:
+        for name, amount in counts.items():
+            self._bump(self._new, CountKey(int(day), tenant or "", model or "", name), amount)
+
+    def _bump(self, counters: defaultdict[CountKey, float], key: CountKey, amount: float) -> None:
+        if amount:
+            counters[key if len(counters) < MAX_COUNTERS or key in counters else self._labels.bound(key)] += amount
+
+    def _credit(self, id: str, hits: int) -> None:
+        if len(self._hits) < MAX_CREDITED or id in self._hits:
+            self._hits[id] += hits
 
 
-def _by_day_and_in_all(counts: Counter[tuple[int, str, str, str]]) -> dict[CountKey, float]:
-    both: dict[CountKey, float] = {}
-    for (day, *labels), amount in counts.items():
-        for key in (CountKey(day, *labels), CountKey(ALL_TIME, *labels)):
-            both[key] = both.get(key, 0) + amount
-    return both
+def _tokens(use: str, model: str | None, read: float, written: float) -> dict[str, float]:
+    return {f"tokens.{use}.input.{model or ''}": read, f"tokens.{use}.output.{model or ''}": written}

@@ -1,20 +1,49 @@
 """Sums the counters into the figures that users read."""
 
 from collections import Counter
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from askonce._errors import StoreError
 from askonce._learn.learner import WrongRate
+from askonce._observe.counters import Counts, Tally, by_day
+from askonce._observe.labels import MAX_MODELS, MAX_TENANTS, OTHER
 from askonce._observe.recorder import Recorder
+from askonce._observe.review import Rate, reviewed_rate
+from askonce._observe.savings import Savings, Tokens, savings, tokens
+from askonce._observe.status import read_status
 from askonce._settings import Settings
 from askonce._stores.interface import Store
-from askonce._stores.records import ALL_TIME
+from askonce._stores.records import ALL_TIME, Size
+
+
+@dataclass(frozen=True, slots=True)
+class Latency:
+    """Seconds, to within a fifth. A miss runs until its answer arrives."""
+
+    hit_p50: float | None
+    hit_p95: float | None
+    miss_p50: float | None
+    miss_p95: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Shadow:
+    """What shadow mode would have served."""
+
+    hits: int
+    semantic_hits: int
+    hit_rate: float
+    saved: Tokens
+    wrong: Rate
+    """Of the semantic hits, as judged against the model's fresh answers."""
 
 
 @dataclass(frozen=True, slots=True)
 class Stats:
-    """The namespace's record, over every process that shares the store."""
+    """The namespace's record, over every process that shares the store.
+
+    `entries`, `bytes`, `wrong` and `reviewed` are the whole namespace's, whatever tenant or model was asked for.
+    """
 
     requests: int
     hits: int
@@ -28,33 +57,116 @@ class Stats:
     """Failures by part."""
     entries: int | None
     """None while the store is out of reach."""
+    bytes: int | None
     max_wrong: float
     wrong: WrongRate | None
+    """From audits."""
+    reviewed: Rate | None
+    """From the finished samples of the dashboard's review queue."""
+    reported_wrong: int
+    stored: int
+    not_stored: dict[str, int]
+    """Answers that were not kept, by reason."""
+    savings: Savings
+    shadow: Shadow | None
+    latency: Latency = field(compare=False)
+    notes: list[str]
+    """What to know before trusting these figures."""
 
 
-def read_stats(
-    store: Store, recorder: Recorder, settings: Settings, wrong: WrongRate | None, tenant: str | None, model: str | None
-) -> Stats:
-    counts, entries = list(recorder.pending().items()), None
-    with suppress(StoreError):
-        counts += store.counts().items()
-        entries = store.size().entries
-    groups: dict[str, Counter[str]] = {"hit": Counter(), "miss": Counter(), "error": Counter()}
-    for key, amount in counts:
-        group, _, rest = key.name.partition(".")
-        if key.day == ALL_TIME and tenant in (None, key.tenant) and model in (None, key.model) and group in groups:
-            groups[group][rest.partition(".")[0]] += int(amount)
-    hits, misses = groups["hit"].total(), groups["miss"].total()
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One look at a store."""
+
+    stored: Counts
+    pending: Counts
+    """This process's, which the store does not have yet."""
+    wrong: WrongRate | None
+    size: Size | None = None
+    reviewed: Rate | None = None
+    failure: str | None = None
+
+    @property
+    def counts(self) -> Counts:
+        both = Counter(self.stored)
+        both.update(self.pending)
+        return both
+
+
+def take_reading(store: Store, recorder: Recorder, wrong: WrongRate | None) -> Reading:
+    """`wrong` is None in a process without models, which takes the rate that a serving one has published."""
+    with recorder.pending() as pending:
+        try:
+            stored, wrong = store.counts(), wrong or read_status(store).wrong
+            return Reading(stored, pending, wrong, store.size(), reviewed_rate(store))
+        except StoreError as error:
+            return Reading({}, pending, wrong, failure=str(error))
+
+
+def summarise(reading: Reading, settings: Settings, tenant: str | None = None, model: str | None = None) -> Stats:
+    counts = reading.counts
+    tally = by_day(counts, tenant, model)[ALL_TIME]
+    hits, saved = tally.total("hit"), savings(tally, settings.prices)
+    notes = [f"The store is out of reach, so only this process's latest counts show: {reading.failure}"]
     return Stats(
-        requests=hits + misses,
+        requests=tally.requests,
         hits=hits,
-        exact_hits=groups["hit"]["exact"],
-        semantic_hits=groups["hit"]["semantic"],
-        misses=misses,
-        hit_rate=hits / max(hits + misses, 1),
-        reasons=dict(groups["miss"].most_common()),
-        errors=dict(groups["error"]),
-        entries=entries,
+        exact_hits=round(tally["hit.exact"]),
+        semantic_hits=round(tally["hit.semantic"]),
+        misses=tally.requests - hits,
+        hit_rate=hits / max(tally.requests, 1),
+        reasons=dict(tally.under("miss")),
+        errors=dict(tally.under("error")),
+        entries=None if reading.size is None else reading.size.entries,
+        bytes=None if reading.size is None else reading.size.bytes,
         max_wrong=settings.max_wrong,
-        wrong=wrong,
+        wrong=reading.wrong,
+        reviewed=reading.reviewed,
+        reported_wrong=round(tally["reported.wrong"]),
+        stored=round(tally["stored"]),
+        not_stored=dict(tally.under("not_stored")),
+        savings=saved,
+        shadow=_shadow(tally, settings),
+        latency=Latency(*(tally.quantile(outcome, share) for outcome in ("hit", "miss") for share in (0.5, 0.95))),
+        notes=(notes if reading.failure else []) + _filter_notes(counts, tenant, model) + _price_notes(tally, settings),
     )
+
+
+def _shadow(tally: Tally, settings: Settings) -> Shadow | None:
+    hits = tally.under("miss.shadow")
+    if not (hits or settings.shadow):
+        return None
+    return Shadow(
+        hits=hits.total(),
+        semantic_hits=hits["semantic"],
+        hit_rate=hits.total() / max(tally.requests, 1),
+        saved=tokens(tally, "shadow", settings.prices),
+        wrong=Rate.of(round(tally["shadow.semantic.wrong"]), tally.total("shadow.semantic")),
+    )
+
+
+def _filter_notes(counts: Counts, tenant: str | None, model: str | None) -> list[str]:
+    notes = []
+    tenants = {key.tenant for key in counts}
+    if tenant is not None and tenant not in tenants and OTHER in tenants:
+        notes.append(f"Only the first {MAX_TENANTS} tenants are counted by name; this one may be in {OTHER}.")
+    if model not in (None, OTHER) and any(key.model == OTHER and tenant in (None, key.tenant) for key in counts):
+        notes.append(f"At most {MAX_MODELS} models are counted by name; requests for this one may be in {OTHER}.")
+    if (tenant, model) != (None, None) and any(key.name.startswith("tokens.embedding.") for key in counts):
+        notes.append("Embedding is not counted by tenant or model, so these savings are before its cost.")
+    return notes
+
+
+def _price_notes(tally: Tally, settings: Settings) -> list[str]:
+    notes = []
+    unpriced = Counter[str]()
+    for use in ("hit", "shadow", "embedding"):
+        unpriced.update(tokens(tally, use, settings.prices).unpriced)
+    if unpriced:
+        named = ", ".join(f"{model or 'answers that name no model'} ({n:,} tokens)" for model, n in unpriced.items())
+        notes.append(f"No price is known for {named}. Dollars leave these out; the prices setting can give one.")
+    if tally.total("tokens.embedding"):
+        notes.append("Embedding tokens are estimated from the length of the text.")
+    if tally.total("hit") and not tally.total("tokens.hit"):
+        notes.append("No hit had token counts. For savings, return Answer(text, model=..., usage=...) from generate.")
+    return notes

@@ -1,0 +1,94 @@
+"""The counters that a store keeps, and how to read them. A name is a path:
+
+hit.<exact|semantic>, miss.<reason>.<detail>, misses      decisions
+stored, not_stored.<why>, outdated                        what became of answers
+<audit|shadow>.<exact|semantic>.<right|wrong>             the judge's verdicts on would-be hits
+reported.<right|wrong>, error.<part>
+seconds.<hit|miss>.<bucket>, elapsed.<hit|miss>           a histogram and its sum
+similarity.<hit|miss>.<bin>
+tokens.<hit|audit|shadow|embedding>.<input|output>.<the model that is paid>
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from askonce._stores.records import ALL_TIME, CountKey
+
+DAY = 86400
+LATENCY_BOUNDS = tuple(0.000025 * 2 ** (step / 2) for step in range(47))  # 25 µs to 210 s
+SIMILARITY_BINS = 50
+
+Counts = Mapping[CountKey, float]
+
+# Only these keep their tenant and model day by day. Every counter times every label times 90 days is too much to read.
+_CHARTED = ("hit.", "misses", "miss.shadow.", "tokens.")
+
+
+def latency_bucket(seconds: float) -> int:
+    return bisect_left(LATENCY_BOUNDS, seconds)
+
+
+def similarity_bin(similarity: float) -> int:
+    return min(max(int(similarity * SIMILARITY_BINS), 0), SIMILARITY_BINS - 1)
+
+
+def paid_model(name: str) -> str | None:
+    """The model within the name of a token counter."""
+    return name.split(".", 3)[3] if name.startswith("tokens.") else None
+
+
+def as_stored(counts: Iterable[tuple[CountKey, float]]) -> dict[CountKey, float]:
+    """Each amount twice: for its day, and for all time."""
+    rows = defaultdict[CountKey, float](float)
+    for key, amount in counts:
+        rows[key._replace(day=ALL_TIME)] += amount
+        rows[key if key.name.startswith(_CHARTED) else key._replace(tenant="", model="")] += amount
+    return rows
+
+
+class Tally:
+    """Some counters, added up by name."""
+
+    def __init__(self, rows: Iterable[tuple[CountKey, float]] = ()) -> None:
+        self.rows = list(rows)
+        self._sums = defaultdict[str, float](float)
+        for key, amount in self.rows:
+            self._sums[key.name] += amount
+
+    def __getitem__(self, name: str) -> float:
+        return self._sums.get(name, 0)
+
+    def under(self, prefix: str, depth: int = 1) -> Counter[str]:
+        """Sums by the next `depth` parts of the name, largest first."""
+        sums = Counter[str]()
+        for name, amount in sorted(self._sums.items()):
+            if name.startswith(f"{prefix}."):
+                sums[".".join(name[len(prefix) + 1 :].split(".")[:depth]).rstrip(".")] += round(amount)
+        return Counter(dict(sums.most_common()))
+
+    def total(self, prefix: str) -> int:
+        return self.under(prefix).total()
+
+    @property
+    def requests(self) -> int:
+        return self.total("hit") + round(self["misses"])
+
+    def quantile(self, outcome: str, share: float) -> float | None:
+        """The seconds within which this share of hits, or of answered misses, took place."""
+        buckets = sorted((int(bucket), count) for bucket, count in self.under(f"seconds.{outcome}").items())
+        rank = share * sum(count for _, count in buckets)
+        for bucket, count in buckets:
+            if rank <= count:
+                return float(LATENCY_BOUNDS[0] * 2 ** ((bucket - 1 + rank / count) / 2))
+            rank -= count
+        return None
+
+
+def by_day(counts: Counts, tenant: str | None = None, model: str | None = None) -> dict[int, Tally]:
+    """A tally for each day with a count, in order, and one for ALL_TIME."""
+    days: dict[int, list[tuple[CountKey, float]]] = {ALL_TIME: []}
+    for key, amount in counts.items():
+        if tenant in (None, key.tenant) and (model is None or model in (key.model, paid_model(key.name))):
+            days.setdefault(key.day, []).append((key, amount))
+    return {day: Tally(days[day]) for day in sorted(days)}

@@ -1,0 +1,37 @@
+"""Counts what a paid embedder is sent, so that savings can be net of it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askonce._models.interface import Embedder
+from askonce._observe.recorder import Recorder
+
+BYTES_PER_TOKEN = 4  # an estimate: the embedder's protocol does not report usage
+
+
+def metered(embedder: Embedder, recorder: Recorder) -> Embedder:
+    """An embedder is paid for if it has `billed_as`, the name of its model in a price list."""
+    model = getattr(embedder, "billed_as", None)
+    return embedder if model is None else _Metered(embedder, recorder, model)
+
+
+class _Metered:
+    def __init__(self, embedder: Embedder, recorder: Recorder, model: str) -> None:
+        self._embedder, self._recorder, self._counter = embedder, recorder, f"tokens.embedding.input.{model}"
+        self.name, self.multilingual, self.local = embedder.name, embedder.multilingual, embedder.local
+
+    def load(self) -> None:
+        self._embedder.load()
+        self.name, self.multilingual = self._embedder.name, self._embedder.multilingual
+
+    def reads(self, text: str) -> bool:
+        return self._embedder.reads(text)
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        vectors = self._embedder.embed(texts)
+        tokens = sum(math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN) for text in texts)
+        self._recorder.count(self._counter, amount=tokens)
+        return vectors
