@@ -19,7 +19,7 @@ _CLASSES = CLASSES | {
 }
 
 _PHRASES = PHRASES | {
-    "yours": "your _{0,3} (<record>|<facet>|password|address|username|name|role|doctor|interview|test|number) (<amount>|<other>)?",
+    "yours": "your (?! own) _{0,3} (<record>|<facet>|password|address|username|name|role|doctor|interview|test|number) (<amount>|<other>)?",
     "sum": "dollars? <amount> (?! (to|or|and)? <amount> | _? (digits|characters))",
     "day": "(on|for|by|at|until|is|was|due) the? (<date>|<clock>|<year>) | today | tomorrow | yesterday | tonight",
     "lately": "(currently|now|still|already|successfully|recently)",
@@ -37,7 +37,7 @@ _RULES = {
         <yours> ((of|for|on|with|from|to) _{1,4})? (is|are) (<lately> _ | <standing> (?! for security | by | in the app))
         <yours> (shipped|arrived|expired|failed|left|went through|came back)
         <yours> .. <day>
-        your _{1,3} (is|was) (<amount> $ | <day>) | your (name|username|manager|doctor|advisor|agent|driver|email) is (?! <the> | your | <ed> | <function> | shown)
+        your _{1,3} (is|was) <day> | your (name|username|manager|doctor|advisor|agent|driver|email) is (?! <the> | your | <ed> | <function> | shown)
         your (current|last|latest|most recent|next|remaining|outstanding) _{0,2} (<record>|login) (is|was) (?! <ed> | shown | due | on the) _
         (balance|total|amount|status) (on|of|in|for) your _{1,3} is (<sum>|<standing>)
         ^ (current|available|account|remaining|outstanding) balance (is|,) <sum>
@@ -51,10 +51,10 @@ _RULES = {
         (as|since you are) (a|an) _? (gold|silver|platinum|premium|vip) (member|customer) , you have
         # I looked, and I did it.
         (i|we) (can)? (see|found|checked|looked|show|have (checked|found|located|looked|pulled)) (that|at|into|up|from)? (your | you (have|are|were|<ed>))
-        (according to|based on|looking at|from) (your (account|records|profile|history|order history|purchase history) ^ | our records)
+        (according to|based on|looking at) (your (account|records|profile|order history|purchase history) , (you|your) | our records)
         our (records|system) (show|shows|indicate|indicates)
         (i|we) have? <lately>? (gone ahead and)? <outcome> (your|you|it|that|(a|an|the) _{0,2} (<errand>|<record>|link|code|lights))
-        ^ (done ^)? (<errand>|<record>) (<outcome>) ($|for)
+        ^ (<errand>|<record>) <outcome> ($|for (<amount>|<date>|<clock>|tomorrow))
         # The present moment.
         today is (<date>|<month>) | (it is|the time is) <lately> (<clock>|<amount>) | the current (time|date) .. is (<clock>|<date>)
     """,

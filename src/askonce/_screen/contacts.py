@@ -62,7 +62,7 @@ _TO_A_PLACE = re.compile(r"(?:\b(?:at|to|is|address|on|in|from)|[:,])\s*$", re.I
 
 _PERSON = re.compile(
     r"\b(?:your (?:\w+ ){0,2}(?:e-?mail|phone|mobile|cell|number|address|home|inbox)(?: (?:address|number|on \w+|we have))*(?: is| as|:|,| \(| to| at| ending)?\W*$"
-    r"|on (?:file|record)|you (?:at|on)\W*$|you live|his|her|him|she|he|home (?:address|phone|number)|personal|lives|resides"
+    r"|on (?:file|record|your account)|you (?:at|on)\W*$|you live|his|her|him|she|he|home (?:address|phone|number)|personal|lives|resides"
     r"|(?:sent|emailed|texted|shipped|delivered|mailed|forwarded|dispatched|linked|registered|updated|changed|logged in|signed in|we'll \w+|will (?:send|ship|text|deliver|email)) (?:\S+ ){0,6}(?:to|as|under|with)\W*$"
     r"|(?:patient|tenant|applicant|candidate|customer|employee|client)(?:'s| ?:| name))",
     re.I,

@@ -23,14 +23,15 @@ _SPOKEN = re.compile(
 )
 
 _LABELLED = re.compile(
-    r"(?<![a-z])(?:(?:order|ord|account|acct?|a/c|invoice|inv|ticket|case|claim|ref|reference|booking|reservation|confirmation|conf"
+    r"(?<![a-z])(?:(?:card )?(?P<ending>end(?:ing|s)(?: in| with)?|last (?:4|four)(?: digits)?(?: of [a-z ]{1,24}?)?)"
+    r"|(?:order|ord|account|acct?|a/c|invoice|inv|ticket|case|claim|ref|reference|booking|reservation|confirmation|conf"
     r"|tracking|parcel|package|shipment|policy|member(?:ship)?|customer|client|employee|staff|badge|patient|student|subscriber"
     r"|passport|licen[cs]e|dl|ssn|social|sin|nino|nhs|mrn|tin|ein|id|uid|serial|s/n|imei|vin|plate|reg|registration|pnr|locator|rma|po"
     r"|transaction|txn|receipt|card|visa|mastercard|amex|routing|sort code|loyalty|flyer|voucher|prescription|rx|application|loan"
     r"|contract|meter|medicare|insurance|phone|mobile|cell|tel|ext|bestellung|commande|pedido|ordine|konto|compte|cuenta|dni|cpf)"
-    r"|(?P<ending>end(?:ing|s)(?: in| with)?|last (?:4|four)(?: digits)?(?: of [a-z ]{1,24}?)?)|[a-z]{2,20}(?:nummer|nr)|(?:my|your) [a-z]{2,20}(?= (?:number|no|id)\b))"
+    r"|[a-z]{2,20}(?:nummer|nr)|(?:my|your) [a-z]{2,20}(?= (?:number|no|id)\b))"
     r"(?P<link>(?:[ .]{0,2}(?:number|num|nr|nbr|no|n[º°]|id|code|ref|reference|is|was|are|its|it's)\b|[ .]{0,2}[#:=-]){0,4})[ .*]{0,3}"
-    r"(?P<value>(?:[a-z]{1,4}[ -](?=\d{3}))?[a-z\d][a-z\d-]{1,40}+(?: \d{2,6}\b){0,4})(?![.,]\d|%)",
+    r"(?<![a-z])(?P<value>(?:[a-z]{1,4}[ -](?=\d{3}))?(?=[a-z-]{0,12}\d)[a-z\d][a-z\d-]{1,40}+(?: \d{2,6}\b){0,4})(?![.,]\d|%)",
     re.I,
 )
 _HASH = re.compile(r"(?<![\w&])# ?(\d{4,5}|\d{7,}|(?!0{3})\d{6}|[A-Z]{1,4}-?\d{4,}(?<!#[A-F\d]{6}))\b(?!;)")
@@ -71,7 +72,7 @@ _OLD_DATE = re.compile(r"(?<![\d./-])\d\d?[./-]\d\d?[./-](?:19[3-9]\d|200\d)(?!\
 def long_numbers(text: str) -> Iterator[re.Match[str]]:
     """Runs of seven digits or more that are not dates, versions or amounts."""
     for match in _RUN.finditer(text):
-        if not _QUANTITY.fullmatch(match[0]) and not text.endswith(("$", "£", "€"), 0, match.start()):
+        if not _QUANTITY.fullmatch(match[0]) and not text.endswith(("$", "£", "€", "CVE-", "cve-"), 0, match.start()):
             yield match
 
 
@@ -186,7 +187,7 @@ def birth_dates(text: str) -> Iterator[str]:
         before = text[max(0, match.start() - 50) : match.start()]
         own = re.search(r"\b(?:i|i'?m|my|our|ich|je)\b", before, re.I)
         quiz = re.search(r"\b(?:who|which|what|was|were|people|someone|anyone)\b", before, re.I) and not re.search(
-            r"\b(?:s?he|was) $", before
+            r"\bs?he was $", before
         )
         if own or not (quiz or match["year"]):
             yield match[0]

@@ -77,7 +77,7 @@ _RULES = {
         <you> (clarify|rephrase|elaborate|specify|reword|repeat|restate|expand|explain|describe|narrow|confirm|be (more|a)
             | (provide|give|share|tell|send|add|paste|let|say|try|ask|clarifying|rephrasing|providing|sharing|telling) )
         ^ (clarify|rephrase|elaborate|be more specific|try (rephrasing|asking|rewording)|tell me (more|which|what|a)|let me know (which|what))
-        ^ (provide|share|give me|specify|paste|send me) _{0,3} (details|detail|information|context|question|text|code|which|what) (?! to | in | on the)
+        ^ (provide|share|give me|specify|paste|send me) (more|some|a|the|your|additional|few|bit){1,3} (details|detail|information|context|question|text|code) (?! to | in | on the)
         (what|which _?) (do|did|are) you (mean|referring|asking|talking) | ^ (did|do) you mean
         i (will|would)? need _{0,3} (more|additional|further) (information|info|details|detail|context) | i (will|would)? need to know
         (you|it looks like you) (forgot|did not|have not) to? (include|attach|paste|provide|ask|provided|included|specified)

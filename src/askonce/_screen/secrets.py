@@ -33,7 +33,7 @@ _LABELLED = re.compile(
 )
 _CODE = re.compile(
     r"\b(?:pin|otp|totp|cvv2?|cvc2?|csc|2fa|mfa|passcode|(?:security|verification|access|backup|recovery|auth\w{0,10}|sms"
-    r"|login|door|gate|alarm|one.time|digit|confirmation|reset|my|your) code|code (?=(?:i|you|they) (?:got|sent|rec)))"
+    r"|login|door|gate|alarm|one.time|digit|confirmation|reset|my|your) code|code(?= (?:i|you|they) (?:got|sent|rec)))"
     r"(?:[ :=#,-]{1,3}[a-z']{1,10}){0,4}?[ :=#,*\"'-]{0,4}(\d{3,8}|\d(?: \d){3,7})(?![\w%]|[.,]\d| ?(?:times|digit|char|lines|error))",
     re.I,
 )

@@ -48,8 +48,8 @@ CLASSES = {
     "period": "morning afternoon evening night week weekend month quarter year season semester summer winter hour",
     "span": "second+ minute+ min+ hour+ day+ week+ month+ year+",
     "count": "one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty hundred",
-    "currency": """dollar+ usd euro+ eur gbp sterling pound+ yen jpy yuan rmb cny rupee+ inr peso+ franc+ chf cad aud
-        ruble+ rouble+ lira krona baht rand bitcoin btc eth bucks""",
+    "currency": """dollar+ usd euro+ eur gbp sterling pound+ yen+ jpy yuan rmb cny rupee+ inr peso+ franc+ chf cad aud
+        ruble+ rouble+ lira krona kroner baht rand bitcoin btc eth bucks""",
     "traded": """bitcoin btc ethereum eth solana dogecoin crypto gold silver oil crude gas petrol diesel stock+ share+
         nasdaq dow ftse nikkei market+""",
     "sky": """rain raining rainy snow snowing sunny cloudy windy hot cold warm chilly freezing humid foggy storm
@@ -59,7 +59,7 @@ CLASSES = {
         mysql postgres postgresql sqlite mongodb bash powershell shell linux unix git regex html css json yaml xml
         csv excel pandas numpy react vue angular django flask nodejs jquery matlab vba vim latex pytorch
         dataframe+ array+ string+ substring+ dict dictionary tuple+ integer+ boolean variable+ function+ method+
-        loop+ algorithm+ syntax snippet recursion pointer+ struct linked-list binary-tree datetime timestamp+ code
+        loop+ algorithm+ syntax snippet recursion pointer+ struct linked-list binary-tree datetime timestamp+ code script plugin
         formula+ equation+ fraction+ polynomial+ matrix vector+ derivative integral theorem decimal+ probability
         sentence+ paragraph+ word+ phrase+ verb+ noun+ tense passive-voice active-voice comma+ typo+ grammar
         following alphabetically duplicates numbers quoted circuit resistor voltage ohm+""",
@@ -76,12 +76,12 @@ CLASSES = {
         learn know remember recall mention include keep avoid choose pick select draw sketch plot graph model
         distinguish highlight break map trace express represent conjugate pronounce repeat output return print
         take get have do be go try forgot forget lost found got left broke bought sent took made saw need want
-        love hate meet cook bake boil clean""",
+        love hate meet research explore hear cook bake boil clean""",
     # Verbs that ask for a deed, whatever follows them.
     "do": """cancel book rebook reserve buy purchase order reorder pay refund reimburse transfer wire withdraw
         deposit sell send resend forward email text message call ring dial phone ping notify inform invite remind
         schedule reschedule postpone snooze subscribe unsubscribe renew freeze unfreeze unblock lock unlock
-        reactivate deactivate suspend approve reject escalate deploy redeploy rollback restart reboot shutdown
+        reactivate deactivate suspend approve reject escalate refill initiate deploy redeploy rollback restart reboot shutdown
         play pause resume skip shuffle rewind mute unmute dim brighten preheat navigate archive revoke grant
         assign reassign publish tweet submit ship track turn switch wake log-me sign-me check-me put-me
         take-me connect-me drive-me roll-back shut-down top-up hang-up""",
