@@ -22,7 +22,7 @@ class Telemetry:
         self._settings = settings
         self._tracer: Tracer | None = None
         self.find_tracer()
-        if settings.log_decisions:
+        if getattr(settings, "log_decisions", False):
             log.setLevel(logging.INFO)
             if not log.handlers:
                 log.addHandler(logging.StreamHandler())
@@ -41,7 +41,7 @@ class Telemetry:
             _span(self._tracer, self._facts(attempt, reply), seconds)
         if log.isEnabledFor(logging.INFO):
             facts = self._facts(attempt, reply) | {"ms": round(seconds * 1000, 3)}
-            if self._settings.log_text:
+            if getattr(self._settings, "log_text", False):
                 # Empty for a question that the screen kept out.
                 facts |= {"question": attempt.request.question or None, "matched": reply.matched}
             _line(facts, now)
