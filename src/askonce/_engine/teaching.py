@@ -72,16 +72,19 @@ class Teaching:
             self._synced = float("-inf")
             self.chore.run()
 
-    def _work(self) -> None:
-        learner = self._models.learner
-        if learner is None:
-            return
-        while self._backlog:
+    def drain(self) -> None:
+        while self._backlog and (learner := self._models.learner) is not None:
             with self._faults.absorbing("learning"):
                 self._learn(learner, *self._backlog.popleft())
             self._unsynced += 1
             if self._unsynced >= SYNC_OBSERVATIONS:
                 self._sync(learner)
+
+    def _work(self) -> None:
+        learner = self._models.learner
+        if learner is None:
+            return
+        self.drain()
         if time.monotonic() - self._synced >= SYNC_SECONDS:
             self._sync(learner)
         else:

@@ -7,6 +7,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -34,10 +35,12 @@ class Columns:
     """A header has all the columns of one of these."""
 
     def match(self, headings: Sequence[str]) -> dict[str, int]:
-        """The position of each known column. Its own name beats another that it goes by."""
-        plain, found = [_plain(heading) for heading in headings], {}
+        """The position of each known column. Earlier columns choose first, each by the first of its names."""
+        plain = [_plain(heading) for heading in headings]
+        found: dict[str, int] = {}
         for column, others in self.names.items():
-            name = next((name for name in map(_plain, (column, *others)) if name in plain), None)
+            free = (name for name in map(_plain, (column, *others)) if name in plain)
+            name = next((name for name in free if plain.index(name) not in found.values()), None)
             if name is not None:
                 if plain.count(name) > 1:
                     raise InputError(f"there are two columns named {headings[plain.index(name)].strip()!r}")
@@ -60,22 +63,31 @@ class Source:
     """Told of each bad row, which is then left out. Without it, the first bad row is an error."""
 
     def read(self, columns: Columns, parse: Callable[[Row], T]) -> list[T]:
-        text, parsed = self._text(), []
-        try:
-            for row in _json_rows(text, columns) if _JSON_START.match(text) else _csv_rows(text, columns):
-                try:
-                    if row.fault is not None:
-                        raise InputError(row.fault)
-                    parsed.append(parse(row))
-                except AskonceError as error:
-                    if self.skip is None:
-                        raise InputError(f"line {row.line}: {error}") from None
-                    self.skip(f"{self.path}: line {row.line}: {error}")
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
+        parsed = []
+        for row in self._rows(columns):
+            with self.blamed(row.line):
+                if row.fault is not None:
+                    raise InputError(row.fault)
+                parsed.append(parse(row))
         if not parsed:
             raise InputError(f"{self.path}: there are no rows")
         return parsed
+
+    @contextmanager
+    def blamed(self, line: int | None = None) -> Iterator[None]:
+        """Names the file in an error, and the line if it is one row's."""
+        try:
+            yield
+        except AskonceError as error:
+            message = f"{self.path}: {error}" if line is None else f"{self.path}: line {line}: {error}"
+            if line is None or self.skip is None:
+                raise InputError(message) from None
+            self.skip(message)
+
+    def _rows(self, columns: Columns) -> Iterator[Row]:
+        text = self._text()
+        with self.blamed():
+            yield from _json_rows(text, columns) if _JSON_START.match(text) else _csv_rows(text, columns)
 
     def _text(self) -> str:
         opener: Any = gzip.open if self.path.suffix.lower() == ".gz" else open

@@ -32,11 +32,12 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float)
     body = _encode(answer.value)
     if len(body.encode()) > settings.max_entry_bytes:
         return "too_large"
-    text = _prose(answer.value) if answer.text is None else answer.text
+    text = prose(answer)
     if non_answer(text) and not (answer.exact_only and not text.strip()):  # a tool call need not say anything
         return "non_answer"
     if settings.screen and screen_answer(text, query.question) is not None:
         return "screen"
+    input_tokens, output_tokens = token_counts(answer.usage)
     return Entry(
         id=request.id,
         scope=request.scope,
@@ -50,15 +51,28 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float)
         source_version=query.source_version,
         tags=tags,
         model=model_label(answer.model) or query.model,
-        input_tokens=_tokens(answer.usage, "input_tokens", "prompt_tokens"),
-        output_tokens=_tokens(answer.usage, "output_tokens", "completion_tokens"),
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
         exact_only=answer.exact_only or request.exact_only,
     )
 
 
 def answer_text(entry: Entry) -> str:
     """What the judge and a reviewer read."""
-    return UNSTORABLE.sub("\ufffd", _prose(json.loads(entry.answer))) if entry.text is None else entry.text
+    return UNSTORABLE.sub("\ufffd", prose(stored_answer(entry))) if entry.text is None else entry.text
+
+
+def stored_answer(entry: Entry) -> Answer:
+    usage = {"input_tokens": entry.input_tokens, "output_tokens": entry.output_tokens}
+    return Answer(json.loads(entry.answer), tags=entry.tags, model=entry.model, usage=usage, text=entry.text)
+
+
+def prose(answer: Answer) -> str:
+    return "\n".join(_leaves(answer.value)) if answer.text is None else answer.text
+
+
+def token_counts(usage: object) -> tuple[int, int]:
+    return _tokens(usage, "input_tokens", "prompt_tokens"), _tokens(usage, "output_tokens", "completion_tokens")
 
 
 def _encode(value: Any) -> str:
@@ -70,10 +84,6 @@ def _encode(value: Any) -> str:
     if not same:
         raise ConfigError("an answer must come back from JSON unchanged: use lists, not tuples, and text keys")
     return UNSTORABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", body)
-
-
-def _prose(value: Any) -> str:
-    return "\n".join(_leaves(value))
 
 
 def _leaves(value: Any) -> Iterator[str]:
