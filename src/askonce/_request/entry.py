@@ -35,7 +35,7 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float)
     text = prose(answer)
     if non_answer(text) and not (answer.exact_only and not text.strip()):  # a tool call need not say anything
         return "non_answer"
-    if settings.screen and screen_answer(text, query.question) is not None:
+    if settings.screen and any(screen_answer(part, query.question) for part in (text, answer.aside) if part):
         return "screen"
     input_tokens, output_tokens = token_counts(answer.usage)
     return Entry(

@@ -22,6 +22,8 @@ class Answer:
     """`input_tokens` and `output_tokens` (or OpenAI's `prompt_tokens` and `completion_tokens`), for savings."""
     text: str | None = None
     """The prose within `value`, for the judge and the screen. By default, all of its strings and numbers."""
+    aside: str = ""
+    """More text within `value`, such as reasoning: the screen reads it, and the judge does not."""
     exact_only: bool = False
     """Serve it to this very question only, as a tool call must be."""
 
