@@ -6,7 +6,7 @@ from typing import Any
 import httptools
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
-from askonce._proxy.wire import Refusal
+from askonce._proxy.wire import framed, refusal
 
 MAX_HEAD = 65_536
 MIN_PROGRESS = 16_384  # bytes that a caller must move in each `client_timeout`
@@ -63,10 +63,10 @@ class Connection(HttpToolsProtocol):
 
     def _check(self) -> None:
         cycle, unsent = self.cycle, self.transport.get_write_buffer_size()
-        sending = cycle is not None and cycle.more_body and not self.flow.read_paused
-        callers_turn = unsent or sending or cycle is None or cycle.response_complete
+        idle = cycle is None or cycle.response_complete
+        sending = not idle and cycle.more_body and not self.flow.read_paused
         moved = cycle is not self._watched or self._received >= MIN_PROGRESS or unsent != self._unsent
-        if moved or not callers_turn:
+        if moved or not (unsent or idle or sending):
             self._watched, self._received, self._unsent, self._strikes = cycle, 0, unsent, 0
         else:
             self._strikes += 1
@@ -75,14 +75,13 @@ class Connection(HttpToolsProtocol):
             return
         if sending and not unsent:
             self._refuse(408, "the request arrived too slowly")
-        elif unsent or cycle is None or self.timeout_keep_alive_task is None:
+        else:
             self.transport.abort()
 
     def _refuse(self, status: int, message: str) -> None:
         cycle = self.cycle
         if cycle is None or cycle.response_complete or not cycle.response_started:
-            refusal = Refusal(status, message, (b"connection", b"close"))
-            headers = [*refusal.headers, (b"content-length", b"%d" % len(refusal.body))]
-            head = b"".join(b"%s: %s\r\n" % header for header in headers)
-            self.transport.write(STATUS_LINE[status] + head + b"\r\n" + refusal.body)
+            response = refusal(status, message, ("connection", "close")).response
+            head = b"".join(b"%s: %s\r\n" % header for header in framed(response))
+            self.transport.write(STATUS_LINE[status] + head + b"\r\n" + response.body)
         self.transport.close()

@@ -7,7 +7,7 @@ from hashlib import sha256
 from askonce._errors import ConfigError
 from askonce._proxy.settings import Key, ProxySettings
 from askonce._proxy.sigv4 import Signature
-from askonce._proxy.wire import Head, Refusal
+from askonce._proxy.wire import Head, refusal
 
 CREDENTIAL_HEADERS = ("authorization", "x-api-key", "api-key")
 
@@ -52,18 +52,18 @@ class Keys:
     def bearer(self, head: Head) -> Key:
         key = self.find(presented(head.headers))
         if key is None:
-            raise Refusal(401, "this proxy takes only the keys in its configuration", (b"www-authenticate", b"Bearer"))
+            raise refusal(401, "this proxy takes only the keys in its configuration", ("www-authenticate", "Bearer"))
         return key
 
     def signature(self, head: Head) -> Signature:
         """Refuses what it can without the body."""
         signature = Signature.of(head, time.time())
         if signature.key_id not in self._signers:
-            raise Refusal(403, _UNKNOWN_SIGNER)
+            raise refusal(403, _UNKNOWN_SIGNER)
         return signature
 
     def signer(self, signature: Signature, head: Head, body: bytes) -> Key:
         for secret, key in self._signers[signature.key_id]:
             if signature.made_with(secret, head, body):
                 return key
-        raise Refusal(403, _UNKNOWN_SIGNER)
+        raise refusal(403, _UNKNOWN_SIGNER)

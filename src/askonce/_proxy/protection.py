@@ -9,11 +9,12 @@ from urllib.parse import urlsplit
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from askonce._protocols import Refusal
 from askonce._proxy.keys import Keys, fingerprint, presented
-from askonce._proxy.wire import Head, Refusal
+from askonce._proxy.wire import Head, refusal, respond
 
 _FORWARDED = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
-_CHALLENGE = (b"www-authenticate", b'Basic realm="askonce", charset="UTF-8"')
+_CHALLENGE = ("www-authenticate", 'Basic realm="askonce", charset="UTF-8"')
 
 
 def is_loopback(host: str | None) -> bool:
@@ -34,17 +35,17 @@ class Access:
         headers = Head.of(scope).headers
         # Even with a token, since a browser adds a remembered password to any page's requests.
         if _cross_origin(headers):
-            raise Refusal(403, "a page from another origin may not call this; open the address directly")
+            raise refusal(403, "a page from another origin may not call this; open the address directly")
         secrets = presented(headers) + _basic_password(headers)
         if self.token and any(hmac.compare_digest(fingerprint(each), fingerprint(self.token)) for each in secrets):
             return None
         if self.keys and (key := self.keys.find(secrets)):
             return key.tenant
         if self.token:
-            raise Refusal(401, "this needs admin_token, as a bearer token or a browser's password", _CHALLENGE)
+            raise refusal(401, "this needs admin_token, as a bearer token or a browser's password", _CHALLENGE)
         # With keys, a tenant on this machine could otherwise gain every tenant's rights by leaving its key out.
         if self.keys or not _local(scope, headers):
-            raise Refusal(403, "set admin_token to reach this from beyond loopback, or on a proxy with keys")
+            raise refusal(403, "set admin_token to reach this from beyond loopback, or on a proxy with keys")
         return None
 
 
@@ -59,9 +60,9 @@ class Protected:
             try:
                 tenant = self._access.tenant(scope)
                 if tenant is not None and not (self._tenant_prefix and scope["path"].startswith(self._tenant_prefix)):
-                    raise Refusal(403, "this shows every tenant, so it needs admin_token")
-            except Refusal as refusal:
-                return await refusal.send(send)
+                    raise refusal(403, "this shows every tenant, so it needs admin_token")
+            except Refusal as refused:
+                return await respond(send, refused.response)
             scope.setdefault("state", {})["tenant"] = tenant
         return await self._app(scope, receive, send)
 

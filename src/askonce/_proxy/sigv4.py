@@ -9,15 +9,19 @@ from hashlib import sha256
 from urllib.parse import quote, urlsplit
 
 from askonce._errors import ConfigError, MissingExtra
-from askonce._proxy.wire import Head, Headers, Refusal
+from askonce._proxy.wire import Head, Headers, refusal
 
-ALGORITHM = "AWS4-HMAC-SHA256"
+_ALGORITHM = "AWS4-HMAC-SHA256"
 MAX_SKEW = 300  # seconds
 
 _AUTHORIZATION = re.compile(
-    ALGORITHM + r" Credential=(.+)/(\d{8}/[^/]+/[^/]+/aws4_request), ?SignedHeaders=([^,]+), ?Signature=([0-9a-f]{64})"
+    _ALGORITHM + r" Credential=(.+)/(\d{8}/[^/]+/[^/]+/aws4_request), ?SignedHeaders=([^,]+), ?Signature=([0-9a-f]{64})"
 )
 _REGION = re.compile(r"(?:^|\.)bedrock-runtime(?:-fips)?\.([a-z]+(?:-[a-z]+)+-\d+)\.")
+
+
+def is_signed(head: Head) -> bool:
+    return head.headers.get("authorization", "").startswith("AWS4-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +42,13 @@ class Signature:
             or not {"host", "x-amz-date"} <= set(signed) <= head.headers.keys()
             or len(signed) > len(set(signed))
         ):
-            raise Refusal(403, "the request's AWS signature is malformed")
+            raise refusal(403, "the request's AWS signature is malformed")
         try:
             made = datetime.strptime(head.headers["x-amz-date"], "%Y%m%dT%H%M%S%z").timestamp()
         except ValueError:
-            raise Refusal(403, "X-Amz-Date is malformed") from None
+            raise refusal(403, "X-Amz-Date is malformed") from None
         if abs(now - made) > MAX_SKEW:
-            raise Refusal(403, f"the request was signed more than {MAX_SKEW} seconds from now; check the clock")
+            raise refusal(403, f"the request was signed more than {MAX_SKEW} seconds from now; check the clock")
         return cls(match[1], match[2], signed, match[4])
 
     def made_with(self, secret: str, head: Head, body: bytes) -> bool:
@@ -58,7 +62,7 @@ class Signature:
             ";".join(self.signed),
             sha256(body).hexdigest(),
         ]
-        text = [ALGORITHM, head.headers["x-amz-date"], self.scope, sha256(_lines(request)).hexdigest()]
+        text = [_ALGORITHM, head.headers["x-amz-date"], self.scope, sha256(_lines(request)).hexdigest()]
         key = f"AWS4{secret}".encode()
         for part in self.scope.split("/"):
             key = hmac.digest(key, _lines([part]), "sha256")
@@ -95,7 +99,7 @@ class Signer:
         try:
             return await asyncio.to_thread(self._sign, method, url, headers, body)  # a renewal blocks
         except Exception as error:  # each of botocore's credential sources fails in its own way
-            raise Refusal(503, f"the proxy's AWS credentials could not be renewed ({type(error).__name__})") from error
+            raise refusal(503, f"the proxy's AWS credentials could not be renewed ({type(error).__name__})") from error
 
     def _sign(self, method: str, url: str, headers: Headers, body: bytes) -> Headers:
         from botocore.auth import SigV4Auth

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import orjson
 from starlette.types import Scope, Send
 
+from askonce._protocols import Canned, Refusal, collect
+
 Headers = list[tuple[bytes, bytes]]
 
-OWN_STATUS = (b"cache-status", b"askonce; detail=proxy")
+INLINE_BYTES = 131_072  # of JSON that the event loop reads itself
+OWN_STATUS = ("cache-status", "askonce; detail=proxy")
 
 _HOP_BY_HOP = frozenset(
     b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer transfer-encoding "
@@ -27,13 +30,16 @@ class Head:
 
     @classmethod
     def of(cls, scope: Scope) -> "Head":
-        headers: dict[str, str] = {}
-        for raw_name, raw_value in scope["headers"]:
-            name, value = raw_name.decode("latin-1"), raw_value.decode("utf-8", "surrogateescape")
-            headers[name] = f"{headers[name]},{value}" if name in headers else value
-        return cls(
-            scope["method"], scope["raw_path"].decode("latin-1"), scope["query_string"].decode("latin-1"), headers
-        )
+        path, query = scope["raw_path"].decode("latin-1"), scope["query_string"].decode("latin-1")
+        return cls(scope["method"], path, query, collect(scope["headers"]))
+
+    @property
+    def target(self) -> str:
+        return f"{self.path}?{self.query}" if self.query else self.path
+
+
+def encoded(headers: Iterable[tuple[str, str]]) -> Headers:
+    return [(name.encode(), value.encode()) for name, value in headers]
 
 
 def end_to_end(headers: Iterable[tuple[bytes, bytes]]) -> Headers:
@@ -43,29 +49,20 @@ def end_to_end(headers: Iterable[tuple[bytes, bytes]]) -> Headers:
     return [(name, value) for name, value in headers if name not in _HOP_BY_HOP and name not in named]
 
 
-async def respond(send: Send, status: int, headers: Headers, body: bytes) -> None:
-    headers = [*headers, (b"content-length", b"%d" % len(body))]
-    await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
+def framed(response: Canned) -> Headers:
+    return [*encoded(response.headers), (b"content-length", b"%d" % len(response.body))]
 
 
-class Refusal(Exception):
-    """The proxy's own error, in a shape from which the openai, anthropic and AWS SDKs each read the message."""
+async def respond(send: Send, response: Canned) -> None:
+    await send({"type": "http.response.start", "status": response.status, "headers": framed(response)})
+    await send({"type": "http.response.body", "body": response.body})
 
-    def __init__(self, status: int, message: str, *headers: tuple[bytes, bytes]) -> None:
-        super().__init__(f"askonce: {message}")
-        self.status = status
-        ours = status >= 500
-        kind = _ERROR_TYPES.get(status, "api_error" if ours else "invalid_request_error")
-        aws = _AWS_ERRORS.get(status, "ServiceUnavailable" if ours else "Validation")
-        self.headers = [
-            (b"content-type", b"application/json"),
-            (b"x-amzn-errortype", f"{aws}Exception".encode()),
-            OWN_STATUS,
-            *headers,
-        ]
-        text = str(self).encode(errors="replace").decode()
-        self.body = orjson.dumps({"type": "error", "message": text, "error": {"type": kind, "message": text}})
 
-    async def send(self, send: Send) -> None:
-        await respond(send, self.status, self.headers, self.body)
+def refusal(status: int, message: str, *headers: tuple[str, str]) -> Refusal:
+    """The proxy's own error. The protocol may be unknown, so its shape suits every SDK."""
+    kind = _ERROR_TYPES.get(status, "api_error" if status >= 500 else "invalid_request_error")
+    aws = _AWS_ERRORS.get(status, "ServiceUnavailable" if status >= 500 else "Validation")
+    text = f"askonce: {message}".encode(errors="replace").decode()
+    body = orjson.dumps({"type": "error", "message": text, "error": {"type": kind, "message": text}})
+    own = [("content-type", "application/json"), ("x-amzn-errortype", f"{aws}Exception"), OWN_STATUS]
+    return Refusal(Canned(status, [*own, *headers], body))

@@ -1,0 +1,74 @@
+"""A caller's side of one request: its body, held whole or streamed, and the moment that it hangs up."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Self
+
+from starlette.requests import ClientDisconnect
+from starlette.types import Message, Receive
+
+MAX_HELD = 256 * 2**20
+
+
+@dataclass(slots=True)
+class Allowance:
+    """Bytes of request bodies that this process may still hold."""
+
+    left: int = MAX_HELD
+
+
+class Incoming:
+    def __init__(self, first: Message, receive: Receive, allowance: Allowance) -> None:
+        self._receive, self._allowance = receive, allowance
+        self._chunks: list[bytes] = []
+        self._read = asyncio.Event()
+        self.size = 0
+        self._hold(first)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._release()
+
+    async def whole(self, limit: int) -> bytes | None:
+        """None if the body is over the limit or the allowance. It can then still be streamed."""
+        while not self._read.is_set() and self.size <= limit and self._allowance.left > 0:
+            self._hold(await self._receive())
+        if not self._read.is_set() or self.size > limit:
+            return None
+        self._chunks = [b"".join(self._chunks)]
+        return self._chunks[0]
+
+    def payload(self) -> bytes | AsyncIterator[bytes]:
+        return b"".join(self._chunks) if self._read.is_set() else self._stream()
+
+    async def gone(self) -> None:
+        await self._read.wait()
+        while (await self._receive())["type"] != "http.disconnect":
+            pass
+
+    def _release(self) -> None:
+        self._allowance.left += self.size
+        self._chunks, self.size = [], 0
+
+    async def _stream(self) -> AsyncIterator[bytes]:
+        for chunk in self._chunks:
+            yield chunk
+        self._release()
+        while not self._read.is_set():
+            yield self._take(await self._receive())
+
+    def _hold(self, message: Message) -> None:
+        self._chunks.append(chunk := self._take(message))
+        self.size += len(chunk)
+        self._allowance.left -= len(chunk)
+
+    def _take(self, message: Message) -> bytes:
+        if not message.get("more_body"):
+            self._read.set()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect  # so that upstream never takes a part of the body for the whole
+        body: bytes = message.get("body", b"")
+        return body

@@ -1,0 +1,84 @@
+"""Decides, without I/O, whether a request is looked up, in whose scope and under which policy."""
+
+import math
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+from urllib.parse import unquote
+
+import orjson
+
+from askonce._errors import ConfigError
+from askonce._protocols import Bypass, Call, Caller, Protocol, Refusal, plan, route
+from askonce._proxy.keys import Keys
+from askonce._proxy.settings import Key, Policy, ProxySettings
+from askonce._proxy.upstreams import Upstream, Upstreams
+from askonce._proxy.wire import Head
+from askonce._request.query import Query
+from askonce._settings import Settings
+
+
+class Planner:
+    def __init__(self, proxy: ProxySettings, settings: Settings) -> None:
+        self._proxy = proxy
+        self._ttl = math.inf if settings.ttl is None else settings.ttl
+
+    def plan(
+        self, protocol: Protocol, upstream: Upstream, head: Head, body: bytes | None, key: Key | None
+    ) -> Call | Bypass:
+        """`body` is None where it was too large to hold. Raises `Refusal`."""
+        tenant = None if key is None else key.tenant
+        caller = Caller(tenant=tenant, identity=tenant, scope_by_user=self._proxy.scope_by_user)
+        if body is None:
+            reason = "too_large"
+        elif head.headers.get("content-encoding", "identity") != "identity":
+            reason = "compressed"
+        else:
+            planned = plan(protocol, upstream.base, head.target, head.headers, body, caller)
+            if isinstance(planned, Bypass):
+                return planned
+            # A hit would lack the provider's CORS headers, and any web page could read or seed a keyless scope.
+            if "origin" in head.headers:
+                reason = "browser"
+            elif self._apply_policy(planned.query, unquote(head.path)):
+                return planned
+            else:
+                reason = "policy"
+        # With no body this can only bypass, but it still refuses a bad header and honours only-if-cached.
+        plan(protocol, upstream.base, head.target, head.headers, b"", caller)
+        return Bypass(reason)
+
+    def _apply_policy(self, query: Query, path: str) -> bool:
+        """Tightens the query by every policy that matches. False if one forbids caching."""
+        matching = [policy for policy in self._proxy.policy if _matches(policy, query, path)]
+        ttls = [policy.ttl for policy in matching if policy.ttl is not None]
+        if query.ttl is not None:  # from a header, which can only shorten
+            query.ttl = min(query.ttl, *(ttls or [self._ttl]))
+        elif ttls:
+            query.ttl = min(ttls)
+        budgets = [query.max_wrong, *(policy.max_wrong for policy in matching)]
+        query.max_wrong = min((budget for budget in budgets if budget is not None), default=None)
+        query.exact_only |= any(policy.exact_only for policy in matching)
+        return all(policy.cache for policy in matching)
+
+
+def _matches(policy: Policy, query: Query, path: str) -> bool:
+    pairs = ((policy.model, query.model), (policy.tenant, query.tenant), (policy.path, path))
+    return all(pattern is None or (name is not None and fnmatchcase(name, pattern)) for pattern, name in pairs)
+
+
+def sample_call(proxy: ProxySettings, settings: Settings, target: str, body: Any, headers: Mapping[str, str]) -> Call:
+    """What a proxy so configured would make of this POST. Its `query` names the scope that such requests share."""
+    path, _, query = target.partition("?")
+    head = Head("POST", path, query, {name.lower(): value for name, value in headers.items()})
+    protocol, keys = route(head.method, path, head.headers), Keys(proxy)
+    if protocol is None:
+        raise ConfigError(f"the proxy does not cache {path}")
+    try:
+        upstream, key = Upstreams(proxy).choose(head), keys.bearer(head) if keys else None
+        planned = Planner(proxy, settings).plan(protocol, upstream, head, orjson.dumps(body), key)
+    except Refusal as refused:
+        raise ConfigError(f"the proxy would refuse this request: {refused.response.body.decode()}") from None
+    if isinstance(planned, Bypass):
+        raise ConfigError(f"the proxy would pass this request through uncached ({planned.reason})")
+    return planned

@@ -1,0 +1,143 @@
+"""Carries one request to the provider, and the response back as it arrives."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from starlette.types import Send
+from yarl import URL
+
+from askonce._proxy.connection import MAX_HEAD
+from askonce._proxy.incoming import Incoming
+from askonce._proxy.recording import Recording
+from askonce._proxy.upstreams import Upstream
+from askonce._proxy.wire import Headers, end_to_end, refusal
+
+MAX_OPEN = 4_096  # upstream requests at once, in one process
+CONNECT_SECONDS = 10
+LOG_SECONDS = 10
+log = logging.getLogger("askonce")
+
+
+def outbound_proxy(base: str) -> str | None:
+    """By HTTPS_PROXY, HTTP_PROXY and NO_PROXY. aiohttp's `trust_env` would also send passwords from .netrc."""
+    url = URL(base)
+    proxy = None if proxy_bypass(url.host_port_subcomponent or "") else getproxies().get(url.scheme)
+    return proxy if proxy is None or "://" in proxy else f"http://{proxy}"
+
+
+class Relay:
+    def __init__(self, upstreams: Iterable[Upstream], timeout: float) -> None:
+        self._proxies = {upstream.provider: outbound_proxy(upstream.base) for upstream in upstreams}
+        self._timeout, self._open, self._logged = timeout, 0, -math.inf
+
+    async def __aenter__(self) -> None:
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(connect=CONNECT_SECONDS, sock_read=self._timeout),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+            auto_decompress=False,
+            max_field_size=MAX_HEAD,
+        )
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def forward(
+        self,
+        provider: str,
+        method: str,
+        url: str,
+        headers: Headers,
+        body: bytes | AsyncIterator[bytes],
+        *,
+        caller: Incoming,
+        send: Send,
+        added: Headers,
+        recording: Recording | None,
+    ) -> None:
+        """Returns early, with the upstream request cancelled, if the caller leaves. Raises `Refusal`."""
+        if self._open >= MAX_OPEN:
+            raise refusal(503, f"{MAX_OPEN} requests are already open upstream", ("retry-after", "1"))
+
+        async def exchange() -> None:
+            async with await self._request(provider, method, url, headers, body) as response:
+                await self._pass_back(provider, response, send, added, recording)
+
+        self._open += 1
+        work, gone = asyncio.create_task(exchange()), asyncio.create_task(caller.gone())
+        gone.add_done_callback(lambda _: work.cancel())
+        try:
+            await work
+        except asyncio.CancelledError:
+            if not gone.done():
+                raise
+        finally:
+            self._open -= 1
+            gone.cancel()
+
+    async def _request(
+        self, provider: str, method: str, url: str, headers: Headers, body: bytes | AsyncIterator[bytes]
+    ) -> aiohttp.ClientResponse:
+        try:
+            async with asyncio.timeout(self._timeout) as silence:
+                response = await self._session.request(
+                    method,
+                    URL(url, encoded=True),
+                    headers=[(name.decode(), value.decode()) for name, value in headers],
+                    data=(body or None) if isinstance(body, bytes) else self._renewing(silence, body),
+                    proxy=self._proxies[provider],
+                    allow_redirects=False,
+                )
+        except UnicodeDecodeError:
+            raise refusal(400, "a header's value is not UTF-8") from None
+        except (aiohttp.ClientError, TimeoutError) as error:
+            cause = self._note(provider, error)
+            status = 504 if isinstance(error, TimeoutError) else 502
+            raise refusal(status, f"no response from the {provider} upstream ({cause})") from None
+        if not 200 <= response.status < 600:
+            response.close()
+            raise refusal(502, f"the {provider} upstream answered with status {response.status}")
+        return response
+
+    async def _renewing(self, silence: asyncio.Timeout, body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+        """An upload may take any time, so long as it moves."""
+        async for chunk in body:
+            with suppress(RuntimeError):  # the response has begun
+                silence.reschedule(asyncio.get_running_loop().time() + self._timeout)
+            yield chunk
+
+    async def _pass_back(
+        self, provider: str, response: aiohttp.ClientResponse, send: Send, added: Headers, recording: Recording | None
+    ) -> None:
+        headers = end_to_end(response.raw_headers)
+        if response.status in (204, 304):
+            headers = [header for header in headers if header[0] != b"content-length"]
+        if recording is not None:
+            recording.start(response.status, headers)
+        await send({"type": "http.response.start", "status": response.status, "headers": headers + added})
+        more = True
+        while more:
+            try:
+                chunk = await response.content.readany()
+            except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, TimeoutError) as error:
+                self._note(provider, error)
+                return  # the server drops a connection whose response is unfinished, so the caller sees the break
+            more = not response.content.at_eof()
+            if recording is not None:
+                recording.feed(chunk)
+            await send({"type": "http.response.body", "body": chunk, "more_body": more})
+
+    def _note(self, provider: str, error: Exception) -> str:
+        # Only the class, since the message can quote a URL with a key in its query.
+        cause = type(error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error).__name__
+        if time.monotonic() - self._logged >= LOG_SECONDS:
+            self._logged = time.monotonic()
+            log.warning("a request to the %s upstream failed: %s", provider, cause)
+        return cause

@@ -1,0 +1,119 @@
+"""Where a request goes, and with which headers."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from yarl import URL
+
+from askonce._errors import ConfigError
+from askonce._proxy.keys import CREDENTIAL_HEADERS, presented
+from askonce._proxy.settings import Key, ProxySettings
+from askonce._proxy.sigv4 import is_signed
+from askonce._proxy.wire import Head, Headers, end_to_end, refusal
+
+PUBLIC = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+
+# What lent credentials may be used for. Files, stored responses and account settings would be open to every tenant.
+_MODEL_API = {
+    "openai": re.compile(
+        r"POST (/v1|/openai(/v1|/deployments/[\w.-]+)?)?/((chat/)?completions|responses|embeddings|moderations)"
+        r"|GET (/v1|/openai(/v1)?)?/models(/[\w.:-]+)?"
+    ),
+    "anthropic": re.compile(r"POST /v1/messages(/count_tokens)?|GET /v1/models(/[\w.:-]+)?"),
+    "bedrock": re.compile(r"POST /model/[^/]+/(converse(-stream)?|invoke(-with-response-stream)?|count-tokens)"),
+}
+_ANTHROPIC_ONLY = re.compile(r"/v1/(messages|complete)(/|$)")
+_CLIMBS = re.compile(r"[/\\]\.\.($|[/\\;])")
+# These choose whose account pays, or belong to the caller's own signature.
+_NOT_WITH_A_LOAN = frozenset(
+    b"openai-organization openai-project anthropic-workspace-id x-amz-date x-amz-security-token x-amz-content-sha256 "
+    b"x-http-method-override".split()
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Upstream:
+    provider: str
+    base: str  # without a closing slash
+    loan: str | None = field(repr=False)  # an API key; Bedrock's loan is a signature
+
+    @property
+    def lends(self) -> bool:
+        return self.loan is not None or self.provider == "bedrock"
+
+    def url(self, head: Head) -> str:
+        """The target starts with a slash and only ever follows the base, so it cannot change the host."""
+        base, target = self.base, head.target
+        if self.provider == "openai":
+            if target.startswith("/v1/"):  # the SDK's base URL includes the version
+                return base + target.removeprefix("/v1")
+            base = base.removesuffix("/v1")
+            if target.startswith("/openai/"):  # Azure, whose base URL may be given with this or without
+                base = base.removesuffix("/openai")
+        return base + target
+
+    def check(self, head: Head, key: Key) -> None:
+        """Refuses a use of `key` that would send a credential where it does not belong."""
+        if key.provider not in (None, self.provider):
+            raise refusal(403, f"this key is for {key.provider}, and the request is for {self.provider}")
+        if key.provider is None and self.lends and not _is_model_api(self.provider, head):
+            raise refusal(403, "the proxy lends its credentials for model calls only")
+
+    def headers(self, received: Headers, key: Key | None, *, cacheable: bool) -> Headers:
+        ours = key is not None and key.provider is None
+        headers = []
+        for name, value in end_to_end(received):
+            if name in (b"host", b"expect") or name.startswith(b"askonce-") or (cacheable and name == b"cache-control"):
+                continue
+            if ours and name.decode() in CREDENTIAL_HEADERS:
+                if self.loan is not None:
+                    headers.append((name, (f"Bearer {self.loan}" if name == b"authorization" else self.loan).encode()))
+            elif not (ours and self.lends and name in _NOT_WITH_A_LOAN):
+                headers.append((name, value))
+        return headers
+
+
+class Upstreams:
+    def __init__(self, settings: ProxySettings) -> None:
+        given = {"openai": settings.openai, "anthropic": settings.anthropic, "bedrock": settings.bedrock}
+        loans = {"openai": settings.openai_key, "anthropic": settings.anthropic_key}
+        bases = {provider: url for provider, url in given.items() if url} or PUBLIC
+        self.by_provider = {
+            provider: Upstream(provider, str(URL(url)).rstrip("/"), loans.get(provider))
+            for provider, url in bases.items()
+        }
+        for provider, loan in loans.items():
+            if loan is not None and provider not in bases:
+                raise ConfigError(f"{provider}_key is set, so {provider} must name the URL that it is for")
+
+    def choose(self, head: Head) -> Upstream:
+        if not head.path.startswith("/") or _CLIMBS.search(unquote(head.path)):
+            raise refusal(400, "the path must begin with / and hold no .. segment")
+        if is_signed(head) or _is_model_api("bedrock", head):
+            provider = "bedrock"
+        elif "anthropic-version" in head.headers or _ANTHROPIC_ONLY.match(head.path):
+            provider = "anthropic"
+        else:
+            provider = "openai"
+        if provider not in self.by_provider:
+            raise refusal(404, f"this request is for {provider}; start the proxy with --{provider} URL")
+        upstream = self.by_provider[provider]
+        if provider == "openai":
+            self._check_not_astray(head, upstream)
+        return upstream
+
+    def _check_not_astray(self, head: Head, openai: Upstream) -> None:
+        """OpenAI's upstream takes whatever no other claims, which must not include another provider's key."""
+        headers, anthropic = head.headers, self.by_provider.get("anthropic")
+        public = openai.base == PUBLIC["openai"]
+        if public and "api-key" in headers:
+            raise refusal(400, "api-key is Azure's header; start the proxy with --openai and your Azure endpoint")
+        if public or (anthropic is not None and not openai.base.startswith(f"{anthropic.base}/")):
+            only_theirs = "x-api-key" in headers and "authorization" not in headers and "api-key" not in headers
+            if only_theirs or any(secret.startswith("sk-ant-") for secret in presented(headers)):
+                raise refusal(400, "this looks like an Anthropic key; send the anthropic-version header with it")
+
+
+def _is_model_api(provider: str, head: Head) -> bool:
+    return _MODEL_API[provider].fullmatch(f"{head.method} {head.path}") is not None
