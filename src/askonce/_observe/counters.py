@@ -89,6 +89,6 @@ def by_day(counts: Counts, tenant: str | None = None, model: str | None = None) 
     """A tally for each day with a count, in order, and one for ALL_TIME."""
     days: dict[int, list[tuple[CountKey, float]]] = {ALL_TIME: []}
     for key, amount in counts.items():
-        if tenant in (None, key.tenant) and (model is None or model in (key.model, paid_model(key.name))):
+        if tenant in (None, key.tenant) and model in (None, key.model):
             days.setdefault(key.day, []).append((key, amount))
     return {day: Tally(days[day]) for day in sorted(days)}

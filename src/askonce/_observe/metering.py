@@ -1,26 +1,25 @@
 """Counts what a paid embedder is sent, so that savings can be net of it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askonce._models.interface import Embedder
-from askonce._observe.recorder import Recorder
 
 BYTES_PER_TOKEN = 4  # an estimate: the embedder's protocol does not report usage
 
 
-def metered(embedder: Embedder, recorder: Recorder) -> Embedder:
+def metered(embedder: Embedder, count: Callable[[str, int], None]) -> Embedder:
     """An embedder is paid for if it has `billed_as`, the name of its model in a price list."""
     model = getattr(embedder, "billed_as", None)
-    return embedder if model is None else _Metered(embedder, recorder, model)
+    return embedder if model is None else _Metered(embedder, count, model)
 
 
 class _Metered:
-    def __init__(self, embedder: Embedder, recorder: Recorder, model: str) -> None:
-        self._embedder, self._recorder, self._counter = embedder, recorder, f"tokens.embedding.input.{model}"
+    def __init__(self, embedder: Embedder, count: Callable[[str, int], None], model: str) -> None:
+        self._embedder, self._count, self._counter = embedder, count, f"tokens.embedding.input.{model}"
         self.name, self.multilingual, self.local = embedder.name, embedder.multilingual, embedder.local
 
     def load(self) -> None:
@@ -33,5 +32,5 @@ class _Metered:
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         vectors = self._embedder.embed(texts)
         tokens = sum(math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN) for text in texts)
-        self._recorder.count(self._counter, amount=tokens)
+        self._count(self._counter, tokens)
         return vectors

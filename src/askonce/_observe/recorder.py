@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from askonce._engine.attempt import Attempt
+from askonce._engine.models import Models
 from askonce._observe import emf
 from askonce._observe.counters import DAY, Tally, as_stored, latency_bucket, similarity_bin
 from askonce._observe.history import History
 from askonce._observe.labels import Labels
+from askonce._observe.status import Publisher
 from askonce._observe.telemetry import Telemetry
 from askonce._request.reply import Answer, Reply
 from askonce._settings import Settings
@@ -32,6 +34,7 @@ class Recorder:
     ) -> None:
         self._store, self._settings, self._clock, self._changed = store, settings, clock, changed
         self._telemetry, self._labels = Telemetry(settings), Labels()
+        self._publisher = Publisher(store, settings, clock)
         self.reset()
 
     def reset(self) -> None:
@@ -41,8 +44,7 @@ class Recorder:
         self._unsent = defaultdict[CountKey, float](float)
         self._hits = Counter[str]()
         self._history = History(self._store)
-        self.serving = False
-        """Whether this process has taken requests, as opposed to only looking at the store."""
+        self._serving = False
 
     def count(self, name: str, tenant: str | None = None, model: str | None = None, amount: int = 1) -> None:
         self._add(tenant, model, {name: amount})
@@ -54,7 +56,7 @@ class Recorder:
     def decided(self, attempt: Attempt, reply: Reply) -> None:
         seconds, now = time.perf_counter() - attempt.started, self._clock()
         query, entry = attempt.request.query, attempt.entry
-        self.serving = True
+        self._serving = True
         if entry is not None and reply.reason == "exact":
             # The hot path: one cell is bumped here, and names are made at the flush.
             key = (
@@ -112,6 +114,13 @@ class Recorder:
                 with self._lock:
                     self._hits -= hits
             self._history.flush()
+
+    def publish(self, models: Models) -> None:
+        """Describe this process in the store, if it takes requests. One that only looks must not pass for the cache."""
+        if self._serving and models.learner is not None:
+            self._publisher.publish(models.embedder.name, models.learner.report())
+        elif self._serving:
+            self._publisher.publish(None, None)
 
     def _gather(self) -> None:
         with self._lock:

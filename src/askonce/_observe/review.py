@@ -4,7 +4,7 @@ A reviewer who starts with the riskiest hits and stops early has seen the worst 
 batches that were drawn at random, and each only once it is finished: the order within it then makes no difference.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,13 +12,16 @@ from askonce._learn.interval import binomial_interval
 from askonce._observe import documents
 from askonce._observe.history import of_kind
 from askonce._stores.interface import Store
-from askonce._stores.records import Event
+from askonce._stores.records import Event, Filter
 
 BATCH = 20
 MAX_BATCHES = 50  # the rate is over the latest of them
+MAX_PAIRS = 2_000
+MAX_PAIR_TEXT = 500_000  # characters in all
 
-_DOCUMENT = "review"  # no text, since documents outlive an invalidation
-_Batch = list[dict[str, Any]]  # each hit's lot, id and verdict
+_BATCHES = "review_batches"
+_PAIRS = "review_pairs"  # apart from the history, which traffic soon pushes out
+_Rows = list[dict[str, Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,16 +40,16 @@ class Rate:
 
 
 def reviewed_rate(store: Store) -> Rate:
-    batches = documents.read(store, _DOCUMENT, list[_Batch]())
+    batches = documents.read(store, _BATCHES, list[_Rows]())
     said = [hit["right"] for batch in batches if _finished(batch) for hit in batch]
     return Rate.of(said.count(False), len(said))
 
 
 def sample(store: Store, events: Sequence[Event]) -> list[Event]:
     """The unfinished batch, or else a new one, riskiest first. `events` is all of the history."""
-    hits, said = {hit.data["lot"]: hit for hit in of_kind(events, "hit")}, verdicts(events)
+    hits, said = {hit.data["lot"]: hit for hit in of_kind(events, "hit")}, verdicts(store, events)
 
-    def draw(batches: list[_Batch]) -> list[_Batch]:
+    def draw(batches: list[_Rows]) -> list[_Rows]:
         # An application may have reported a hit since it was drawn.
         batches = [[hit | {"right": said.get(hit["id"], hit["right"])} for hit in batch] for batch in batches]
         # A batch that can no longer be finished must not count in part.
@@ -54,36 +57,72 @@ def sample(store: Store, events: Sequence[Event]) -> list[Event]:
         # Hits that already have a verdict are drawn too: leaving out the reported ones would flatter the rate.
         undrawn = sorted(hits.keys() - {hit["lot"] for batch in batches for hit in batch})
         if undrawn and all(map(_finished, batches)):
-            batches.append([{"lot": lot, "id": hits[lot].id, "right": said.get(hits[lot].id)} for lot in undrawn[:BATCH]])
+            lots = undrawn[:BATCH]
+            batches.append([{"lot": lot, "id": hits[lot].id, "right": said.get(hits[lot].id)} for lot in lots])
         return batches[-MAX_BATCHES:]
 
-    batches = documents.edit(store, _DOCUMENT, [], draw)
-    return riskiest([hits[hit["lot"]] for batch in batches[-1:] for hit in batch if hit["lot"] in hits])
+    batches = documents.edit(store, _BATCHES, [], draw)
+    return riskiest(hits[hit["lot"]] for batch in batches[-1:] for hit in batch if hit["lot"] in hits)
 
 
-def note_verdict(store: Store, id: str, *, right: bool) -> None:
-    def mark(batches: list[_Batch]) -> list[_Batch]:
-        return [[hit | {"right": right} if hit["id"] == id else hit for hit in batch] for batch in batches]
-
-    documents.edit(store, _DOCUMENT, [], mark)
-
-
-def riskiest(hits: Sequence[Event]) -> list[Event]:
+def riskiest(hits: Iterable[Event]) -> list[Event]:
     """Each pairing once. Where the rule gave no risk, as under a threshold, the least similar come first."""
-    distinct = {hit.id: hit for hit in reversed(hits)}.values()
+    distinct = {hit.id: hit for hit in sorted(hits, key=lambda hit: hit.time)}.values()
     return sorted(distinct, key=lambda hit: (-(hit.data["risk"] or 0), hit.data["similarity"]))
 
 
-def verdicts(events: Sequence[Event]) -> dict[str, bool]:
-    """The latest verdict on each reply."""
-    return {review.id: review.data["right"] for review in reversed(of_kind(events, "review"))}
+def note_verdict(store: Store, hit: Event, *, right: bool) -> None:
+    def mark(batches: list[_Rows]) -> list[_Rows]:
+        return [[each | {"right": right} if each["id"] == hit.id else each for each in batch] for batch in batches]
+
+    def without(rows: _Rows) -> _Rows:
+        return [row for row in rows if row["id"] != hit.id]
+
+    documents.edit(store, _BATCHES, [], mark)
+    pair = {"id": hit.id, "tenant": hit.tenant, "user": hit.user, **_pair(hit, right)}
+    documents.edit(store, _PAIRS, [], lambda rows: _latest([*without(rows), pair]))
+    if not store.events(1, hit.id):  # its owner was invalidated meanwhile, perhaps too early for `forget` to see it
+        documents.edit(store, _PAIRS, [], without)
 
 
-def pairs(events: Sequence[Event]) -> Iterator[dict[str, Any]]:
+def forget(store: Store, filter: Filter) -> None:
+    """Follows an invalidation, and deletes the reviewed text of whoever's history that deleted."""
+
+    def spare(rows: _Rows) -> _Rows:
+        return [
+            row for row in rows if filter.tenant not in (None, row["tenant"]) or filter.user not in (None, row["user"])
+        ]
+
+    if filter == Filter(tenant=filter.tenant, user=filter.user):
+        documents.edit(store, _PAIRS, [], spare)
+
+
+def verdicts(store: Store, events: Sequence[Event]) -> dict[str, bool]:
+    """The latest verdict on each reply, from the dashboard or from the application."""
+    kept = {row["id"]: row["same"] for row in documents.read(store, _PAIRS, _Rows())}
+    return kept | {review.id: review.data["right"] for review in reversed(of_kind(events, "review"))}
+
+
+def pairs(store: Store, events: Sequence[Event]) -> _Rows:
     """Reviewed hits, as `askonce calibrate` reads them."""
-    for review in {review.id: review for review in reversed(of_kind(events, "review"))}.values():
-        yield {"a": review.data["matched"], "b": review.data["question"], "same": review.data["right"]}
+    said = verdicts(store, events)
+    kept = {row["id"]: row for row in documents.read(store, _PAIRS, _Rows())}
+    kept |= {hit.id: _pair(hit, said[hit.id]) for hit in of_kind(events, "hit") if hit.id in said}
+    return [{"a": row["a"], "b": row["b"], "same": said.get(id, row["same"])} for id, row in kept.items()]
 
 
-def _finished(batch: _Batch) -> bool:
+def _pair(hit: Event, right: bool) -> dict[str, Any]:
+    return {"a": hit.data["matched"], "b": hit.data["question"], "same": right}
+
+
+def _latest(rows: _Rows) -> _Rows:
+    rows = rows[-MAX_PAIRS:]
+    text = sum(len(row["a"]) + len(row["b"]) for row in rows)
+    while text > MAX_PAIR_TEXT:
+        oldest = rows.pop(0)
+        text -= len(oldest["a"]) + len(oldest["b"])
+    return rows
+
+
+def _finished(batch: _Rows) -> bool:
     return all(hit["right"] is not None for hit in batch)

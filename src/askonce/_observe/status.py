@@ -1,7 +1,7 @@
 """What a serving process leaves in the store about itself, so that a command can describe the cache as it runs."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from askonce._learn.learner import WrongRate
@@ -14,7 +14,7 @@ from askonce._stores.records import Size
 MEASURE_SECONDS = 600
 
 _STATUS, _GROWTH = "status", "growth"
-_SETTINGS = ("max_wrong", "threshold", "screen", "guard", "shadow")
+_SETTINGS = ("max_wrong", "threshold", "screen", "guard", "shadow", "max_entries")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,20 +24,29 @@ class Status:
     embedder: str | None = None
     wrong: WrongRate | None = None
 
+    def applied(self, settings: Settings) -> Settings:
+        """A command's own settings, corrected to those that the cache runs with. Its own prices still hold."""
+        prices = {**self.settings.get("prices", {}), **settings.prices}
+        return replace(settings, **self.settings | {"prices": prices})
+
 
 class Publisher:
     def __init__(self, store: Store, settings: Settings, clock: Callable[[], float]) -> None:
         self._store, self._clock = store, clock
         prices = {model: dict(price) for model, price in settings.prices.items()}
         self._settings = {name: getattr(settings, name) for name in _SETTINGS} | {"prices": prices}
+        self._published: Status | None = None
         self._measured = float("-inf")
 
     def publish(self, embedder: str | None, wrong: WrongRate | None) -> None:
         """Both are None until the models have loaded, which leaves the earlier ones in place."""
-        known = {name: value for name, value in asdict(Status(self._settings, embedder, wrong)).items() if value}
-        documents.edit(self._store, _STATUS, dict[str, Any](), lambda status: status | known)
-        now = self._clock()
-        if abs(now - self._measured) >= MEASURE_SECONDS:
+        status, now = Status(self._settings, embedder, wrong), self._clock()
+        due = abs(now - self._measured) >= MEASURE_SECONDS
+        if due or status != self._published:
+            known = {name: value for name, value in asdict(status).items() if value}
+            documents.edit(self._store, _STATUS, dict[str, Any](), lambda earlier: earlier | known)
+            self._published = status
+        if due:
             today, size = int(now // DAY), self._store.size()
 
             def add(days: list[list[int]]) -> list[list[int]]:
