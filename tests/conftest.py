@@ -2,6 +2,8 @@ import os
 
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["tests.support.browser"]
+
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["LANGSMITH_TRACING"] = "false"
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from askonce._errors import ConfigError
@@ -35,6 +35,8 @@ class Settings:
     models: str | None = _setting(None, "A folder of models, as `askonce download --models` fills it.")
     prices: Mapping[str, Mapping[str, float]] = _setting({}, "A model's input and output dollars per million tokens.")
     emf: bool = _setting(False, "Print metrics as CloudWatch EMF lines.")
+    log_decisions: bool = _setting(False, "Log one JSON line for each decision.")
+    log_text: bool = _setting(False, "Put questions in the decision log.")
 
     def __post_init__(self) -> None:
         if not isinstance(self.namespace, str) or not re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", self.namespace):
@@ -52,7 +54,7 @@ class Settings:
                 raise ConfigError(f"{name} must be a table of names and values, not {table!r}")
             for key, value in table.items():
                 check(f"{name}.{key}", value)
-        for name in ("screen", "guard", "verifier", "any_language", "cross_language", "shadow", "emf"):
+        for name in (each.name for each in fields(self) if each.type is bool):
             if not isinstance(getattr(self, name), bool):
                 raise ConfigError(f"{name} must be true or false, not {getattr(self, name)!r}")
         for name in ("max_entries", "max_entry_bytes"):

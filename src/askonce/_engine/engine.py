@@ -29,6 +29,8 @@ from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
 from askonce._learn.learner import Judge, Learner
 from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.verifier import Verifier
+from askonce._observe import review
+from askonce._observe.metering import metered
 from askonce._observe.stats import Stats, summarise, take_reading
 from askonce._request.labels import reply_id
 from askonce._request.query import Query
@@ -61,12 +63,14 @@ class Engine:
         self.clock = now = clock or (lambda: time.time())
         self.store = make_store(store, settings.namespace) if isinstance(store, str | os.PathLike) else store
         self._faults = faults = Faults(now, lambda part: self.recorder.count(f"error.{part}"))
-        chosen = choose_embedder(embedder, settings.models)
+        chosen = metered(
+            choose_embedder(embedder, settings.models), lambda name, n: self.recorder.count(name, amount=n)
+        )
         verifier = (verifier or Verifier(settings.models)) if settings.verifier else None
         self.models = Models(chosen, verifier, lambda: Learner(self.store, chosen, judge, now), faults)
         self._flights = Flights()
         self._backfill = Backfill(self.store, settings, self.models, faults, now)
-        self.housekeeping = Housekeeping(self.store, settings, faults, self._backfill, now)
+        self.housekeeping = Housekeeping(self.store, settings, self.models, faults, self._backfill, now)
         self.recorder = self.housekeeping.recorder
         self._teaching = Teaching(self.store, self.models, self.recorder, faults, now)
         self._lookup = Lookup(self.store, settings, self.models, self._flights, faults, now)
@@ -178,7 +182,9 @@ class Engine:
 
     def invalidate(self, filter: Filter) -> int:
         self.recorder.flush()  # so that history about to be deleted is not written afterwards
-        return self.store.invalidate(filter)
+        deleted = self.store.invalidate(filter)
+        review.forget(self.store, filter)
+        return deleted
 
     def feedback(self, reply_id: str, right: bool) -> None:
         self.recorder.flush()

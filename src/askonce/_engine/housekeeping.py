@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from askonce._engine.backfill import Backfill
 from askonce._engine.faults import Faults
+from askonce._engine.models import Models
 from askonce._engine.threads import Chore
 from askonce._observe.recorder import Recorder
 from askonce._settings import Settings
@@ -15,10 +16,16 @@ MAX_SWEEPS = 50  # in one turn, so that a great many expired entries do not hold
 
 class Housekeeping:
     def __init__(
-        self, store: Store, settings: Settings, faults: Faults, backfill: Backfill, clock: Callable[[], float]
+        self,
+        store: Store,
+        settings: Settings,
+        models: Models,
+        faults: Faults,
+        backfill: Backfill,
+        clock: Callable[[], float],
     ) -> None:
         self._store, self._settings, self._faults = store, settings, faults
-        self._backfill, self._clock = backfill, clock
+        self._models, self._backfill, self._clock = models, backfill, clock
         self.upkeep = Chore(self._keep_up, INTERVAL)
         self.backfilling = Chore(self._fill, INTERVAL)  # apart, since an embedder can hang
         self.recorder = Recorder(store, settings, clock, self.upkeep.request)
@@ -30,6 +37,7 @@ class Housekeeping:
     def _keep_up(self) -> None:
         with self._faults.absorbing("upkeep"):
             self.recorder.flush()
+            self.recorder.publish(self._models)
             self._backfill.publish()
             if all(self._store.sweep(self._clock(), self._settings.max_entries) for _ in range(MAX_SWEEPS)):
                 self.upkeep.request(hurry=True)
