@@ -1,26 +1,40 @@
 """A plain function as an embedder."""
 
+import inspect
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from askonce._errors import ConfigError
+from askonce._models.adapter import WINDOW, Adapter, fingerprint
 
 
-class FunctionEmbedder:
-    multilingual = False
-    local = False
+class FunctionEmbedder(Adapter):
+    """Calls `function(text)` for a vector, from several threads at once.
 
-    def __init__(self, function: Callable[[str], Sequence[float]]) -> None:
-        self._function = function
-        self.name = ""
+    The model is known by the vectors that it gives a few fixed sentences, unless `name` says which it is.
+    `multilingual` is found out likewise. `window` is the number of tokens that the model reads, and `billed_as`
+    its name in a price list, if calls cost money.
+    """
 
-    def load(self) -> None:
-        self.name = f"function:{len(self._function('probe'))}"
+    def __init__(
+        self,
+        function: Callable[[str], ArrayLike],
+        *,
+        name: str | None = None,
+        multilingual: bool | None = None,
+        window: int = WINDOW,
+        billed_as: str | None = None,
+    ) -> None:
+        if inspect.iscoroutinefunction(function):
+            raise ConfigError("embedder must not be async: it runs on a worker thread, under AsyncCache too")
+        super().__init__("the embedder function", multilingual, window)
+        self._function, self._given_name, self.billed_as = function, name, billed_as
 
-    def reads(self, text: str) -> bool:
-        return text.isascii() and len(text) < 1000
+    def _vectors(self, texts: list[str]) -> Sequence[Any]:
+        return [self._function(text) for text in texts]
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        vectors = np.array([self._function(text) for text in texts], dtype=np.float32)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors
+    def _name(self, probes: NDArray[np.float32]) -> str:
+        return f"function:{self._given_name}" if self._given_name else f"function@{fingerprint(probes, 4)}"

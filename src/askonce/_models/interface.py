@@ -9,12 +9,16 @@ from numpy.typing import NDArray
 
 @runtime_checkable
 class Embedder(Protocol):
-    """Turns text into vectors. Safe across threads; a constructor does no I/O."""
+    """Turns text into vectors. Safe across threads; a constructor does no I/O.
+
+    One that costs money also has `billed_as`, its model's name in a price list, so that savings are net of it.
+    """
 
     name: str
     """Model, revision and width, known once loaded. Vectors are compared only under one name."""
 
     multilingual: bool
+    """Whether it reads languages other than English. Known once loaded."""
 
     local: bool
     """Whether `load` only downloads and reads a model, so that start-up should wait for it however long it takes."""

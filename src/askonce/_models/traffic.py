@@ -1,0 +1,83 @@
+"""How calls reach a model: within its quota, several texts at once, and over this process's own connections."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from typing import Any, Generic, TypeVar
+
+from askonce._errors import ModelError
+from askonce._models.adapter import check_count
+
+T = TypeVar("T")
+
+TIMEOUT = 10  # seconds that a call to a service may hang; its caller has missed long before
+SERVICE_LANES = 8
+
+
+class PerProcess(Generic[T]):
+    """A value made on first use, and again after a fork: a child must not share its parent's sockets or locks."""
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make = make
+        self._values: dict[int, T] = {}
+
+    def __call__(self) -> T:
+        pid = os.getpid()
+        return self._values[pid] if pid in self._values else self._values.setdefault(pid, self._make())
+
+
+class Limiter:
+    """Refuses at once, and never waits, when the last minute has had its share of this process's requests."""
+
+    def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
+        check_count("requests_per_minute", per_minute)
+        self._per_minute, self._clock = per_minute, clock
+        self._sent, self._lock = deque[float](), PerProcess(threading.Lock)
+
+    def take(self, requests: int = 1) -> None:
+        with self._lock():
+            now = self._clock()
+            while self._sent and now - self._sent[0] >= 60:
+                self._sent.popleft()
+            if len(self._sent) + requests > self._per_minute:
+                raise ModelError(f"throttled: the embedder has had its {self._per_minute} requests_per_minute")
+            self._sent.extend([now] * requests)
+
+
+class Batcher:
+    """Calls go straight through while a lane is free. Those that find none leave together, as the next call."""
+
+    def __init__(self, call: Callable[[list[str]], Sequence[Any]], lanes: int, size: int) -> None:
+        self._call, self._size = call, size
+        self._lanes, self._lock = threading.Semaphore(lanes), threading.Lock()
+        self._boarding: tuple[list[str], Future[Sequence[Any]]] | None = None
+
+    def __call__(self, texts: list[str]) -> list[Any]:
+        return [row for at in range(0, len(texts), self._size) for row in self._ride(texts[at : at + self._size])]
+
+    def _ride(self, texts: list[str]) -> Sequence[Any]:
+        with self._lock:
+            if self._boarding is None or len(self._boarding[0]) + len(texts) > self._size:
+                self._boarding = [], Future()
+            batch, rows = boarding = self._boarding
+            start = len(batch)
+            batch.extend(texts)
+        if start == 0:  # the first aboard makes the call
+            with self._lanes:
+                with self._lock:
+                    if self._boarding is boarding:
+                        self._boarding = None
+                try:
+                    rows.set_result(self._checked(batch))
+                except BaseException as error:  # raised below, to every caller in the batch
+                    rows.set_exception(error)
+        return rows.result()[start : start + len(texts)]
+
+    def _checked(self, batch: list[str]) -> Sequence[Any]:
+        rows = self._call(batch)
+        if len(rows) != len(batch):
+            raise ModelError(f"the embedder gave {len(rows)} vectors for {len(batch)} texts")
+        return rows
