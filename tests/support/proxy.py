@@ -100,12 +100,12 @@ def running_proxy(store="memory://", *, embedder=None, clock=None, wait=True, **
 
 
 @contextmanager
-def served_proxy(*arguments, env=None, cwd=None, wait=True):
+def served_proxy(*arguments, env=None, cwd=None, wait=True, program=(sys.executable, "-m", "askonce")):
     """Runs `askonce serve` on a free port, with its store in a temporary folder unless the arguments name one."""
     assert any(f"--{name}" in arguments for name in _UPSTREAMS)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("a+b") as log:
         defaults = {"ASKONCE_PORT": "0", "ASKONCE_STORE": f"{folder}/cache.db", "ASKONCE_DEADLINE": "30"}
-        command = [sys.executable, "-m", "askonce", "serve", *map(str, arguments)]
+        command = [*program, "serve", *map(str, arguments)]
         environment = {**os.environ, **defaults, **(env or {})}
         with subprocess.Popen(command, env=environment, cwd=cwd or folder, stdout=log, stderr=log) as process:
             proxy = Proxy("", process=process, log=log)

@@ -32,7 +32,13 @@ class Config:
         repr=False,  # its URL may hold a password
         metadata={"help": "A file, memory:// or a database URL. By default, a file in your data folder."},
     )
-    embedder: str | None = field(default=None, metadata={"help": "An embedder in place of the default one."})
+    embedder: str | None = field(
+        default=None,
+        metadata={
+            "help": "In place of the default: bedrock:MODEL, openai:MODEL[?url=URL], sentence-transformers:MODEL "
+            "or python:MODULE:NAME."
+        },
+    )
     settings: Settings = field(default_factory=Settings)
     proxy: ProxySettings = field(default_factory=ProxySettings)
 

@@ -32,8 +32,9 @@ def command(config: Config) -> None:
 
     def announce(address: str) -> None:
         lines = [f"askonce is listening on {address}"]
-        for provider, upstream in Upstreams(config.proxy).by_provider.items():
-            lines.append(f"  export {_CLIENT_VARIABLES[provider].format(address)}  # in front of {upstream.base}")
+        for upstream in Upstreams(config.proxy):
+            variable = _CLIENT_VARIABLES[upstream.provider].format(address)
+            lines.append(f"  export {variable}  # in front of {upstream.base}")
         click.echo("\n".join([*lines, f"  dashboard: {address}/dashboard"]))
 
     serve(partial(Engine, config.store, config.settings, config.embedder), config.proxy, announce)

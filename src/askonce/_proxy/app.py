@@ -15,11 +15,11 @@ from askonce._engine.engine import Engine
 from askonce._protocols import Canned, Refusal
 from askonce._proxy import admin
 from askonce._proxy.gateway import Gateway
-from askonce._proxy.protection import Access, Protected
+from askonce._proxy.protection import Protected, confined_to
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.wire import OWN_STATUS, encoded, respond
 
-_OWN_PATHS = frozenset({"/healthz", "/metrics", "/dashboard"})
+_OWN_PATHS = frozenset({"/healthz", "/metrics", "/dashboard", "/favicon.ico"})
 _OWN_FOLDERS = (admin.PREFIX, "/dashboard/")
 
 
@@ -29,10 +29,10 @@ class App:
     def __init__(self, engine: Engine, settings: ProxySettings) -> None:
         self.engine = engine
         self._gateway = Gateway(engine, settings)
-        self._access = Access(settings.admin_token, self._gateway.keys)
+        self._keys = self._gateway.admission.keys
         routes = admin.routes(engine)
         pages = Starlette(routes=routes, lifespan=self._lifespan, exception_handlers={Refusal: _refused})
-        self._pages = Protected(pages, self._access, admin.PREFIX)
+        self._pages = Protected(pages, self._keys, admin.PREFIX)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope.get("path")
@@ -49,7 +49,7 @@ class App:
         """Open to all, for load balancers. A cause can name a path or a host, so only an operator sees it."""
         health = self.engine.health()
         try:
-            operator = self._access.tenant(scope) is None
+            operator = confined_to(scope, self._keys) is None
         except Refusal:
             operator = False
         problems = health.problems if operator else dict.fromkeys(health.problems, "failing")

@@ -18,7 +18,8 @@ class Connection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._head = self._received = self._unsent = self._strikes = 0
+        self._head = 0  # bytes since the last head or piece of a body
+        self._received = self._unsent = self._strikes = 0
         self._watched: Any = None
         self._timer = self.loop.call_later(self.timeout_keep_alive / _CHECKS, self._check)
 
@@ -30,12 +31,9 @@ class Connection(HttpToolsProtocol):
         self._unset_keepalive_if_required()
         self._received += len(data)
         while data:
-            cycle = self.cycle
-            in_head = (
-                cycle is None or not cycle.more_body or (cycle.response_complete and self.scope is not cycle.scope)
-            )
             taken = MAX_HEAD - self._head
             piece, data = data[:taken], data[taken:]
+            self._head += len(piece)
             try:
                 self.parser.feed_data(piece)
             except httptools.HttpParserUpgrade as upgrade:
@@ -45,10 +43,19 @@ class Connection(HttpToolsProtocol):
                 continue
             except httptools.HttpParserError:
                 return self._refuse(400, "the request is not valid HTTP/1.1")
-            self._head = self._head + len(piece) if in_head and self.cycle is cycle else 0
             if self._head >= MAX_HEAD:
                 return self._refuse(431, f"a request's line and headers may take {MAX_HEAD} bytes")
         return None
+
+    def on_headers_complete(self) -> None:
+        self._head = 0
+        super().on_headers_complete()
+        if self.cycle is not None and self.cycle.scope is self.scope:
+            self.headers = []  # for trailers, which must not join headers that have already been checked
+
+    def on_body(self, body: bytes) -> None:
+        self._head = 0
+        super().on_body(body)
 
     def _should_upgrade(self) -> bool:
         return True  # so that no request starts, since the parser has skipped its body
@@ -58,7 +65,6 @@ class Connection(HttpToolsProtocol):
         lines = [b"%s %s HTTP/1.1" % (self.scope["method"].encode(), self.url)]
         lines += [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
         self.parser = httptools.HttpRequestParser(self)
-        self._head = 0
         return b"\r\n".join([*lines, b"", b""])
 
     def _check(self) -> None:

@@ -8,7 +8,10 @@ from typing import Self
 from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive
 
+from askonce._proxy.wire import refusal
+
 MAX_HELD = 256 * 2**20
+MAX_SIGNED = 32 * 2**20
 
 
 @dataclass(slots=True)
@@ -23,7 +26,7 @@ class Incoming:
         self._receive, self._allowance = receive, allowance
         self._chunks: list[bytes] = []
         self._read = asyncio.Event()
-        self.size = 0
+        self._size = 0
         self._hold(first)
 
     def __enter__(self) -> Self:
@@ -34,12 +37,21 @@ class Incoming:
 
     async def whole(self, limit: int) -> bytes | None:
         """None if the body is over the limit or the allowance. It can then still be streamed."""
-        while not self._read.is_set() and self.size <= limit and self._allowance.left > 0:
+        while not self._read.is_set() and self._size <= limit and self._allowance.left > 0:
             self._hold(await self._receive())
-        if not self._read.is_set() or self.size > limit:
+        if not self._read.is_set() or self._size > limit:
             return None
         self._chunks = [b"".join(self._chunks)]
         return self._chunks[0]
+
+    async def signed_body(self) -> bytes:
+        """A body that must be held whole, since a signature covers it. Raises `Refusal`."""
+        body = await self.whole(MAX_SIGNED)
+        if body is None and self._size > MAX_SIGNED:
+            raise refusal(413, f"a Bedrock request may take {MAX_SIGNED} bytes")
+        if body is None:
+            raise refusal(503, "too many large requests are under way", ("retry-after", "1"))
+        return body
 
     def payload(self) -> bytes | AsyncIterator[bytes]:
         return b"".join(self._chunks) if self._read.is_set() else self._stream()
@@ -50,8 +62,8 @@ class Incoming:
             pass
 
     def _release(self) -> None:
-        self._allowance.left += self.size
-        self._chunks, self.size = [], 0
+        self._allowance.left += self._size
+        self._chunks, self._size = [], 0
 
     async def _stream(self) -> AsyncIterator[bytes]:
         for chunk in self._chunks:
@@ -62,7 +74,7 @@ class Incoming:
 
     def _hold(self, message: Message) -> None:
         self._chunks.append(chunk := self._take(message))
-        self.size += len(chunk)
+        self._size += len(chunk)
         self._allowance.left -= len(chunk)
 
     def _take(self, message: Message) -> bytes:

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from typing import NamedTuple
 
-from starlette.types import Scope
+from starlette.types import Message, Scope
 
 from askonce._protocols import Call
 from askonce._request.scope import Request
@@ -25,17 +25,21 @@ class Parsed(NamedTuple):
     request: Request
 
 
-def raw_request(scope: Scope, body: bytes) -> Raw:
-    """All of a POST that can bear on who is asking what, credentials included."""
+def raw_request(scope: Scope, first: Message) -> Raw | None:
+    """All of a POST that can bear on who is asking what, credentials included. None unless it came in one piece."""
+    if scope["method"] != "POST" or first.get("more_body") is not False:
+        return None
     headers = tuple([header for header in scope["headers"] if header[0] not in _TRACING])
-    return scope["raw_path"], scope["query_string"], body, headers
+    return scope["raw_path"], scope["query_string"], first["body"], headers
 
 
 class Memo:
     def __init__(self) -> None:
         self._parsed = OrderedDict[Raw, Parsed]()
         self._size = 0
-        self.get = self._parsed.get
+
+    def get(self, raw: Raw | None) -> Parsed | None:
+        return None if raw is None else self._parsed.get(raw)
 
     def keep(self, raw: Raw, parsed: Parsed) -> None:
         if raw not in self._parsed:

@@ -1,18 +1,12 @@
 """Decides, without I/O, whether a request is looked up, in whose scope and under which policy."""
 
 import math
-from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from typing import Any
 from urllib.parse import unquote
 
-import orjson
-
-from askonce._errors import ConfigError
-from askonce._protocols import Bypass, Call, Caller, Protocol, Refusal, plan, route
-from askonce._proxy.keys import Keys
-from askonce._proxy.settings import Key, Policy, ProxySettings
-from askonce._proxy.upstreams import Upstream, Upstreams
+from askonce._protocols import Bypass, Call, Caller, Protocol, plan
+from askonce._proxy.admission import Admitted
+from askonce._proxy.settings import Policy, ProxySettings
 from askonce._proxy.wire import Head
 from askonce._request.query import Query
 from askonce._settings import Settings
@@ -23,12 +17,10 @@ class Planner:
         self._proxy = proxy
         self._ttl = math.inf if settings.ttl is None else settings.ttl
 
-    def plan(
-        self, protocol: Protocol, upstream: Upstream, head: Head, body: bytes | None, key: Key | None
-    ) -> Call | Bypass:
+    def plan(self, protocol: Protocol, admitted: Admitted, head: Head, body: bytes | None) -> Call | Bypass:
         """`body` is None where it was too large to hold. Raises `Refusal`."""
-        tenant = None if key is None else key.tenant
-        caller = Caller(tenant=tenant, identity=tenant, scope_by_user=self._proxy.scope_by_user)
+        upstream, tenant = admitted.upstream, admitted.key.tenant if admitted.key else None
+        caller = Caller(tenant=tenant, identity=admitted.identity, scope_by_user=self._proxy.scope_by_user)
         if body is None:
             reason = "too_large"
         elif head.headers.get("content-encoding", "identity") != "identity":
@@ -65,20 +57,3 @@ class Planner:
 def _matches(policy: Policy, query: Query, path: str) -> bool:
     pairs = ((policy.model, query.model), (policy.tenant, query.tenant), (policy.path, path))
     return all(pattern is None or (name is not None and fnmatchcase(name, pattern)) for pattern, name in pairs)
-
-
-def sample_call(proxy: ProxySettings, settings: Settings, target: str, body: Any, headers: Mapping[str, str]) -> Call:
-    """What a proxy so configured would make of this POST. Its `query` names the scope that such requests share."""
-    path, _, query = target.partition("?")
-    head = Head("POST", path, query, {name.lower(): value for name, value in headers.items()})
-    protocol, keys = route(head.method, path, head.headers), Keys(proxy)
-    if protocol is None:
-        raise ConfigError(f"the proxy does not cache {path}")
-    try:
-        upstream, key = Upstreams(proxy).choose(head), keys.bearer(head) if keys else None
-        planned = Planner(proxy, settings).plan(protocol, upstream, head, orjson.dumps(body), key)
-    except Refusal as refused:
-        raise ConfigError(f"the proxy would refuse this request: {refused.response.body.decode()}") from None
-    if isinstance(planned, Bypass):
-        raise ConfigError(f"the proxy would pass this request through uncached ({planned.reason})")
-    return planned

@@ -1,16 +1,12 @@
 """Decides who may reach the admin API, the dashboard and the metrics."""
 
-import hmac
-from base64 import b64decode
-from contextlib import suppress
-from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from askonce._protocols import Refusal
-from askonce._proxy.keys import Keys, fingerprint, presented
+from askonce._proxy.keys import Keys
 from askonce._proxy.wire import Head, refusal, respond
 
 _FORWARDED = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
@@ -25,40 +21,34 @@ def is_loopback(host: str | None) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-@dataclass(frozen=True, slots=True)
-class Access:
-    token: str | None
-    keys: Keys | None = None
-
-    def tenant(self, scope: Scope) -> str | None:
-        """The one tenant that this caller may act for, or None for all of them. Raises `Refusal`."""
-        headers = Head.of(scope).headers
-        # Even with a token, since a browser adds a remembered password to any page's requests.
-        if _cross_origin(headers):
-            raise refusal(403, "a page from another origin may not call this; open the address directly")
-        secrets = presented(headers) + _basic_password(headers)
-        if self.token and any(hmac.compare_digest(fingerprint(each), fingerprint(self.token)) for each in secrets):
-            return None
-        if self.keys and (key := self.keys.find(secrets)):
-            return key.tenant
-        if self.token:
-            raise refusal(401, "this needs admin_token, as a bearer token or a browser's password", _CHALLENGE)
-        # With keys, a tenant on this machine could otherwise gain every tenant's rights by leaving its key out.
-        if self.keys or not _local(scope, headers):
-            raise refusal(403, "set admin_token to reach this from beyond loopback, or on a proxy with keys")
+def confined_to(scope: Scope, keys: Keys) -> str | None:
+    """The one tenant that this caller may act for, or None for all of them. Raises `Refusal`."""
+    head = Head.of(scope)
+    # Even with a token, since a browser adds a remembered password to any page's requests.
+    if _cross_origin(head):
+        raise refusal(403, "a page from another origin may not call this")
+    if keys.is_admin(head.headers):
         return None
+    if key := keys.find(head.headers):
+        return key.tenant
+    if keys.admin is not None:
+        raise refusal(401, "this needs admin_token, as a bearer token or a browser's password", _CHALLENGE)
+    # With keys, a tenant on this machine could otherwise gain every tenant's rights by leaving its key out.
+    if keys or not _local(scope, head.headers):
+        raise refusal(403, "set admin_token to reach this from beyond loopback, or on a proxy with keys")
+    return None
 
 
 class Protected:
     """ASGI middleware. A tenant's key opens only paths under `tenant_prefix`, with `request.state.tenant` set."""
 
-    def __init__(self, app: ASGIApp, access: Access, tenant_prefix: str | None = None) -> None:
-        self._app, self._access, self._tenant_prefix = app, access, tenant_prefix
+    def __init__(self, app: ASGIApp, keys: Keys, tenant_prefix: str | None = None) -> None:
+        self._app, self._keys, self._tenant_prefix = app, keys, tenant_prefix
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
             try:
-                tenant = self._access.tenant(scope)
+                tenant = confined_to(scope, self._keys)
                 if tenant is not None and not (self._tenant_prefix and scope["path"].startswith(self._tenant_prefix)):
                     raise refusal(403, "this shows every tenant, so it needs admin_token")
             except Refusal as refused:
@@ -67,11 +57,13 @@ class Protected:
         return await self._app(scope, receive, send)
 
 
-def _cross_origin(headers: dict[str, str]) -> bool:
+def _cross_origin(head: Head) -> bool:
+    headers = head.headers
     # Sec-Fetch-Site comes first, since a reverse proxy may have rewritten Host.
-    if "sec-fetch-site" in headers:
-        return headers["sec-fetch-site"] not in ("same-origin", "none")
-    return not _origin_is_host(headers)
+    if "sec-fetch-site" not in headers:
+        return not _origin_is_host(headers)
+    followed_link = head.method == "GET" and headers.get("sec-fetch-dest") == "document"
+    return headers["sec-fetch-site"] not in ("same-origin", "none") and not followed_link
 
 
 def _origin_is_host(headers: dict[str, str]) -> bool:
@@ -87,11 +79,3 @@ def _local(scope: Scope, headers: dict[str, str]) -> bool:
     peer = scope.get("client") or (None,)
     direct = _origin_is_host(headers) and not any(name in headers for name in _FORWARDED)
     return direct and is_loopback(peer[0]) and is_loopback(host)
-
-
-def _basic_password(headers: dict[str, str]) -> list[str]:
-    scheme, _, encoded = headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "basic":
-        with suppress(ValueError):
-            return [b64decode(encoded).decode().partition(":")[2]]
-    return []

@@ -1,9 +1,6 @@
 """Carries one request to the provider, and the response back as it arrives."""
 
 import asyncio
-import logging
-import math
-import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from urllib.request import getproxies, proxy_bypass
@@ -15,13 +12,12 @@ from yarl import URL
 from askonce._proxy.connection import MAX_HEAD
 from askonce._proxy.incoming import Incoming
 from askonce._proxy.recording import Recording
-from askonce._proxy.upstreams import Upstream
-from askonce._proxy.wire import Headers, end_to_end, refusal
+from askonce._proxy.sigv4 import Signer
+from askonce._proxy.upstreams import Outgoing, Upstream
+from askonce._proxy.wire import Headers, encoded, end_to_end, refusal, warn
 
 MAX_OPEN = 4_096  # upstream requests at once, in one process
 CONNECT_SECONDS = 10
-LOG_SECONDS = 10
-log = logging.getLogger("askonce")
 
 
 def outbound_proxy(base: str) -> str | None:
@@ -32,9 +28,9 @@ def outbound_proxy(base: str) -> str | None:
 
 
 class Relay:
-    def __init__(self, upstreams: Iterable[Upstream], timeout: float) -> None:
+    def __init__(self, upstreams: Iterable[Upstream], signer: Signer | None, timeout: float) -> None:
         self._proxies = {upstream.provider: outbound_proxy(upstream.base) for upstream in upstreams}
-        self._timeout, self._open, self._logged = timeout, 0, -math.inf
+        self._signer, self._timeout, self._open = signer, timeout, 0
 
     async def __aenter__(self) -> None:
         self._session = aiohttp.ClientSession(
@@ -51,15 +47,10 @@ class Relay:
 
     async def forward(
         self,
-        provider: str,
-        method: str,
-        url: str,
-        headers: Headers,
-        body: bytes | AsyncIterator[bytes],
-        *,
+        outgoing: Outgoing,
         caller: Incoming,
         send: Send,
-        added: Headers,
+        added: list[tuple[str, str]],
         recording: Recording | None,
     ) -> None:
         """Returns early, with the upstream request cancelled, if the caller leaves. Raises `Refusal`."""
@@ -67,11 +58,12 @@ class Relay:
             raise refusal(503, f"{MAX_OPEN} requests are already open upstream", ("retry-after", "1"))
 
         async def exchange() -> None:
-            async with await self._request(provider, method, url, headers, body) as response:
-                await self._pass_back(provider, response, send, added, recording)
+            if not gone.done():  # as it is where the caller left during the lookup
+                async with await self.request(outgoing) as response:
+                    await self._pass_back(outgoing.provider, response, send, encoded(added), recording)
 
         self._open += 1
-        work, gone = asyncio.create_task(exchange()), asyncio.create_task(caller.gone())
+        gone, work = asyncio.create_task(caller.gone()), asyncio.create_task(exchange())
         gone.add_done_callback(lambda _: work.cancel())
         try:
             await work
@@ -82,25 +74,28 @@ class Relay:
             self._open -= 1
             gone.cancel()
 
-    async def _request(
-        self, provider: str, method: str, url: str, headers: Headers, body: bytes | AsyncIterator[bytes]
-    ) -> aiohttp.ClientResponse:
+    async def request(self, outgoing: Outgoing) -> aiohttp.ClientResponse:
+        """Returns once the response's head has come. Raises `Refusal`."""
+        provider, headers, body = outgoing.provider, outgoing.headers, outgoing.body
+        if provider == "bedrock":
+            assert self._signer is not None
+            assert isinstance(body, bytes)
+            headers = headers + await asyncio.to_thread(self._signer.sign, outgoing.method, outgoing.url, headers, body)
         try:
             async with asyncio.timeout(self._timeout) as silence:
                 response = await self._session.request(
-                    method,
-                    URL(url, encoded=True),
-                    headers=[(name.decode(), value.decode()) for name, value in headers],
+                    outgoing.method,
+                    URL(outgoing.url, encoded=True),
+                    headers=headers,
                     data=(body or None) if isinstance(body, bytes) else self._renewing(silence, body),
                     proxy=self._proxies[provider],
                     allow_redirects=False,
                 )
-        except UnicodeDecodeError:
-            raise refusal(400, "a header's value is not UTF-8") from None
         except (aiohttp.ClientError, TimeoutError) as error:
-            cause = self._note(provider, error)
+            cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
+            warn(f"the {provider} upstream gave no response", cause)
             status = 504 if isinstance(error, TimeoutError) else 502
-            raise refusal(status, f"no response from the {provider} upstream ({cause})") from None
+            raise refusal(status, f"no response from the {provider} upstream ({type(cause).__name__})") from None
         if not 200 <= response.status < 600:
             response.close()
             raise refusal(502, f"the {provider} upstream answered with status {response.status}")
@@ -127,17 +122,9 @@ class Relay:
             try:
                 chunk = await response.content.readany()
             except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, TimeoutError) as error:
-                self._note(provider, error)
+                warn(f"the {provider} upstream broke off a response", error)
                 return  # the server drops a connection whose response is unfinished, so the caller sees the break
             more = not response.content.at_eof()
             if recording is not None:
                 recording.feed(chunk)
             await send({"type": "http.response.body", "body": chunk, "more_body": more})
-
-    def _note(self, provider: str, error: Exception) -> str:
-        # Only the class, since the message can quote a URL with a key in its query.
-        cause = type(error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error).__name__
-        if time.monotonic() - self._logged >= LOG_SECONDS:
-            self._logged = time.monotonic()
-            log.warning("a request to the %s upstream failed: %s", provider, cause)
-        return cause

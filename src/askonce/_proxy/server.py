@@ -49,8 +49,8 @@ def address(listener: socket.socket) -> str:
 
 
 def check_no_loop(settings: ProxySettings, listener: socket.socket) -> None:
-    for provider, upstream in Upstreams(settings).by_provider.items():
-        through = outbound_proxy(upstream.base)
+    for upstream in Upstreams(settings):
+        provider, through = upstream.provider, outbound_proxy(upstream.base)
         if _reaches(URL(through or upstream.base), listener):
             cause = f"the HTTP proxy for {provider}" if through else provider
             raise ConfigError(f"{cause} is this proxy's own address, so requests would loop; give the provider's URL")

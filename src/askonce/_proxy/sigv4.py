@@ -1,15 +1,15 @@
 """AWS Signature Version 4: checks a caller's signature, and signs afresh with the proxy's own credentials."""
 
-import asyncio
 import hmac
 import re
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
+from typing import Protocol
 from urllib.parse import quote, urlsplit
 
 from askonce._errors import ConfigError, MissingExtra
-from askonce._proxy.wire import Head, Headers, refusal
+from askonce._proxy.wire import Head, refusal
 
 _ALGORITHM = "AWS4-HMAC-SHA256"
 MAX_SKEW = 300  # seconds
@@ -73,6 +73,11 @@ def _lines(lines: list[str]) -> bytes:
     return "\n".join(lines).encode("utf-8", "surrogateescape")
 
 
+class Credentials(Protocol):
+    access_key: str
+    secret_key: str
+
+
 class Signer:
     """Signs with the credentials that the AWS SDK finds for this process, renewing them as they expire."""
 
@@ -86,29 +91,31 @@ class Signer:
         try:
             session = get_session()
             self._region = region or (named[1] if named else session.get_config_variable("region"))
-            self._credentials = session.get_credentials()
+            self._source = session.get_credentials()
         except BotoCoreError as error:
             raise ConfigError(f"bedrock needs AWS credentials: {error}") from None
         if not self._region:
             raise ConfigError("bedrock_region must be set, since the bedrock URL names no region")
-        if self._credentials is None:
+        if self._source is None:
             raise ConfigError("bedrock needs AWS credentials, and this process has none")
 
-    async def sign(self, method: str, url: str, headers: Headers, body: bytes) -> Headers:
-        """The headers to add."""
+    def credentials(self) -> Credentials:
+        """Blocks while they are renewed. Raises `Refusal`."""
         try:
-            return await asyncio.to_thread(self._sign, method, url, headers, body)  # a renewal blocks
+            frozen: Credentials = self._source.get_frozen_credentials()
         except Exception as error:  # each of botocore's credential sources fails in its own way
             raise refusal(503, f"the proxy's AWS credentials could not be renewed ({type(error).__name__})") from error
+        return frozen
 
-    def _sign(self, method: str, url: str, headers: Headers, body: bytes) -> Headers:
+    def sign(self, method: str, url: str, headers: list[tuple[str, str]], body: bytes) -> list[tuple[str, str]]:
+        """The headers to add."""
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
 
         request = AWSRequest(method, url, data=body)
         for name, value in headers:
-            if name == b"content-type" or name.startswith(b"x-amz-"):
-                request.headers[name.decode()] = value.decode()
-        SigV4Auth(self._credentials.get_frozen_credentials(), "bedrock", self._region).add_auth(request)
+            if name == "content-type" or name.startswith(("x-amz-", "x-amzn-bedrock-")):
+                request.headers[name] = value
+        SigV4Auth(self.credentials(), "bedrock", self._region).add_auth(request)
         added = [name for name in ("authorization", "x-amz-date", "x-amz-security-token") if name in request.headers]
-        return [(name.encode(), request.headers[name].encode()) for name in added]
+        return [(name, request.headers[name]) for name in added]

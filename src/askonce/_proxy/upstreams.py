@@ -1,6 +1,7 @@
 """Where a request goes, and with which headers."""
 
 import re
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -27,9 +28,35 @@ _ANTHROPIC_ONLY = re.compile(r"/v1/(messages|complete)(/|$)")
 _CLIMBS = re.compile(r"[/\\]\.\.($|[/\\;])")
 # These choose whose account pays, or belong to the caller's own signature.
 _NOT_WITH_A_LOAN = frozenset(
-    b"openai-organization openai-project anthropic-workspace-id x-amz-date x-amz-security-token x-amz-content-sha256 "
-    b"x-http-method-override".split()
+    [
+        "openai-organization",
+        "openai-project",
+        "anthropic-workspace-id",
+        "x-amz-date",
+        "x-amz-security-token",
+        "x-amz-content-sha256",
+        "x-http-method-override",
+    ]
 )
+
+
+@dataclass(slots=True, repr=False)
+class Outgoing:
+    """A request as it goes upstream."""
+
+    provider: str
+    method: str
+    url: str
+    headers: list[tuple[str, str]]
+    body: bytes | AsyncIterator[bytes] = b""
+
+    def drop(self, name: str) -> None:
+        self.headers = [header for header in self.headers if header[0] != name]
+
+    def uncompressed(self) -> None:
+        """Ask for an answer that can be read on its way through."""
+        self.drop("accept-encoding")
+        self.headers.append(("accept-encoding", "identity"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +69,7 @@ class Upstream:
     def lends(self) -> bool:
         return self.loan is not None or self.provider == "bedrock"
 
-    def url(self, head: Head) -> str:
+    def _url(self, head: Head) -> str:
         """The target starts with a slash and only ever follows the base, so it cannot change the host."""
         base, target = self.base, head.target
         if self.provider == "openai":
@@ -60,18 +87,23 @@ class Upstream:
         if key.provider is None and self.lends and not _is_model_api(self.provider, head):
             raise refusal(403, "the proxy lends its credentials for model calls only")
 
-    def headers(self, received: Headers, key: Key | None, *, cacheable: bool) -> Headers:
-        ours = key is not None and key.provider is None
+    def outgoing(self, head: Head, received: Headers, key: Key | None) -> Outgoing:
+        """Without its body. A key that the proxy issued stays here, and any loan takes its place."""
+        ours = self.provider == "bedrock" or (key is not None and key.provider is None)
         headers = []
-        for name, value in end_to_end(received):
-            if name in (b"host", b"expect") or name.startswith(b"askonce-") or (cacheable and name == b"cache-control"):
+        for raw_name, value in end_to_end(received):
+            name = raw_name.decode()
+            if name in ("host", "expect") or name.startswith("askonce-"):
                 continue
-            if ours and name.decode() in CREDENTIAL_HEADERS:
+            if ours and name in CREDENTIAL_HEADERS:
                 if self.loan is not None:
-                    headers.append((name, (f"Bearer {self.loan}" if name == b"authorization" else self.loan).encode()))
+                    headers.append((name, f"Bearer {self.loan}" if name == "authorization" else self.loan))
             elif not (ours and self.lends and name in _NOT_WITH_A_LOAN):
-                headers.append((name, value))
-        return headers
+                try:
+                    headers.append((name, value.decode()))
+                except UnicodeDecodeError:  # the HTTP client cannot send it as it came
+                    raise refusal(400, f"the header {name} is not UTF-8") from None
+        return Outgoing(self.provider, head.method, self._url(head), headers)
 
 
 class Upstreams:
@@ -79,13 +111,16 @@ class Upstreams:
         given = {"openai": settings.openai, "anthropic": settings.anthropic, "bedrock": settings.bedrock}
         loans = {"openai": settings.openai_key, "anthropic": settings.anthropic_key}
         bases = {provider: url for provider, url in given.items() if url} or PUBLIC
-        self.by_provider = {
+        self._by_provider = {
             provider: Upstream(provider, str(URL(url)).rstrip("/"), loans.get(provider))
             for provider, url in bases.items()
         }
         for provider, loan in loans.items():
             if loan is not None and provider not in bases:
                 raise ConfigError(f"{provider}_key is set, so {provider} must name the URL that it is for")
+
+    def __iter__(self) -> Iterator[Upstream]:
+        return iter(self._by_provider.values())
 
     def choose(self, head: Head) -> Upstream:
         if not head.path.startswith("/") or _CLIMBS.search(unquote(head.path)):
@@ -96,16 +131,16 @@ class Upstreams:
             provider = "anthropic"
         else:
             provider = "openai"
-        if provider not in self.by_provider:
+        if provider not in self._by_provider:
             raise refusal(404, f"this request is for {provider}; start the proxy with --{provider} URL")
-        upstream = self.by_provider[provider]
+        upstream = self._by_provider[provider]
         if provider == "openai":
             self._check_not_astray(head, upstream)
         return upstream
 
     def _check_not_astray(self, head: Head, openai: Upstream) -> None:
         """OpenAI's upstream takes whatever no other claims, which must not include another provider's key."""
-        headers, anthropic = head.headers, self.by_provider.get("anthropic")
+        headers, anthropic = head.headers, self._by_provider.get("anthropic")
         public = openai.base == PUBLIC["openai"]
         if public and "api-key" in headers:
             raise refusal(400, "api-key is Azure's header; start the proxy with --openai and your Azure endpoint")

@@ -1,5 +1,8 @@
 """HTTP as the proxy handles it: the head of a request, header lists, and its own refusals."""
 
+import logging
+import math
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -19,6 +22,9 @@ _HOP_BY_HOP = frozenset(
 )
 _ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 404: "not_found_error", 413: "request_too_large"}
 _AWS_ERRORS = {401: "AccessDenied", 403: "AccessDenied", 404: "ResourceNotFound"}
+_LOG_SECONDS = 10
+_logged: dict[str, float] = {}
+log = logging.getLogger("askonce")
 
 
 @dataclass(slots=True)
@@ -66,3 +72,10 @@ def refusal(status: int, message: str, *headers: tuple[str, str]) -> Refusal:
     body = orjson.dumps({"type": "error", "message": text, "error": {"type": kind, "message": text}})
     own = [("content-type", "application/json"), ("x-amzn-errortype", f"{aws}Exception"), OWN_STATUS]
     return Refusal(Canned(status, [*own, *headers], body))
+
+
+def warn(event: str, error: BaseException) -> None:
+    """At most one line in a while for each event. It names only the error's class, as a message can quote a key."""
+    if time.monotonic() - _logged.get(event, -math.inf) >= _LOG_SECONDS:
+        _logged[event] = time.monotonic()
+        log.warning("%s: %s", event, type(error).__name__)
