@@ -17,6 +17,7 @@ PATIENCE = 5.0  # seconds that a write waits for its turn
 CHECKED_BYTES = 64 << 20  # a larger file takes too long to check whole on opening, and damage shows when it is read
 WAL_BYTES = 16 << 20
 
+_PRAGMAS = ("synchronous = NORMAL", "secure_delete = ON", "temp_store = MEMORY", f"journal_size_limit = {WAL_BYTES}")
 _FAULTS = (sqlite3.Error, OSError, OverflowError, UnicodeError)
 # Closing any descriptor of a file drops the process's locks on it, so none may connect while another creates.
 _creating = threading.Lock()
@@ -159,7 +160,7 @@ class Database:
         connection = self._open("rw", patience)
         try:
             applied = schema.version(connection, self.name)
-            for pragma in ("synchronous = NORMAL", "secure_delete = ON", f"journal_size_limit = {WAL_BYTES}"):
+            for pragma in _PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
             if applied == 0 and self.path is not None:
                 self.path.chmod(0o600)  # it may have been handed over empty; SQLite copies this to its other files
