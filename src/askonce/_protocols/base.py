@@ -1,0 +1,135 @@
+"""What each protocol provides. A method that meets a document of the wrong shape raises one of `MALFORMED`."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from askonce._protocols.framing import DONE, SSE, Event, read_sse, write_sse
+from askonce._protocols.jsonvalue import Json
+
+Headers = list[tuple[str, str]]
+
+
+@dataclass(slots=True)
+class Canned:
+    """A response that the cache makes by itself. The driver adds Content-Length."""
+
+    status: int
+    headers: Headers
+    body: bytes
+
+
+class Refusal(Exception):
+    """The request must not go upstream: answer it with `response`."""
+
+    def __init__(self, response: Canned) -> None:
+        super().__init__(response.status)
+        self.response = response
+
+
+@dataclass(slots=True)
+class Request:
+    path: str
+    headers: Mapping[str, str]
+    body: Json
+    tenant: str | None
+
+
+@dataclass(slots=True)
+class Split:
+    question: str
+    rest: Json
+    """All else in the body that can change the answer."""
+    exact_only: bool
+    model: str | None
+    stream: bool
+
+
+@dataclass(slots=True)
+class Reading:
+    """A complete response."""
+
+    kept: Json
+    """The response without its id and without what it echoes of the request."""
+    texts: list[str]
+    tool_calls: list[Any]
+    """Each call's arguments: parsed, unless the tool takes free text."""
+    model: str | None
+    input_tokens: int
+    output_tokens: int
+
+
+class Protocol(ABC):
+    name: str
+    stream_type = SSE
+    last_event: re.Pattern[bytes] | None = None
+    """Finds the event at which an SDK may hang up, without waiting for the body to end."""
+    user_fields: tuple[str, ...]
+    """Where the body names the end user, whom the model does not see."""
+
+    def dialect(self, request: Request) -> "Protocol":
+        """The protocol that reads this body."""
+        return self
+
+    def place(self, path: str) -> str:
+        """The part of the path that can change the answer."""
+        return path
+
+    def rewrite(self, request: Request) -> Json | None:
+        """Another body to send, where upstream could not understand this one."""
+        return None
+
+    @abstractmethod
+    def split(self, request: Request) -> Split:
+        """Raises `Skip` for a request that is not cached."""
+
+    @abstractmethod
+    def read(self, response: Json, request: Request) -> Reading:
+        """Raises `Skip` for an error, a refusal or a cut-off answer."""
+
+    @abstractmethod
+    def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:
+        """The response for this asker. Reasoning quotes the question and is signed for it, so it needs `verbatim`."""
+
+    @abstractmethod
+    def compose(self, text: str, model: str) -> Json:
+        """A complete response that says `text`."""
+
+    @abstractmethod
+    def assemble(self, events: Iterable[Event]) -> Json:
+        """The whole response that a stream spells. Raises `Skip` unless the stream reached its proper end."""
+
+    @abstractmethod
+    def events(self, response: Json, request: Request) -> Iterator[Event]:
+        """The stream that spells a response."""
+
+    def decode(self, data: bytes) -> Iterator[Event]:
+        return read_sse(data)
+
+    def encode(self, events: Iterable[Event]) -> bytes:
+        return write_sse(events)
+
+    def from_list(self, payloads: Iterable[Json]) -> Iterator[Event]:
+        """A stream without its framing, as logs and InvokeModel hold it."""
+        return ((payload["type"], payload) for payload in payloads)
+
+    def to_list(self, events: Iterable[Event]) -> list[Json]:
+        return [event[1] for event in events if event != DONE]
+
+    def replay_headers(self, response: Json, request: Request, stream: bool) -> Headers:
+        return [("content-type", self.stream_type if stream else "application/json")]
+
+    def error(self, status: int, message: str) -> Canned:
+        """The cache's own error, in the shape that this protocol's SDK reads, and marked as not worth a retry."""
+        headers, body = self._error(status, f"askonce: {message}")
+        return Canned(
+            status, [("content-type", "application/json"), ("x-should-retry", "false"), *headers], orjson.dumps(body)
+        )
+
+    def _error(self, status: int, message: str) -> tuple[Headers, Json]:
+        kind = "invalid_request_error" if status < 500 else "api_error"
+        return [], {"type": "error", "error": {"type": kind, "message": message, "param": None, "code": None}}

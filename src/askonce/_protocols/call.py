@@ -1,0 +1,125 @@
+"""One request's way through the cache, whatever its protocol."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from askonce._errors import ConfigError
+from askonce._protocols.base import Canned, Headers, Protocol, Refusal, Request
+from askonce._protocols.headers import MAX_NAME, Caller, bypass_status, read_headers, reply_headers
+from askonce._protocols.jsonvalue import MALFORMED, Skip, load
+from askonce._protocols.recorder import Recorder, read_answer
+from askonce._protocols.stored import FORMAT, from_answer
+from askonce._request.query import Query
+from askonce._request.reply import Answer, Reply
+
+
+@dataclass(slots=True)
+class Bypass:
+    """A request that goes upstream without a lookup."""
+
+    reason: str
+    body: bytes | None = None
+    """To send in place of the caller's, where that names a response which only the cache knows."""
+
+
+@dataclass(slots=True)
+class Call:
+    """A request that can be cached."""
+
+    protocol: Protocol
+    request: Request
+    query: Query
+    stream: bool
+    body: bytes | None
+    """As `Bypass.body`."""
+
+    def replay(self, hit: Reply) -> Canned:
+        protocol, request = self.protocol, self.request
+        kept, verbatim = from_answer(hit.answer, self.query.question)
+        response = protocol.restore(kept, request, verbatim)
+        body = protocol.encode(protocol.events(response, request)) if self.stream else orjson.dumps(response)
+        return Canned(200, protocol.replay_headers(response, request, self.stream) + reply_headers(hit), body)
+
+    def headers(self, miss: Reply) -> Headers:
+        """To add to upstream's response."""
+        return reply_headers(miss)
+
+    def not_cached(self, miss: Reply) -> Canned:
+        """The response to a miss where `query.only_if_cached` forbids going upstream."""
+        return _not_cached(self.protocol, miss.reason)
+
+    def recorder(self, status: int, headers: Mapping[str, str]) -> Recorder:
+        """Takes upstream's response, with lower-case header names."""
+        return Recorder(self.protocol, self.request, self.query.question, status, headers)
+
+    def answer(self, text: str) -> Answer:
+        """Plain text, as an answer that replays in this call's protocol."""
+        response = self.protocol.compose(text, self.query.model or "askonce")
+        try:
+            return read_answer(self.protocol, self.request, self.query.question, response)
+        except (Skip, *MALFORMED):
+            raise ConfigError("an answer must be text that is not blank and has no lone surrogates") from None
+
+
+def plan(
+    protocol: Protocol, upstream: str, target: str, headers: Mapping[str, str], body: bytes, caller: Caller
+) -> Call | Bypass:
+    """Decide what to do with a request. `target` is its raw path and query. Raises only `Refusal`."""
+    path, _, parameters = target.partition("?")
+    rewritten = None
+    try:
+        query, by_headers = read_headers(headers, caller)
+        request = Request(path, headers, load(body), query.tenant)
+        protocol = protocol.dialect(request)
+        if (expanded := protocol.rewrite(request)) is not None:
+            request.body, rewritten = expanded, json.dumps(expanded).encode()
+        split = protocol.split(request)
+        scope = [FORMAT, protocol.name, upstream, protocol.place(path), parameters, by_headers, split.rest]
+        if caller.scope_by_user:
+            scope.append(_note_user(protocol, request, query))
+        query.question, query.exact_only = split.question, split.exact_only
+        query.context = [caller.context, _digest(scope)]
+        query.model = split.model if _is_name(split.model) else None
+        return Call(protocol, request, query, split.stream, rewritten)
+    except ConfigError as error:
+        raise refusal(protocol, 400, str(error)) from None
+    except Skip as skip:
+        reason = str(skip)
+    except MALFORMED:
+        reason = "malformed"
+    if query.only_if_cached:
+        raise Refusal(_not_cached(protocol, reason))
+    return Bypass(reason, rewritten)
+
+
+def refusal(protocol: Protocol, status: int, message: str, reason: str = "refused") -> Refusal:
+    response = protocol.error(status, message)
+    response.headers.append(bypass_status(reason))
+    return Refusal(response)
+
+
+def _note_user(protocol: Protocol, request: Request, query: Query) -> list[Any]:
+    """All that the request says of its end user. A plain name also goes on the query, for invalidation."""
+    users = [request.body.get(field) or request.headers.get(field) for field in protocol.user_fields]
+    names = (user.get("user_id") if isinstance(user, dict) else user for user in users)
+    query.user = query.user or next(filter(_is_name, names), None)
+    return users
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and 0 < len(value) <= MAX_NAME and value.isprintable()
+
+
+def _digest(value: Any) -> str:
+    """Refuses lone surrogates, integers beyond 64 bits and more than 255 levels, with a TypeError."""
+    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _not_cached(protocol: Protocol, reason: str) -> Canned:
+    message = f"no stored answer ({reason}), and Cache-Control is only-if-cached"
+    return refusal(protocol, 504, message, "only_if_cached").response

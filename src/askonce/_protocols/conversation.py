@@ -1,0 +1,95 @@
+"""What all protocols' requests share: turns made of parts, of which one is the question."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from askonce._protocols.jsonvalue import Json, Skip, without
+from askonce._protocols.wording import works_on_wording
+
+_MARKERS = ("cache_control", "prompt_cache_breakpoint")
+_INSTRUCTING = ("system", "developer")
+_TEXT_TYPES = (None, "text", "input_text")
+
+
+def unmarked(blocks: Iterable[Json]) -> list[Json]:
+    """Without prompt-cache markers. Only this level: below it, in a tool's schema, the same names mean something."""
+    return [without(block, *_MARKERS) for block in blocks if block.keys() != {"cachePoint"}]
+
+
+def parts(content: Any) -> Any:
+    """Content in one spelling, since a marker turns a plain string into a list of blocks."""
+    if isinstance(content, str):
+        return [{"text": content}]
+    if not isinstance(content, list):
+        return content
+    cleaned = unmarked(content)
+    for part in cleaned:
+        if part.get("type") in ("text", "input_text"):
+            del part["type"]
+        elif _is_remote(part):
+            raise Skip("remote_media")
+        elif "toolResult" in part:
+            part["toolResult"] = _with_parts(part["toolResult"])
+        elif "content" in part:
+            part["content"] = parts(part["content"])
+    return cleaned
+
+
+def split_turns(messages: list[Json], system: Any = None, *, verbatim: bool = False) -> tuple[str, list[Json], bool]:
+    """The question, the turns without it, and whether only this very request may share the answer.
+
+    That is so where a tool's result or the start of the answer follows the question, where the model is told to work on
+    its wording, and where the provider screens or measures it (`verbatim`). The question then stays in the turns too.
+    """
+    turns = [_with_parts(turn) for turn in unmarked(messages)]
+    at, asked = find_question(turns)
+    content = turns[at]["content"]
+    question = "\n\n".join(text for text in map(_text, content) if text.strip())
+    told = [parts(system), *(turn.get("content") for turn in turns if turn.get("role") in (*_INSTRUCTING, "user"))]
+    exact_only = (
+        verbatim
+        or any(turn.get("role") not in _INSTRUCTING for turn in turns[at + 1 :])
+        or any(map(_pins_wording, content))
+        or any(works_on_wording(_text(part)) for each in told for part in each or () if part is not asked)
+    )
+    if not exact_only:
+        asked["text"] = None  # the screen reads all the parts, but only this one may be reworded
+    return question, turns, exact_only
+
+
+def find_question(turns: list[Json]) -> tuple[int, Json]:
+    """The last turn in which the user says something, and the part of it that asks: the others may be passages."""
+    for at in reversed(range(len(turns))):
+        if turns[at].get("role") == "user" and (texts := [p for p in turns[at]["content"] if _text(p).strip()]):
+            asking = [part for part in texts if _text(part).rstrip().endswith(("?", "？"))]
+            return at, (asking or texts)[-1]
+    raise Skip("no_question")
+
+
+def _with_parts(turn: Json) -> Json:
+    # A tool's result is under "output" in the Responses API.
+    return {key: parts(value) if key in ("content", "output") else value for key, value in turn.items()}
+
+
+def _text(part: Json) -> str:
+    if "guardContent" in part:
+        part = part["guardContent"].get("text", {})
+    text: str = part.get("text", "") if part.get("type") in _TEXT_TYPES else ""
+    return text
+
+
+def _pins_wording(part: Json) -> bool:
+    return part.get("type") == "tool_result" or "toolResult" in part or "guardContent" in part
+
+
+def _is_remote(part: Json) -> bool:
+    """Whether the provider fetches this part from an address, where it can change while the request stays the same."""
+    for key, value in part.items():
+        if key.endswith("_url") and value:
+            if not (value["url"] if isinstance(value, dict) else value).startswith("data:"):
+                return True
+        elif key != "input" and isinstance(value, dict):
+            source = value if key == "source" else value.get("source")
+            if isinstance(source, dict) and ("url" in source or "s3Location" in source):
+                return True
+    return False

@@ -1,0 +1,111 @@
+"""JSON as the protocols need it: read strictly, and put together from the pieces of a stream."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+Json = dict[str, Any]
+
+MAX_BODY = 32 * 2**20
+"""Bytes of a request, or of a response, that are still read. Larger ones pass through."""
+
+MAX_VALUES = 1_000_000
+"""Brackets, commas and lines in one body, which bound the objects that parsing it makes."""
+
+MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+"""What reading a document of the wrong shape raises."""
+
+
+class Skip(Exception):
+    """This request or response is not for the cache. The argument names the cause in one word."""
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> Json:
+    document = dict(pairs)
+    if len(document) != len(pairs):
+        raise ValueError("a repeated key")
+    return document
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError("not a finite number")
+    return number
+
+
+# Not orjson: it would keep the last of two keys and round a huge integer, where the provider may do otherwise.
+_decode = json.JSONDecoder(object_pairs_hook=_unique, parse_float=_finite, parse_constant=_finite).decode
+
+
+def check_size(data: bytes) -> None:
+    if len(data) > MAX_BODY or (len(data) > MAX_VALUES and sum(map(data.count, b"{[,\r\n")) > MAX_VALUES):
+        raise Skip("too_large")
+
+
+def load(data: bytes) -> Json:
+    """A JSON object that every parser reads alike."""
+    check_size(data)
+    document = _decode(data.decode())
+    if not isinstance(document, dict):
+        raise TypeError("not an object")
+    return document
+
+
+def without(document: Mapping[str, Any], *keys: str) -> Json:
+    return {key: value for key, value in document.items() if key not in keys}
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or value in ("", [], {})
+
+
+def expect(piece: Json, *keys: str) -> None:
+    """Any other field of a stream's piece has no place in the whole, and a replay would lose it."""
+    if not all(map(is_blank, without(piece, *keys).values())):
+        raise Skip("unfaithful")
+
+
+def absorb(whole: Json, piece: Json) -> None:
+    """Add a stream's piece to the whole. Where a field changes, there is no telling whether to append or replace."""
+    for key, value in piece.items():
+        known = whole.get(key)
+        if isinstance(known, dict) and isinstance(value, dict):
+            absorb(known, value)
+        elif is_blank(known):
+            whole[key] = value
+        elif not is_blank(value) and value != known:
+            raise Skip("unfaithful")
+
+
+def pruned(value: Any) -> Any:
+    """Without blank fields, which a stream and a whole response spell differently."""
+    if isinstance(value, dict):
+        return {key: kept for key, item in value.items() if not is_blank(kept := pruned(item))}
+    return [pruned(item) for item in value] if isinstance(value, list) else value
+
+
+class Fragments:
+    """Strings that arrive in pieces, joined once at the end so that time stays linear."""
+
+    def __init__(self) -> None:
+        self._pieces: dict[tuple[int, str], tuple[Json, list[str]]] = {}
+
+    def add(self, owner: Json, key: str, piece: str) -> None:
+        self._pieces.setdefault((id(owner), key), (owner, []))[1].append(piece)
+
+    def join(self) -> None:
+        for (_, key), (owner, pieces) in self._pieces.items():
+            owner[key] = (owner.get(key) or "") + "".join(pieces)
+
+
+def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Every value that is no list or object, with the name of the field that holds it."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from leaves(item, name)
+    elif isinstance(value, list):
+        for item in value:
+            yield from leaves(item, key)
+    else:
+        yield key, value

@@ -1,0 +1,68 @@
+"""Turns upstream's response into an answer to store, or into nothing."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from askonce._protocols.base import Protocol, Request
+from askonce._protocols.jsonvalue import MALFORMED, MAX_BODY, Json, Skip, load, pruned
+from askonce._protocols.stored import to_answer
+from askonce._request.reply import Answer
+
+_OVERLAP = 40  # bytes of the last event's mark that an earlier chunk may hold
+
+
+class Recorder:
+    """Give it the body in chunks of any size, then ask for the answer. A stream that ended early yields none."""
+
+    def __init__(
+        self, protocol: Protocol, request: Request, question: str, status: int, headers: Mapping[str, str]
+    ) -> None:
+        self._protocol, self._request, self._question = protocol, request, question
+        self._streamed = headers.get("content-type", "").lower().startswith(protocol.stream_type)
+        self._last_event = protocol.last_event if self._streamed else None
+        self._body, self._closing = bytearray(), False
+        self.skipped: str | None = None
+        """Why there will be no answer, as soon as that is known."""
+        if status != 200:
+            self.skipped = "error"
+        elif headers.get("content-encoding", "identity") != "identity":
+            self.skipped = "compressed"
+
+    @property
+    def ended(self) -> bool:
+        """Whether a stream's last event has arrived. An SDK may hang up there, before the body ends."""
+        return self._closing and self._body.endswith((b"\n\n", b"\n\r\n"))
+
+    def feed(self, chunk: bytes) -> None:
+        if self.skipped is None and len(self._body) + len(chunk) > MAX_BODY:
+            self.skipped, self._body = "too_large", bytearray()
+        if self.skipped is None:
+            start = max(len(self._body) - _OVERLAP, 0)
+            self._body += chunk
+            if self._last_event is not None and self._last_event.search(self._body, start):
+                self._closing = True
+
+    def answer(self) -> Answer | None:
+        """Never raises."""
+        if self.skipped is None:
+            protocol, body = self._protocol, bytes(self._body)
+            try:
+                response = protocol.assemble(protocol.decode(body)) if self._streamed else load(body)
+                return read_answer(protocol, self._request, self._question, response)
+            except Skip as skip:
+                self.skipped = str(skip)
+            except MALFORMED:
+                self.skipped = "malformed"
+        return None
+
+
+def read_answer(protocol: Protocol, request: Request, question: str, response: Json) -> Answer:
+    """Raises `Skip`, or one of `MALFORMED`."""
+    reading = protocol.read(response, request)
+    # A hit may ask for either form, so the stream must spell the same answer as the whole.
+    counted = replace(request, body={**request.body, "stream_options": {"include_usage": True}})
+    whole = protocol.restore(reading.kept, counted, True)
+    if pruned(protocol.assemble(protocol.decode(protocol.encode(protocol.events(whole, counted))))) != pruned(whole):
+        raise Skip("unfaithful")
+    shared = protocol.restore(reading.kept, request, False)
+    return to_answer(reading, {key: shared.get(key) for key in reading.kept}, question)

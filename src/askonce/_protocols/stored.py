@@ -1,0 +1,49 @@
+"""What is stored of a complete response, and what the screen and the judge read of it."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from askonce._protocols.base import Reading
+from askonce._protocols.jsonvalue import Json, Skip, leaves
+from askonce._protocols.wording import extracts
+from askonce._request.reply import Answer
+
+FORMAT = 1
+"""Of a stored value. It is part of the scope too, so that no release is served a value that it cannot read."""
+
+# Fields that hold no prose, and whose random look the screen would take for a secret.
+_OPAQUE = re.compile(r"(?:^|_)(?:id|model|fingerprint|signature)$|Id$|^(?:encrypted_content|redactedContent|data)$")
+
+
+def to_answer(reading: Reading, shared: Json, question: str) -> Answer:
+    """`shared` is what a rewording of the question would be served."""
+    text = "".join(reading.texts)
+    calls = [f"{key}: {value}" for arguments in reading.tool_calls for key, value in leaves(arguments)]
+    if not (text.strip() or reading.tool_calls):
+        raise Skip("empty")
+    said = set(reading.texts)
+    # A field that this layer does not know must not show the question to someone who asked another.
+    echoes = any(question in string for string in _prose(shared) if string not in said)
+    return Answer(
+        {"format": FORMAT, "wording": _wording(question), "response": reading.kept},
+        text=text,
+        aside="\n".join([*calls, *(string for string in _prose(reading.kept) if string not in said)]),
+        model=reading.model,
+        usage={"input_tokens": reading.input_tokens, "output_tokens": reading.output_tokens},
+        exact_only=bool(reading.tool_calls) or echoes or extracts(text, question),
+    )
+
+
+def from_answer(value: Json, question: str) -> tuple[Json, bool]:
+    """The response that was kept, and whether it answered this question as it is typed."""
+    return value["response"], value["wording"] == _wording(question)
+
+
+def _wording(question: str) -> str:
+    return hashlib.blake2b(question.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+
+
+def _prose(value: Any) -> Iterator[str]:
+    return (leaf for key, leaf in leaves(value) if isinstance(leaf, str) and not _OPAQUE.search(key))
