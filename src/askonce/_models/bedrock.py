@@ -1,5 +1,6 @@
 """Amazon Bedrock's Titan Text Embeddings V2, and Cohere's Embed multilingual v3 and v4."""
 
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -79,7 +80,6 @@ class BedrockEmbedder(Adapter):
         self._limiter.take(len(texts))  # all or none: part of an answer's sentences is of no use
         if len(texts) == 1:
             return [self._titan(texts[0])]
-        self._client()
         with ThreadPoolExecutor(SERVICE_LANES) as pool:
             return list(pool.map(self._titan, texts))
 
@@ -92,19 +92,24 @@ class BedrockEmbedder(Adapter):
         if self._base == _COHERE_V4:
             request["output_dimension"] = self._dimensions
         embeddings = self._invoke(request, "embeddings")
-        return embeddings.get("float", []) if isinstance(embeddings, dict) else embeddings
+        return (embeddings.get("float") if isinstance(embeddings, dict) else embeddings) or []
 
     def _connect(self) -> Any:
         import boto3
         from botocore.config import Config
+        from botocore.exceptions import NoCredentialsError
 
+        session = boto3.Session()
+        # A client that is made without credentials never looks for them again.
+        if not os.environ.get("AWS_BEARER_TOKEN_BEDROCK") and session.get_credentials() is None:
+            raise NoCredentialsError
         config = Config(
             retries={"total_max_attempts": 1, "mode": "standard"},
             connect_timeout=TIMEOUT,
             read_timeout=TIMEOUT,
             max_pool_connections=_CONNECTIONS,
         )
-        return boto3.Session().client("bedrock-runtime", self._region, endpoint_url=self._url, config=config)
+        return session.client("bedrock-runtime", self._region, endpoint_url=self._url, config=config)
 
     def _invoke(self, request: dict[str, Any], field: str) -> Any:
         from botocore.exceptions import ClientError
