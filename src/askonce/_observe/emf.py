@@ -23,12 +23,12 @@ def emit(new: Tally, namespace: str, now: float) -> None:
         "SavedInputTokens": new.total("tokens.hit.input"),
         "SavedOutputTokens": new.total("tokens.hit.output"),
     }
-    times = {name: values for name in ("hit", "miss") if (values := _milliseconds(new, name))}
     values: dict[str, Any] = {name: round(count) for name, count in counts.items()}
     metrics = [{"Name": name, "Unit": "Count"} for name in counts]
-    for outcome, milliseconds in times.items():
-        values[f"{outcome.title()}Latency"] = milliseconds
-        metrics.append({"Name": f"{outcome.title()}Latency", "Unit": "Milliseconds"})
+    for outcome in ("hit", "miss"):
+        if milliseconds := _milliseconds(new, outcome):
+            values[f"{outcome.title()}Latency"] = milliseconds
+            metrics.append({"Name": f"{outcome.title()}Latency", "Unit": "Milliseconds"})
     # No tenant or model: CloudWatch bills each value of a dimension as a metric of its own.
     directive = {"Namespace": "askonce", "Dimensions": [["Cache"]], "Metrics": metrics}
     line = {"_aws": {"Timestamp": int(now * 1000), "CloudWatchMetrics": [directive]}, "Cache": namespace, **values}

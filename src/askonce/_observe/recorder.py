@@ -44,7 +44,8 @@ class Recorder:
         self._unsent = defaultdict[CountKey, float](float)
         self._hits = Counter[str]()
         self._history = History(self._store)
-        self._serving = False
+        self.serving = False
+        """Whether this process has taken requests. One that only looks at the store must not pass for the cache."""
 
     def count(self, name: str, tenant: str | None = None, model: str | None = None, amount: int = 1) -> None:
         self._add(tenant, model, {name: amount})
@@ -56,7 +57,7 @@ class Recorder:
     def decided(self, attempt: Attempt, reply: Reply) -> None:
         seconds, now = time.perf_counter() - attempt.started, self._clock()
         query, entry = attempt.request.query, attempt.entry
-        self._serving = True
+        self.serving = True
         if entry is not None and reply.reason == "exact":
             # The hot path: one cell is bumped here, and names are made at the flush.
             key = (
@@ -116,10 +117,10 @@ class Recorder:
             self._history.flush()
 
     def publish(self, models: Models) -> None:
-        """Describe this process in the store, if it takes requests. One that only looks must not pass for the cache."""
-        if self._serving and models.learner is not None:
+        """Describe the running cache in the store, for the commands."""
+        if self.serving and models.learner is not None:
             self._publisher.publish(models.embedder.name, models.learner.report())
-        elif self._serving:
+        elif self.serving:
             self._publisher.publish(None, None)
 
     def _gather(self) -> None:

@@ -61,7 +61,7 @@ def sample(store: Store, events: Sequence[Event]) -> list[Event]:
             batches.append([{"lot": lot, "id": hits[lot].id, "right": said.get(hits[lot].id)} for lot in lots])
         return batches[-MAX_BATCHES:]
 
-    batches = documents.edit(store, _BATCHES, [], draw)
+    batches = documents.edit(store, _BATCHES, list[_Rows](), draw)
     return riskiest(hits[hit["lot"]] for batch in batches[-1:] for hit in batch if hit["lot"] in hits)
 
 
@@ -78,11 +78,11 @@ def note_verdict(store: Store, hit: Event, *, right: bool) -> None:
     def without(rows: _Rows) -> _Rows:
         return [row for row in rows if row["id"] != hit.id]
 
-    documents.edit(store, _BATCHES, [], mark)
+    documents.edit(store, _BATCHES, list[_Rows](), mark)
     pair = {"id": hit.id, "tenant": hit.tenant, "user": hit.user, **_pair(hit, right)}
-    documents.edit(store, _PAIRS, [], lambda rows: _latest([*without(rows), pair]))
+    documents.edit(store, _PAIRS, _Rows(), lambda rows: _latest([*without(rows), pair]))
     if not store.events(1, hit.id):  # its owner was invalidated meanwhile, perhaps too early for `forget` to see it
-        documents.edit(store, _PAIRS, [], without)
+        documents.edit(store, _PAIRS, _Rows(), without)
 
 
 def forget(store: Store, filter: Filter) -> None:
@@ -94,7 +94,7 @@ def forget(store: Store, filter: Filter) -> None:
         ]
 
     if filter == Filter(tenant=filter.tenant, user=filter.user):
-        documents.edit(store, _PAIRS, [], spare)
+        documents.edit(store, _PAIRS, _Rows(), spare)
 
 
 def verdicts(store: Store, events: Sequence[Event]) -> dict[str, bool]:

@@ -1,7 +1,7 @@
 """Sums the counters into the figures that users read."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from askonce._errors import StoreError
 from askonce._learn.learner import WrongRate
@@ -10,7 +10,7 @@ from askonce._observe.labels import MAX_MODELS, MAX_TENANTS, OTHER
 from askonce._observe.recorder import Recorder
 from askonce._observe.review import Rate, reviewed_rate
 from askonce._observe.savings import Savings, Tokens, savings, tokens
-from askonce._observe.status import read_status
+from askonce._observe.status import Status, read_status
 from askonce._settings import Settings
 from askonce._stores.interface import Store
 from askonce._stores.records import ALL_TIME, Size
@@ -82,6 +82,7 @@ class Reading:
     pending: Counts
     """This process's, which the store does not have yet."""
     wrong: WrongRate | None
+    status: Status = field(default_factory=Status)
     size: Size | None = None
     reviewed: Rate | None = None
     failure: str | None = None
@@ -93,14 +94,20 @@ class Reading:
         return both
 
 
+def read_store(store: Store) -> Reading:
+    """With the wrong-hit rate that a serving process has published."""
+    status = read_status(store)
+    return Reading(store.counts(), {}, status.wrong, status, store.size(), reviewed_rate(store))
+
+
 def take_reading(store: Store, recorder: Recorder, wrong: WrongRate | None) -> Reading:
-    """`wrong` is None in a process without models, which takes the rate that a serving one has published."""
+    """Adds what only this process knows, which is all that is left while the store is down."""
     with recorder.pending() as pending:
         try:
-            stored, wrong = store.counts(), wrong or read_status(store).wrong
-            return Reading(stored, pending, wrong, store.size(), reviewed_rate(store))
+            reading = read_store(store)
         except StoreError as error:
             return Reading({}, pending, wrong, failure=str(error))
+        return replace(reading, pending=pending, wrong=wrong or reading.wrong)
 
 
 def summarise(reading: Reading, settings: Settings, tenant: str | None = None, model: str | None = None) -> Stats:

@@ -27,7 +27,7 @@ class Status:
     def applied(self, settings: Settings) -> Settings:
         """A command's own settings, corrected to those that the cache runs with. Its own prices still hold."""
         prices = {**self.settings.get("prices", {}), **settings.prices}
-        return replace(settings, **self.settings | {"prices": prices})
+        return replace(replace(settings, **self.settings), prices=prices)
 
 
 class Publisher:
@@ -52,7 +52,7 @@ class Publisher:
             def add(days: list[list[int]]) -> list[list[int]]:
                 return [*(row for row in days if today - COUNTER_DAYS <= row[0] < today), [today, *size]]
 
-            documents.edit(self._store, _GROWTH, [], add)
+            documents.edit(self._store, _GROWTH, list[list[int]](), add)
             self._measured = now
 
 

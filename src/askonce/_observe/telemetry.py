@@ -22,7 +22,7 @@ class Telemetry:
         self._settings = settings
         self._tracer: Tracer | None = None
         self.find_tracer()
-        if getattr(settings, "log_decisions", False):
+        if settings.log_decisions:
             log.setLevel(logging.INFO)
             if not log.handlers:
                 log.addHandler(logging.StreamHandler())
@@ -41,7 +41,7 @@ class Telemetry:
             _span(self._tracer, self._facts(attempt, reply), seconds)
         if log.isEnabledFor(logging.INFO):
             facts = self._facts(attempt, reply) | {"ms": round(seconds * 1000, 3)}
-            if getattr(self._settings, "log_text", False):
+            if self._settings.log_text:
                 # Empty for a question that the screen kept out.
                 facts |= {"question": attempt.request.question or None, "matched": reply.matched}
             _line(facts, now)

@@ -1,0 +1,70 @@
+"""`askonce doctor`."""
+
+import textwrap
+import time
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from askonce._cli.config import Config
+from askonce._cli.options import config_options, json_option
+from askonce._cli.terminal import echo_json, echo_table, plain
+from askonce._errors import StoreError
+
+if TYPE_CHECKING:
+    from askonce._observe.doctor import Finding
+    from askonce._observe.doctor.checks import Check
+
+_PROVIDERS = ("openai", "anthropic", "bedrock")
+_COLOURS = {"danger": "red", "waste": "yellow", "note": "blue"}
+
+
+@click.command("doctor")
+@config_options("store", "namespace", "embedder", "models", *_PROVIDERS)
+@json_option
+def command(config: Config, as_json: bool) -> None:
+    """Check the store, embedder and upstream, then name the cause and remedy of what is wrong with the cache.
+
+    It looks for wrong hits, slow hits, bloat and a low hit rate in the latest week of traffic. Only an upstream that
+    you name is tried, without credentials. The exit code is 1 if a check fails or anything but a note is found.
+    """
+    checks, findings = _examine(config)
+    healthy = all(check.status != "failed" for check in checks) and all(each.level == "note" for each in findings)
+    if as_json:
+        echo_json({"healthy": healthy, "checks": [*map(asdict, checks)], "findings": [*map(asdict, findings)]})
+    else:
+        echo_table(((check.part, check.status, plain(check.detail, 400)) for check in checks), "<<<", indent=0)
+        for finding in findings:
+            click.secho(f"\n{finding.title} [{finding.code}]", fg=_COLOURS[finding.level], bold=True)
+            for name, text in (("Cause: ", finding.cause), ("Remedy:", finding.remedy)):
+                click.echo(textwrap.fill(text, 100, initial_indent=f"  {name} ", subsequent_indent=" " * 10))
+        if healthy and not findings:
+            click.echo("\nNo findings.")
+    raise SystemExit(0 if healthy else 1)
+
+
+def _examine(config: Config) -> tuple[list["Check"], list["Finding"]]:
+    from askonce._models.choose import choose_embedder
+    from askonce._observe.doctor import diagnose
+    from askonce._observe.doctor.checks import Check, check_embedder, check_store, check_upstream
+    from askonce._observe.stats import read_store
+    from askonce._observe.status import Status
+
+    status, findings = Status(), []
+    try:
+        with config.open_existing(max_wrong=0, screen=False) as cache:
+            store = cache._engine.store
+            reading = read_store(store)
+            status = reading.status
+            findings = diagnose(store, reading, status.applied(config.settings), time.time())
+            checks = [check_store(store)]
+    except StoreError as error:
+        checks = [Check("store", "failed", str(error))]
+    if status.applied(config.settings).max_wrong == 0:
+        checks.append(Check("embedder", "skipped", "max_wrong is 0, so nothing is embedded"))
+    else:
+        checks.append(check_embedder(choose_embedder(config.embedder, config.settings.models), status.embedder))
+    upstreams = [check_upstream(name, url) for name in _PROVIDERS if (url := getattr(config.proxy, name))]
+    unnamed = Check("upstream", "skipped", "name one with --openai, --anthropic or --bedrock")
+    return checks + (upstreams or [unnamed]), findings

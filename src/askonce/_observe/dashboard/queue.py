@@ -1,0 +1,64 @@
+"""The review queue."""
+
+from typing import NamedTuple
+
+from askonce._engine.engine import Engine
+from askonce._errors import ConfigError
+from askonce._observe import review, wording
+from askonce._observe.dashboard.visit import Visit
+from askonce._observe.history import of_kind, served_entry
+from askonce._observe.stats import summarise
+from askonce._request.entry import answer_text
+from askonce._request.labels import split_reply_id
+from askonce._stores.interface import MAX_EVENTS
+from askonce._stores.records import Event
+
+Words = list[tuple[str, bool]]  # each word, and whether the other question lacks it
+
+
+class Item(NamedTuple):
+    hit: Event
+    asked: Words
+    matched: Words
+    answer: str | None  # None once its entry has gone
+    right: bool | None
+
+
+def queue(visit: Visit) -> dict[str, object]:
+    events = visit.store.events(MAX_EVENTS)
+    said, sampled = review.verdicts(visit.store, events), visit.query.get("list") != "riskiest"
+    if sampled:
+        hits = review.sample(visit.store, events)
+    else:
+        hits = review.riskiest(
+            hit
+            for hit in of_kind(events, "hit")
+            if hit.id not in said and visit.tenant in (None, hit.tenant) and visit.model in (None, hit.data["model"])
+        )[: review.BATCH]
+    items = []
+    for hit in hits:
+        asked, matched, entry = hit.data["question"], hit.data["matched"], served_entry(visit.store, hit, visit.now)
+        answer = None if entry is None else answer_text(entry)
+        items.append(Item(hit, _words(asked, matched), _words(matched, asked), answer, said.get(hit.id)))
+    estimates = wording.estimates(summarise(visit.reading, visit.settings))
+    return {
+        "items": items,
+        "sampled": sampled,
+        "estimate": next((each for each in estimates if each.source == "reviews"), None),
+        "pairs": len(review.pairs(visit.store, events)),
+    }
+
+
+def give_verdict(engine: Engine, id: str, *, right: bool) -> None:
+    split_reply_id(id)
+    engine.recorder.flush()
+    hits = of_kind(engine.store.events(MAX_EVENTS, id), "hit")
+    if not hits:
+        raise ConfigError("this hit has left the history; reload the page")
+    engine.feedback(id, right)
+    review.note_verdict(engine.store, hits[0], right=right)
+
+
+def _words(text: str, other: str) -> Words:
+    shared = {word.strip(".,?!") for word in other.split()}
+    return [(word, word.strip(".,?!") not in shared) for word in text.split(" ")]

@@ -1,0 +1,15 @@
+"""Names what is wrong with a cache, from its traffic and entries. Findings never quote users' text."""
+
+from askonce._observe.doctor import hit_rate, waste, wrong_hits
+from askonce._observe.doctor.evidence import Finding, gather
+from askonce._observe.stats import Reading
+from askonce._settings import Settings
+from askonce._stores.interface import Store
+
+__all__ = ["Finding", "diagnose"]
+
+
+def diagnose(store: Store, reading: Reading, settings: Settings, now: float) -> list[Finding]:
+    """The gravest first."""
+    evidence = gather(store, reading, settings, now)
+    return [*wrong_hits.findings(evidence), *waste.findings(evidence), *hit_rate.findings(evidence)]
