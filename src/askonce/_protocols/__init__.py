@@ -5,7 +5,7 @@ engine's `Query`, replays a hit, and makes the `Recorder` that turns the respons
 """
 
 from askonce._protocols.base import Canned, Protocol, Refusal
-from askonce._protocols.call import Bypass, Call, plan
+from askonce._protocols.call import Bypass, Call, plan, refusal
 from askonce._protocols.headers import Caller, bypass_status, collect, is_ours
 from askonce._protocols.offline import bedrock_path, read_exchange, sample_path, with_question
 from askonce._protocols.recorder import Recorder
@@ -25,6 +25,7 @@ __all__ = [
     "is_ours",
     "plan",
     "read_exchange",
+    "refusal",
     "route",
     "sample_path",
     "with_question",

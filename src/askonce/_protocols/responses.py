@@ -104,7 +104,7 @@ class Responses(Protocol):
         }
 
     def assemble(self, events: Iterable[Event]) -> Json:
-        said = []
+        said: list[str] = []
         for event in (event[1] for event in events if event != DONE):
             kind = event["type"]
             if kind in ("response.completed", "response.incomplete", "response.failed"):
@@ -120,7 +120,7 @@ class Responses(Protocol):
         raise Skip("cut_off")
 
     def events(self, response: Json, request: Request) -> Iterator[Event]:
-        opening = {**response, "status": "in_progress", "output": [], "usage": None, "completed_at": None}
+        opening: Json = {**response, "status": "in_progress", "output": [], "usage": None, "completed_at": None}
         steps: list[Event] = [("created", {"response": opening}), ("in_progress", {"response": opening})]
         for index, item in enumerate(response["output"]):
             steps += [(name, {"output_index": index, **fields}) for name, fields in _item_events(item)]

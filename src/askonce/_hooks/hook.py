@@ -1,0 +1,129 @@
+"""What every SDK's hook does with a request, apart from moving its bytes."""
+
+import asyncio
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from askonce._api.base import Options, make_query
+from askonce._engine.engine import Engine
+from askonce._errors import AskonceError, ConfigError
+from askonce._protocols import Bypass, Call, Caller, Canned, Protocol, Refusal, bypass_status, plan, refusal, route
+from askonce._protocols.base import Headers
+from askonce._request.labels import tag_list
+from askonce._request.reply import Reply
+
+INLINE_BYTES = 32_768  # of JSON that the event loop reads itself
+
+
+class Miss:
+    """Watches the provider's response go by. Identical requests wait until it is `settled` or `abandoned`."""
+
+    def __init__(self, engine: Engine, call: Call, reply: Reply) -> None:
+        self._engine, self._call, self._reply = engine, call, reply
+        self._size = 0
+        self.abandon = weakref.finalize(self, engine.abandon, reply)  # a caller may drop a stream without closing it
+
+    def start(self, status: int, headers: Mapping[str, str]) -> None:
+        self._recorder = self._call.recorder(status, headers)
+
+    def feed(self, chunk: bytes) -> bool:
+        """Whether to settle before the chunk goes on: an SDK hangs up at a stream's last event."""
+        self._recorder.feed(chunk)
+        self._size += len(chunk)
+        return self._recorder.ended
+
+    def settle(self) -> None:
+        """Returns after the commit, as `ask` does."""
+        if self.abandon.alive and (answer := self._recorder.answer()) is not None:
+            self._engine.finish(self._reply, answer)
+        self.abandon()
+
+    async def asettle(self) -> None:
+        if self.abandon.alive:
+            read = self._recorder.answer
+            if (answer := read() if self._size <= INLINE_BYTES else await asyncio.to_thread(read)) is not None:
+                await self._engine.afinish(self._reply, answer)
+        self.abandon()
+
+
+@dataclass(slots=True)
+class Forward:
+    """Send the request on, with `body` if there is one, and add `headers` to the response."""
+
+    headers: Headers
+    body: bytes | None = None
+    miss: Miss | None = None
+
+    def abandon(self) -> None:
+        if self.miss is not None:
+            self.miss.abandon()
+
+
+class Hook:
+    def __init__(self, engine: Engine, options: Options, earlier: "Hook | None") -> None:
+        """A client that is wrapped again keeps its `earlier` options, so that adding a tag cannot drop a tenant."""
+        self.options: Options = options if earlier is None else earlier.options | options
+        query = engine.prepare(make_query("", self.options)).query  # a bad option raises here, not inside the SDK
+        self.options["tags"] = tags = tag_list((*(earlier._caller.tags if earlier else ()), *query.tags))
+        self._engine = engine
+        self._caller: Caller = Caller(
+            context=query.context,
+            tenant=query.tenant,
+            user=query.user,
+            role=query.role,
+            source_version=query.source_version,
+            tags=tags,
+            ttl=query.ttl,
+            max_wrong=query.max_wrong,
+        )
+
+    def look_up(self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes) -> Canned | Forward:
+        call = self._plan(protocol, url, headers, body)
+        if not isinstance(call, Call):
+            return call
+        try:
+            return self._outcome(call, self._engine.begin(call.query))
+        except AskonceError as error:
+            return _failed(call, error)
+
+    async def alook_up(self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes) -> Canned | Forward:
+        arguments = protocol, url, headers, body
+        call = self._plan(*arguments) if len(body) <= INLINE_BYTES else await asyncio.to_thread(self._plan, *arguments)
+        if not isinstance(call, Call):
+            return call
+        try:
+            return self._outcome(call, await self._engine.abegin(call.query))
+        except AskonceError as error:
+            return _failed(call, error)
+
+    def _plan(self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes) -> Call | Canned | Forward:
+        parts = urlsplit(url)
+        try:
+            upstream, target = f"{parts.scheme}://{parts.netloc}", f"{parts.path}?{parts.query}"
+            planned = plan(protocol, upstream, target, headers, body, self._caller)
+        except Refusal as refused:
+            return refused.response
+        if isinstance(planned, Bypass):
+            self._engine.bypassed(planned.reason)
+            return Forward([bypass_status(planned.reason)], planned.body)
+        return planned
+
+    def _outcome(self, call: Call, reply: Reply) -> Canned | Forward:
+        if reply.hit:
+            return call.replay(reply)
+        if call.query.only_if_cached:
+            return call.not_cached(reply)
+        return Forward(call.headers(reply), call.body, Miss(self._engine, call, reply))
+
+
+def protocol_of(method: str, url: str) -> Protocol | None:
+    return route(method, urlsplit(url).path)
+
+
+def _failed(call: Call, error: AskonceError) -> Canned | Forward:
+    """An SDK would take an exception for a broken connection, and retry."""
+    if isinstance(error, ConfigError) or call.query.only_if_cached:
+        return refusal(call.protocol, 400, str(error)).response
+    return Forward([bypass_status("closed")], call.body)

@@ -1,0 +1,180 @@
+"""The hook for the openai and anthropic SDKs, which send through httpx2 or, in older releases, httpx."""
+
+import base64
+import copy
+import json
+import re
+import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from askonce._api.base import Options
+from askonce._engine.engine import Engine
+from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
+from askonce._protocols import Canned, collect, is_ours
+
+_LIFTED = "askonce.headers"
+_JWT = re.compile(r"Bearer eyJ[\w-]+\.([\w-]+)\.[\w-]*")
+_PER_TOKEN = ("iat", "nbf", "exp", "jti", "uti", "aio", "rh")  # the last three are Microsoft Entra's
+
+
+def wrap_httpx(engine: Engine, client: Any, options: Options) -> Any:
+    """Copies the HTTP client too, so that its proxies, certificates, authentication and event hooks all stay."""
+    current = client._client
+    wrapped = isinstance(current, _Caching)
+    original = current.original if wrapped else current
+    http = copy.copy(original)
+    http.__class__ = _caching(original.__class__)
+    http.original, http.hook = original, Hook(engine, options, current.hook if wrapped else None)
+    # Keys that were not given outright are the application's own role, and change with each session of it.
+    ambient = getattr(client, "aws_access_key", "") is None and client.api_key is None
+    http.aws_role = f"AWS profile {client.aws_profile}" if ambient else None
+    return client.with_options(http_client=http)
+
+
+class _Caching:
+    """Goes before the class of the SDK's HTTP client."""
+
+    original: Any
+    hook: Hook
+    aws_role: str | None
+
+    def build_request(self, *args: Any, **kwargs: Any) -> Any:
+        """The cache's headers come off here, before an AWS signature can cover them."""
+        request = super().build_request(*args, **kwargs)  # type: ignore[misc]
+        cached = protocol_of(request.method, str(request.url)) is not None
+        ours = [name for name in request.headers if is_ours(name) and (cached or name != "cache-control")]
+        request.extensions[_LIFTED] = {name: request.headers.pop(name) for name in ours}
+        return request
+
+    def _transport_for_url(self, url: Any) -> "_Transport":
+        return _Transport(self, self.original._transport_for_url(url))
+
+    def __del__(self) -> None:
+        """The SDK's own would close the connections that the original is still using."""
+
+
+@cache
+def _caching(kind: type) -> type:
+    return type(kind.__name__, (_Caching, kind), {})
+
+
+class _Transport:
+    def __init__(self, client: _Caching, inner: Any) -> None:
+        self._client, self._inner = client, inner
+
+    def handle_request(self, request: Any) -> Any:
+        if (protocol := protocol_of(request.method, url := str(request.url))) is None:
+            return self._inner.handle_request(request)
+        outcome = self._client.hook.look_up(protocol, url, self._take_headers(request), request.read())
+        if isinstance(outcome, Canned):
+            return _canned(request, outcome)
+        try:
+            return _relayed(self._inner.handle_request(_outgoing(request, outcome)), request, outcome)
+        except BaseException:
+            outcome.abandon()
+            raise
+
+    async def handle_async_request(self, request: Any) -> Any:
+        if (protocol := protocol_of(request.method, url := str(request.url))) is None:
+            return await self._inner.handle_async_request(request)
+        outcome = await self._client.hook.alook_up(protocol, url, self._take_headers(request), await request.aread())
+        if isinstance(outcome, Canned):
+            return _canned(request, outcome)
+        try:
+            return _relayed(await self._inner.handle_async_request(_outgoing(request, outcome)), request, outcome)
+        except BaseException:
+            outcome.abandon()
+            raise
+
+    def _take_headers(self, request: Any) -> dict[str, str]:
+        headers = request.extensions.get(_LIFTED, {}) | collect(request.headers.raw)
+        for name in filter(is_ours, headers):  # an event hook may have added more
+            request.headers.pop(name, None)
+        if "authorization" in headers:
+            headers["authorization"] = self._client.aws_role or _bearer(headers["authorization"])
+        return dict(headers)
+
+
+def _bearer(authorization: str) -> str:
+    """A renewed token is the same caller. Only in the caller's own process can its claims go unverified."""
+    if token := _JWT.fullmatch(authorization):
+        with suppress(ValueError, AttributeError):
+            claims = json.loads(base64.urlsafe_b64decode(token[1] + "=="))
+            if claims.get("sub"):
+                return json.dumps({name: claims[name] for name in sorted(claims) if name not in _PER_TOKEN})
+    return authorization
+
+
+def _library(request: Any) -> Any:
+    return sys.modules[type(request).__module__.partition(".")[0]]
+
+
+def _canned(request: Any, canned: Canned) -> Any:
+    library, headers = _library(request), [*canned.headers, ("content-length", str(len(canned.body)))]
+    return library.Response(canned.status, headers=headers, stream=library.ByteStream(canned.body))
+
+
+def _outgoing(request: Any, forward: Forward) -> Any:
+    if forward.body is None:
+        return request
+    headers = [(name, value) for name, value in request.headers.raw if name.lower() != b"content-length"]
+    return type(request)(
+        request.method, request.url, headers=headers, content=forward.body, extensions=request.extensions
+    )
+
+
+def _relayed(response: Any, request: Any, forward: Forward) -> Any:
+    library, miss = _library(request), forward.miss
+    headers = [*response.headers.raw, *forward.headers]
+    if miss is None or response.status_code != 200:
+        forward.abandon()
+        response.headers = library.Headers(headers)
+        return response
+    if "content-encoding" in response.headers:  # the body goes on decoded
+        headers = [header for header in headers if header[0].lower() not in (b"content-encoding", b"content-length")]
+    response.request = request
+    miss.start(200, {"content-type": response.headers.get("content-type", "")})
+    return library.Response(200, headers=headers, stream=_tee(library)(response, miss), extensions=response.extensions)
+
+
+class _Tee:
+    """The provider's body, passed on as it arrives."""
+
+    def __init__(self, response: Any, miss: Miss) -> None:
+        self._response, self._miss = response, miss
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            for chunk in self._response.iter_bytes():
+                if self._miss.feed(chunk):
+                    self._miss.settle()
+                yield chunk
+            self._miss.settle()
+        finally:
+            self._miss.abandon()
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        try:
+            async for chunk in self._response.aiter_bytes():
+                if self._miss.feed(chunk):
+                    await self._miss.asettle()
+                yield chunk
+            await self._miss.asettle()
+        finally:
+            self._miss.abandon()
+
+    def close(self) -> None:
+        self._miss.abandon()
+        self._response.close()
+
+    async def aclose(self) -> None:
+        self._miss.abandon()
+        await self._response.aclose()
+
+
+@cache
+def _tee(library: Any) -> type:
+    return type("Tee", (_Tee, library.SyncByteStream, library.AsyncByteStream), {})

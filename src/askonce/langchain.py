@@ -1,0 +1,177 @@
+"""askonce as a LangChain cache."""
+
+import asyncio
+import json
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from typing import Any, Unpack
+
+from askonce._api.base import BaseCache, Options, make_query
+from askonce._errors import ConfigError, MissingExtra
+from askonce._protocols.base import Reading
+from askonce._protocols.conversation import split_turns
+from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, without
+from askonce._protocols.stored import FORMAT, from_answer, to_answer
+from askonce._request.query import Query
+from askonce._request.reply import Answer, Reply
+from askonce._request.scope import digest
+from askonce._stores.records import Filter
+
+try:
+    from langchain_core import caches
+    from langchain_core.messages import message_to_dict, messages_from_dict
+    from langchain_core.outputs import ChatGeneration, Generation
+except ImportError:
+    raise MissingExtra("askonce.langchain", "langchain") from None
+
+__all__ = ["LangChainCache"]
+
+_TAG = "langchain"
+_MAX_PENDING = 1_000  # misses whose answer has yet to come; a call that fails never brings one
+_STOP_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
+_COMPLETE = ("stop", "end_turn", "stop_sequence", "completed", "complete", "eos", "eos_token")
+_CALLING = ("tool_calls", "tool_call", "function_call", "tool_use")
+_REASONING = ("thinking", "redacted_thinking", "reasoning", "reasoning_content", "reasoning_details")
+_ROLES = {"human": "user", "ai": "assistant"}
+
+
+class LangChainCache(caches.BaseCache):
+    """Pass it to `set_llm_cache`, or as one model's `cache`. `options` are those of `Cache.ask`."""
+
+    def __init__(self, cache: BaseCache, **options: Unpack[Options]) -> None:
+        if not isinstance(cache, BaseCache):
+            raise ConfigError(f"LangChainCache takes an askonce.Cache or AsyncCache, not {type(cache).__name__}")
+        self._engine = cache._engine
+        checked = self._engine.prepare(make_query("", options)).query
+        self._options: Options = options | {"tags": (*checked.tags, _TAG)}
+        self._own = Filter(_TAG, tenant=checked.tenant, user=checked.user)
+        self._pending, self._lock = OrderedDict[Hashable, Reply](), threading.Lock()
+
+    def lookup(self, prompt: str, llm_string: str) -> list[Generation] | None:
+        query = self._query(prompt, llm_string)
+        if query is None:
+            return None
+        return self._serve(query, self._engine.begin(query, coalesce=False), _call(prompt, llm_string))
+
+    async def alookup(self, prompt: str, llm_string: str) -> list[Generation] | None:
+        query = self._query(prompt, llm_string)
+        if query is None:
+            return None
+        return self._serve(query, await self._engine.abegin(query, coalesce=False), _call(prompt, llm_string))
+
+    def update(self, prompt: str, llm_string: str, return_val: Sequence[Generation]) -> None:
+        self._save(self._take(_call(prompt, llm_string)), prompt, llm_string, return_val)
+
+    async def aupdate(self, prompt: str, llm_string: str, return_val: Sequence[Generation]) -> None:
+        await asyncio.to_thread(self._save, self._take(_call(prompt, llm_string)), prompt, llm_string, return_val)
+
+    def clear(self, **kwargs: Any) -> None:
+        """Deletes what LangChain stored, for this tenant and user if there are any."""
+        self._engine.invalidate(self._own)
+
+    def _query(self, prompt: str, llm_string: str, *, counted: bool = True) -> Query | None:
+        try:
+            question, turns, exact_only = _split(prompt)
+        except (Skip, *MALFORMED) as cause:
+            if counted:
+                self._engine.bypassed(str(cause) if isinstance(cause, Skip) else "malformed")
+            return None
+        query = make_query(question, self._options)
+        query.context, query.exact_only = [_TAG, FORMAT, query.context, llm_string, turns], exact_only
+        return query
+
+    def _serve(self, query: Query, reply: Reply, call: Hashable) -> list[Generation] | None:
+        if reply.hit:
+            outcome = {"hit": True, "reason": reply.reason, "similarity": reply.similarity, "id": reply.id}
+            return [_generation(_restore(*from_answer(reply.answer, query.question)), outcome)]
+        with self._lock:
+            self._pending[call] = reply
+            if len(self._pending) > _MAX_PENDING:
+                self._pending.popitem(last=False)
+        return None
+
+    def _take(self, call: Hashable) -> Reply | None:
+        with self._lock:
+            return self._pending.pop(call, None)
+
+    def _save(self, miss: Reply | None, prompt: str, llm_string: str, generations: Sequence[Generation]) -> None:
+        query = self._query(prompt, llm_string, counted=False)
+        if query is None or (answer := _answer(generations, query.question)) is None:
+            return
+        if miss is None:
+            self._engine.preload(self._engine.explain(query), lambda: answer)
+        else:
+            self._engine.finish(miss, answer)
+
+
+def _call(prompt: str, llm_string: str) -> Hashable:
+    """Pairs an update with its own lookup, which alone knows of any invalidation in between."""
+    task = None
+    with suppress(RuntimeError):
+        task = id(asyncio.current_task())
+    return threading.get_ident(), task, digest(prompt), digest(llm_string)
+
+
+def _split(prompt: str) -> tuple[str, list[Json] | None, bool]:
+    """A chat model's prompt is its messages as JSON, and a completion model's is plain text."""
+    if not prompt.startswith('[{"lc":'):
+        return prompt, None, False
+    turns = []
+    for message in json.loads(prompt):
+        fields = without(message["kwargs"], "id", "response_metadata", "usage_metadata")
+        kind = fields.pop("type")
+        turns.append({"role": _ROLES.get(kind, kind), **fields})
+    return split_turns(turns)
+
+
+def _answer(generations: Sequence[Generation], question: str) -> Answer | None:
+    try:
+        (generation,) = generations
+        message = message_to_dict(generation.message) if isinstance(generation, ChatGeneration) else None
+        data = message["data"] if message else {}
+        reported = (generation.generation_info or {}) | data.get("response_metadata", {})
+        stops = {str(reported[field]).lower() for field in _STOP_FIELDS if reported.get(field)}
+        if stops - {*_COMPLETE, *_CALLING} or data.get("invalid_tool_calls") or _refuses(data):
+            return None
+        # A provider's id would continue the first asker's conversation, and its headers are that one call's.
+        kept: Json = {"text": str(generation.text), "info": without(generation.generation_info or {}, "id", "headers")}
+        if message:
+            metadata = without(data["response_metadata"], "id", "headers", "ResponseMetadata")
+            kept["message"] = {**message, "data": {**data, "id": None, "response_metadata": metadata}}
+        kept = json.loads(json.dumps(kept, allow_nan=False))
+        usage, raw = data.get("usage_metadata") or {}, data.get("additional_kwargs", {})
+        calls = [call["args"] for call in data.get("tool_calls", ())] or [raw[key] for key in _CALLING if raw.get(key)]
+        model = reported.get("model_name")
+        reading = Reading(
+            kept, [kept["text"]], calls, model, usage.get("input_tokens", 0), usage.get("output_tokens", 0)
+        )
+        return to_answer(reading, _restore(kept, False), question)
+    except (Skip, *MALFORMED):  # nothing was said, there are several choices, or one is not JSON
+        return None
+
+
+def _refuses(data: Json) -> bool:
+    blocks = data["content"] if isinstance(data.get("content"), list) else []
+    return any(isinstance(each, dict) and each.get("refusal") for each in (data.get("additional_kwargs"), *blocks))
+
+
+def _restore(kept: Json, verbatim: bool) -> Json:
+    if verbatim or "message" not in kept:
+        return kept
+    data = kept["message"]["data"]
+    content = data["content"]
+    if isinstance(content, list):
+        content = [block for block in content if not (isinstance(block, dict) and block.get("type") in _REASONING)]
+    data = data | {"content": content, "additional_kwargs": without(data["additional_kwargs"], *_REASONING)}
+    return kept | {"message": kept["message"] | {"data": data}}
+
+
+def _generation(kept: Json, outcome: Json) -> Generation:
+    info = kept["info"] | {"askonce": outcome}
+    if "message" not in kept:
+        return Generation(text=kept["text"], generation_info=info)
+    (message,) = messages_from_dict([kept["message"]])
+    message.response_metadata["askonce"] = outcome
+    return ChatGeneration(message=message, generation_info=info)
