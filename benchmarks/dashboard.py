@@ -1,0 +1,92 @@
+"""Fills a cache from Banking77 and photographs its dashboard: `python -m benchmarks.dashboard DATA`.
+
+The decisions are real. The calendar, the model's time and its token counts are simulated, and the review queue is
+marked by the data's own intent labels.
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from askonce import Answer
+from askonce._engine.engine import Engine
+from askonce._match.fold import fold
+from askonce._observe import review
+from askonce._observe.dashboard.queue import give_verdict
+from askonce._request.query import Query
+from askonce._settings import Settings
+from askonce._stores.interface import MAX_EVENTS
+from tests.support.browser import launch
+from tests.support.fakes import Clock
+
+DAY = 86400
+DAYS = 14
+MODEL = "gpt-4o"
+PROMPT_TOKENS = 3_000
+SAMPLES = 5
+TOPICS = ("transfer", "top", "pin", "exchange", "refund", "card")
+
+
+def fill(store, rows):
+    chance, now = random.Random(0), time.time()
+    start = (now // DAY - DAYS) * DAY
+    days = [day for day in range(DAYS) for _ in range(3 if time.gmtime(start + day * DAY).tm_wday > 4 else 5)]
+    times = sorted(start + (chance.choice(days) + chance.random()) * DAY for _ in rows)
+    clock = Clock(start)
+    with closing(Engine(store, Settings(ttl=30 * DAY, screen=False, deadline=60), clock=clock)) as engine:
+        engine.load()
+        with engine.stepwise():
+            for index, (row, clock.now) in enumerate(zip(rows, times, strict=True)):
+                topic = next((topic for topic in TOPICS if topic in row["intent"]), "account")
+                query = Query(row["question"], tenant="retail", model=MODEL, tags=(f"help/{topic}",))
+                attempt, reply = engine.trace(query)
+                if not reply.hit:
+                    attempt.started -= chance.lognormvariate(0.5, 0.35)  # in place of waiting for a model
+                    usage = {"input_tokens": PROMPT_TOKENS, "output_tokens": len(row["answer"]) // 4}
+                    engine.finish(reply, Answer(row["answer"], model=MODEL, usage=usage))
+                engine.catch_up()
+                if index % 50 == 0:
+                    engine.housekeeping.upkeep.run()
+        engine.flush()
+        intents = {fold(row["question"]): row["intent"] for row in rows}
+        for _ in range(SAMPLES):
+            for hit in review.sample(engine.store, engine.store.events(MAX_EVENTS)):
+                give_verdict(engine, hit.id, right=intents[hit.data["question"]] == intents[hit.data["matched"]])
+
+
+def photograph(store, picture):
+    command = [sys.executable, "-m", "askonce", "dashboard", "--store", str(store), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, launch() as browser:
+        try:
+            page = browser.new_page(viewport={"width": 1240, "height": 800})
+            page.goto(server.stdout.readline().split()[-1])
+            box = page.locator("#reasons").bounding_box()
+            page.screenshot(path=picture, clip={"x": 0, "y": 0, "width": 1240, "height": box["y"] + box["height"] + 13})
+        finally:
+            server.terminate()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--rows", type=int, default=6_000)
+    parser.add_argument("--picture", type=Path, default=Path("docs/dashboard.png"))
+    parser.add_argument("--store", type=Path, help="keep the cache in this new file, to look around in it")
+    arguments = parser.parse_args()
+    with (arguments.data / "banking77.log.jsonl").open(encoding="utf-8") as log:
+        rows = [json.loads(line) for line in islice(log, arguments.rows)]
+    with tempfile.TemporaryDirectory() as folder:
+        store = arguments.store or Path(folder, "cache.db")
+        fill(store, rows)
+        photograph(store, arguments.picture)
+
+
+if __name__ == "__main__":
+    main()
