@@ -169,7 +169,7 @@ class Engine:
         return attempt, drive(self._begin(attempt, None))
 
     def preload(self, attempt: Attempt, generate: Callable[[], Answer]) -> str | None:
-        """Store an answer whatever `explain` found, and learn from it, but count no request. Returns why not, if not."""
+        """Store an answer whatever `explain` found, and count no request. Returns why not, if not."""
         if attempt.request.kept_out is not None:
             return attempt.request.kept_out[0]
         attempt.miss("warm")

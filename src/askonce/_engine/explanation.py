@@ -58,4 +58,4 @@ def explanation(attempt: Attempt) -> Explanation:
 
 def _objection(asked: str, stored: str) -> str | None:
     found = conflict(asked, stored)
-    return found and f"{found.kind}: {' '.join(found.asked) or '-'} / {' '.join(found.stored) or '-'}"
+    return f"{found.kind}: {' '.join(found.asked) or '-'} / {' '.join(found.stored) or '-'}" if found else None

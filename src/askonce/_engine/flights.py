@@ -32,7 +32,7 @@ class Flights:
         self.reset()
 
     def reset(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # the garbage collector can abandon a dropped stream inside `join`
         self._flights: dict[str, Flight] = {}
         self._writes: dict[Future[Any], tuple[str, Vector | None]] = {}
         self.landings = 0

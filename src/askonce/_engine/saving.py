@@ -55,7 +55,7 @@ class Saving:
             unembedded = True
         else:
             unembedded = False
-        if not attempt.answered:
+        if not attempt.answered and attempt.reason != "warm":  # an FAQ's answer is no fresh opinion
             self._teaching.observe(attempt, entry)
         if attempt.reason == "shadow":
             return "shadow"  # a live cache would not have seen this answer

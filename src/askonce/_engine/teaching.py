@@ -103,12 +103,10 @@ class Teaching:
                 question=request.question,
                 scope=request.scope,
                 text=answer_text(fresh),
-                gist=fresh.embedding.gist,
+                embedding=fresh.embedding,
                 decision=attempt.decision,
                 neighbours=attempt.neighbours,
-                audit=attempt.entry is not None,
                 served=attempt.entry,
-                asked_id=request.id,
                 policy=request.policy,
             )
         )

@@ -23,7 +23,7 @@ TITLE_LINES = 50  # how far down the header may be
 SEPARATORS = ",;\t|"
 
 _SPACE = re.compile(r"\s*")
-_AFTER_QUOTE = re.compile(r'" +$')
+_AFTER_QUOTE = re.compile(r'(?<!")((?:"")*+") +$')  # an odd run of quotes closes a cell
 _JSON_START = re.compile(r"\s*(?:\{|\[\s*[{\]])")
 
 
@@ -147,7 +147,7 @@ def _csv_rows(text: str, columns: Columns) -> Iterator[Row]:
     positions = columns.match(header)
     csv.field_size_limit(MAX_CHARACTERS)
     # Strict, so that a stray quote cannot swallow the rows below it; spaces at a line's end would trip that.
-    body = (_AFTER_QUOTE.sub('"', line) + "\n" for line in islice(lines, above, None))
+    body = (_AFTER_QUOTE.sub(r"\1", line) + "\n" for line in islice(lines, above, None))
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
     width = max(at for at, heading in enumerate(header) if heading.strip()) + 1
     while True:

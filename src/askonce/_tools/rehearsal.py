@@ -23,7 +23,7 @@ REMEMBERED = 20_000  # texts
 class Rehearsal(ExitStack):
     def __init__(self, settings: Settings, embedder: EmbedderSpec = None) -> None:
         super().__init__()
-        self._settings = replace(settings, deadline=DEADLINE, shadow=False, emf=False)
+        self._settings = replace(settings, deadline=DEADLINE, shadow=False, emf=False, log_decisions=False)
         self._embedder = _Remembering(choose_embedder(embedder, settings.models))
         self._verifier = Verifier(settings.models)
 

@@ -1,0 +1,92 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from askonce._cli.config import Config
+from askonce._cli.files import report_options, source_argument, write_report
+from askonce._cli.options import config_options, json_option
+from askonce._cli.terminal import echo_json, echo_table, plain, progress
+from askonce._errors import InputError
+from askonce._files.pairs import read_pairs
+from askonce._files.rows import Source
+from askonce._observe.formats import percent
+
+if TYPE_CHECKING:
+    from askonce._tools.calibration import Calibration
+
+SHOWN = 5
+
+
+@click.command("calibrate")
+@source_argument("PAIRS")
+@click.option(
+    "--tolerance",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    default=0.01,
+    show_default=True,
+    help="The share of should-miss pairs that may be served.",
+)
+@click.option("--compare", metavar="EMBEDDER", multiple=True, help="Another embedder to measure; repeatable.")
+@click.option("--check", is_flag=True, help="Exit with 1 if the configured cache is over the tolerance.")
+@click.option("--min-hits", type=click.FloatRange(0, 1), help="Check, and fail below this share of should-hit pairs.")
+@report_options("askonce-calibrate.html")
+@config_options("embedder", "threshold", "max_wrong", "guard", "verifier", "cross_language", "models")
+@json_option
+def command(
+    source: Source,
+    config: Config,
+    tolerance: float,
+    compare: tuple[str, ...],
+    check: bool,
+    min_hits: float | None,
+    report: Path | None,
+    as_json: bool,
+) -> None:
+    """Sweep the threshold over pairs of questions, and recommend one for a tolerance, with 95% confidence.
+
+    PAIRS is CSV or JSON Lines with the columns a, b and same (true where b should get a's answer). Each pair is
+    tried in an empty scope, with the screen off.
+    """
+    from askonce._tools.calibration import advice, calibrate, comparison, score
+
+    pairs = read_pairs(source)
+    should_hit = sum(pair.same for pair in pairs)
+    should_miss = len(pairs) - should_hit
+    if not (should_hit and should_miss):
+        raise InputError(f"{source.path}: there are too few pairs: none has same={str(not should_hit).lower()}")
+    results = [
+        calibrate(*score(progress(pairs, "Scoring"), config.settings, embedder), config.settings.threshold, tolerance)
+        for embedder in (config.embedder, *compare)
+    ]
+    if as_json:
+        counts = {"should_hit": should_hit, "should_miss": should_miss, "tolerance": tolerance}
+        echo_json(counts | {"embedders": [_document(result) for result in results]})
+    else:
+        click.echo(f"{should_hit:,} should-hit and {should_miss:,} should-miss pairs; tolerance {percent(tolerance)}")
+        for result in results:
+            _echo(result, comparison(result), advice(result, should_miss, tolerance))
+    if report:
+        sections = [(result, comparison(result), advice(result, should_miss, tolerance)) for result in results]
+        counts = {"should_hit": should_hit, "should_miss": should_miss, "tolerance": tolerance}
+        write_report(report, "calibrate.html", name=source.path.name, sections=sections, **counts)
+    rates = results[0].configured
+    if (check or min_hits is not None) and rates.wrong > tolerance:
+        raise click.ClickException(f"{percent(rates.wrong)} of should-miss pairs are served: over the tolerance")
+    if min_hits is not None and rates.hits < min_hits:
+        raise click.ClickException(f"{percent(rates.hits)} of should-hit pairs are served: under --min-hits")
+
+
+def _document(result: "Calibration") -> dict[str, Any]:
+    return asdict(result) | {"mistakes": [asdict(each.pair) for each in result.mistakes]}
+
+
+def _echo(result: "Calibration", rows: list[list[str]], advice: str) -> None:
+    click.secho(f"\n{plain(result.embedder)}", bold=True)
+    echo_table(rows, "<>>>>")
+    click.echo(f"\n{advice}")
+    if result.mistakes:
+        click.echo(f"\nShould-miss pairs that the configured cache serves ({len(result.mistakes):,}):")
+        shown = [each.pair for each in result.mistakes[:SHOWN]]
+        echo_table([[f"line {pair.line}", plain(pair.stored, 48), plain(pair.asked, 48)] for pair in shown], "<<<")

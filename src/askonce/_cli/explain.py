@@ -1,0 +1,82 @@
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from askonce._cli.config import Config
+from askonce._cli.options import config_options, json_option
+from askonce._cli.scopes import SCOPE_SETTINGS, scope_options
+from askonce._cli.terminal import echo_json, echo_table, plain
+from askonce._observe.formats import percent
+
+if TYPE_CHECKING:
+    from askonce._engine.explanation import Explanation
+    from askonce._tools.scopes import Scope
+
+SHOWN = 10
+MEANINGS = {
+    "exact": "this very question is stored",
+    "semantic": "a stored question means the same",
+    "screen": "such a question is neither served nor stored",
+    "no_neighbour": "nothing is stored in this scope. Is it your program's? See --context, --tenant and --request",
+    "dissimilar": "no stored question is near enough",
+    "guard": "the nearest question differs in something that can change the answer",
+    "verifier": "the questions do not entail each other, and stored answers do not yet support the match",
+    "risky": "the evidence so far is too weak for the budget",
+    "reported": "an answer served to this question was reported wrong",
+    "unreadable": "the embedder cannot read this text whole, so it gets exact hits only",
+    "exact_only": "only an exact hit is allowed here",
+    "stale": "the stored answer is too old for this request",
+}
+
+
+@click.command("explain")
+@click.argument("question")
+@config_options(*SCOPE_SETTINGS, "max_wrong", "tenant_max_wrong", "threshold", "guard", "verifier", "cross_language")
+@scope_options
+@json_option
+def command(question: str, config: Config, scope: "Scope", as_json: bool) -> None:
+    """Show the neighbours, the evidence and the decision for a question. Changes nothing."""
+    from askonce._engine.explanation import explanation
+    from askonce._request.entry import answer_text
+    from askonce._tools.rehearsal import DEADLINE, require_health
+
+    with config.open_existing(deadline=DEADLINE) as cache:
+        attempt = cache._engine.explain(scope.query(question, {}))
+        require_health(cache._engine)
+    found = replace(explanation(attempt), answer=answer_text(attempt.entry) if attempt.entry else None)
+    if as_json:
+        echo_json(found)
+    else:
+        _echo(found)
+
+
+def _echo(found: "Explanation") -> None:
+    reason = found.reason if found.detail is None else f"{found.reason}, {found.detail}"
+    click.secho(f"{'Hit' if found.hit else 'Miss'} ({reason})", bold=True, nl=False)
+    click.echo(f": {MEANINGS[found.reason]}." if found.reason in MEANINGS else "")
+    facts = [
+        ["Matched as", plain(found.question)],
+        ["Answer", plain(found.answer or "")],
+        [
+            "Risk",
+            "" if found.risk is None else f"{percent(found.risk)}; the budget is a mean of {percent(found.max_wrong)}",
+        ],
+        ["Scope", found.scope],
+    ]
+    echo_table([fact for fact in facts if fact[1]], "<<")
+    if found.evidence:
+        click.secho("\nEvidence", bold=True)
+        echo_table([[name.replace("_", " "), _figure(value)] for name, value in found.evidence.items()], "<<")
+    if found.neighbours:
+        click.secho("\nNeighbours (> marks the candidate)", bold=True)
+        shown = [each for at, each in enumerate(found.neighbours) if at < SHOWN or each.candidate]
+        rows = [
+            [">" * each.candidate, f"{each.similarity:.3f}", plain(each.question, 70), plain(each.conflict or "", 50)]
+            for each in shown
+        ]
+        echo_table(rows, "<><<")
+
+
+def _figure(value: Any) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else plain(str(value))

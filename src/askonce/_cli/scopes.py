@@ -1,0 +1,113 @@
+"""Options that name a scope: a library call's, or the proxy's for a sample request."""
+
+import functools
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from askonce._cli.config import Config
+from askonce._cli.options import Command
+from askonce._errors import ConfigError
+
+if TYPE_CHECKING:
+    from askonce._tools.scopes import Scope
+
+ANTHROPIC_VERSION = "2026-10-21"  # what version 2 of its SDK sends
+LABELS = ("tenant", "user", "role", "source_version")
+SCOPE_SETTINGS = (
+    *("store", "namespace", "embedder", "models", "screen", "any_language"),
+    *("openai", "anthropic", "bedrock", "scope_by_user"),
+)
+"""Settings that must be those of the program or the proxy whose scope is meant."""
+
+_OPTIONS = (
+    *(click.option(f"--{name.replace('_', '-')}", help=f"The scope's {name.replace('_', ' ')}.") for name in LABELS),
+    click.option("--context", metavar="JSON", help="The scope's context, as your program passes it."),
+    click.option(
+        "--request",
+        metavar="FILE",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="The JSON body of a sample request, to use the proxy's scope for requests like it.",
+    ),
+    click.option("--path", "target", help="The sample's path, where its body does not tell."),
+    click.option(
+        "--header",
+        "headers",
+        metavar="'NAME: VALUE'",
+        multiple=True,
+        help="A header of the sample; repeatable. The key comes from OPENAI_API_KEY or ANTHROPIC_API_KEY.",
+    ),
+)
+
+
+def scope_options(command: Command) -> Command:
+    """Hands the command one `scope`. Goes below the options that give it `config`."""
+
+    @functools.wraps(command)
+    def with_scope(
+        config: Config,
+        context: str | None,
+        request: Path | None,
+        target: str | None,
+        headers: tuple[str, ...],
+        **keywords: Any,
+    ) -> Any:
+        labels = {name: value for name in LABELS if (value := keywords.pop(name)) is not None}
+        return command(config=config, scope=_scope(config, labels, context, request, target, headers), **keywords)
+
+    for option in reversed(_OPTIONS):
+        option(with_scope)
+    return with_scope
+
+
+def _scope(
+    config: Config,
+    labels: dict[str, str],
+    context: str | None,
+    request: Path | None,
+    target: str | None,
+    headers: Iterable[str],
+) -> "Scope":
+    from askonce._protocols import sample_path
+    from askonce._tools.scopes import LibraryScope, ProxyScope
+
+    if request is None:
+        if target or headers:
+            raise ConfigError("--path and --header describe a sample: give it with --request")
+        return LibraryScope(labels, None if context is None else _json("--context", context))
+    if context is not None:
+        raise ConfigError("give --context for a program's scope or --request for the proxy's, not both")
+    body = _json(str(request), request.read_bytes())
+    if not isinstance(body, dict):
+        raise ConfigError(f"{request} must hold one JSON object: a request's body")
+    target = target or sample_path(body)
+    return ProxyScope(config.proxy, config.settings, labels, target, body, _headers(target, headers))
+
+
+def _json(origin: str, text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{origin} is not JSON: {error}") from None
+
+
+def _headers(target: str, typed: Iterable[str]) -> dict[str, str]:
+    """What an SDK would send, since the proxy keeps callers apart by their keys."""
+    if not all(":" in header for header in typed):
+        raise ConfigError("--header takes 'NAME: VALUE'")
+    given = {name.strip().lower(): value.strip() for name, value in (header.split(":", 1) for header in typed)}
+    anthropic = target.partition("?")[0].endswith("/messages")
+    headers = {"anthropic-version": ANTHROPIC_VERSION} if anthropic else {}
+    if not (given.keys() & {"authorization", "x-api-key", "api-key"} or target.startswith("/model/")):
+        variable = "ANTHROPIC_API_KEY" if anthropic else "OPENAI_API_KEY"
+        if not (key := os.environ.get(variable)):
+            raise ConfigError(
+                f"the proxy keeps callers apart by key: set {variable} to your program's, give it with --header, "
+                "or pass --header 'Authorization:' for callers that send none"
+            )
+        headers["authorization"] = f"Bearer {key}"
+    return headers | {name: value for name, value in given.items() if value}

@@ -1,0 +1,90 @@
+import pkgutil
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from askonce._cli.config import SETTINGS, Config
+from askonce._cli.files import source_argument
+from askonce._cli.options import config_options, json_option
+from askonce._cli.scopes import SCOPE_SETTINGS, scope_options
+from askonce._cli.terminal import echo_json, progress
+from askonce._errors import ConfigError, InputError
+from askonce._files.rows import Source
+from askonce._observe.formats import duration
+
+if TYPE_CHECKING:
+    from askonce._tools.scopes import Scope
+    from askonce._tools.warming import Generate, Warmed
+
+
+@click.command("warm")
+@source_argument("FILE")
+@click.option("--generate", metavar="MODULE:FUNCTION", help="Your function from a question to its answer.")
+@click.option("--tag", "tags", multiple=True, help="A tag for every entry; repeatable.")
+@click.option("--refresh", is_flag=True, help="Store every answer anew, which also restarts its TTL.")
+@config_options(*SCOPE_SETTINGS, "ttl", "tag_ttl")
+@scope_options
+@json_option
+def command(
+    source: Source,
+    config: Config,
+    scope: "Scope",
+    generate: str | None,
+    tags: tuple[str, ...],
+    refresh: bool,
+    as_json: bool,
+) -> None:
+    """Preload an FAQ. Run it again to go on after an interruption, or to store what has changed.
+
+    FILE is CSV or JSON Lines with question and answer. Several wordings of one answer are evidence that lets looser
+    rewordings hit: list them in a wordings column, separated by |, or repeat the answer. Optional columns: group,
+    tags, ttl, tenant, user, role and source_version.
+
+    A row without an answer gets one from --generate or, with --request, from the proxy's upstream: one call for all
+    its wordings. Exits with 1 if any wording could not be stored.
+    """
+    from askonce._files.faq import read_faq
+    from askonce._tools.rehearsal import DEADLINE, require_health
+    from askonce._tools.warming import Warming
+
+    topics, generator = read_faq(source), _generator(generate, scope)
+    if generator is None and (open_topic := next((topic for topic in topics if topic.answer is None), None)):
+        line = open_topic.wordings[0].line
+        raise InputError(f"{source.path}: line {line}: the answer is missing: add it, or give --generate or --request")
+    with config.open(deadline=DEADLINE, shadow=False) as cache:
+        require_health(cache._engine)
+        result = Warming(cache._engine, scope, generator, tags, refresh).run(progress(topics, "Warming"))
+    if as_json:
+        echo_json(asdict(result))
+    else:
+        _echo(result, config.settings.ttl)
+    sys.exit(1 if result.not_stored else 0)
+
+
+def _generator(name: str | None, scope: "Scope") -> "Generate | None":
+    from askonce._api.base import as_answer
+    from askonce._tools.scopes import ProxyScope
+
+    if name is None:
+        return scope.generate if isinstance(scope, ProxyScope) else None
+    sys.path.append("")
+    try:
+        function = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ConfigError(f"--generate: cannot find {name}: {error}") from None
+    if not callable(function):
+        raise ConfigError(f"--generate takes MODULE:FUNCTION, and {name} is not a function")
+    return lambda question, labels: as_answer(function(question))
+
+
+def _echo(result: "Warmed", ttl: float | None) -> None:
+    click.echo(
+        f"Stored {result.stored:,}, already stored {result.already_stored:,}, not stored {len(result.not_stored):,}; "
+        f"model calls {result.model_calls:,}."
+    )
+    for each in result.not_stored:
+        click.echo(f"  line {each.line}: not stored ({each.reason})")
+    if result.stored and ttl == SETTINGS["ttl"].default:
+        click.echo(f"Unless a row or a tag says otherwise, they expire in {duration(ttl)}; --ttl changes that.")

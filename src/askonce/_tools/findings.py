@@ -1,0 +1,169 @@
+"""Sums up a replay: what the cache would have served, saved and got wrong."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from askonce._learn.interval import binomial_interval
+from askonce._learn.learner import WrongRate
+from askonce._observe.metering import BYTES_PER_TOKEN
+from askonce._observe.prices import Overrides, dollars
+from askonce._request.entry import prose, token_counts
+from askonce._screen import screen_answer
+from askonce._tools.replay import Outcome, Run
+
+PERIODS = 30
+LISTED = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    max_wrong: float
+    threshold: float | None
+    requests: int
+    hits: int
+    exact_hits: int
+    semantic_hits: int
+    hit_rate: float
+    checked: int
+    """Semantic hits that could be told right or wrong."""
+    wrong_hits: int
+    wrong_rate: float | None
+    """Of `checked`."""
+    wrong_interval: tuple[float, float]
+    audited: WrongRate | None
+    """What the cache's own audits would have shown."""
+    reasons: dict[str, int]
+    tokens_saved: int
+    tokens_estimated: bool
+    dollars_saved: float | None
+    unpriced_tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    end: float  # a time, or a number of requests
+    hit_rate: float | None
+    exact_rate: float | None
+    wrong_hits: int
+
+
+@dataclass(frozen=True, slots=True)
+class Repeated:
+    question: str
+    hits: int
+    wordings: int
+
+
+@dataclass(frozen=True, slots=True)
+class Risky:
+    line: int
+    asked: str
+    matched: str
+    served: str
+    logged: str | None
+    similarity: float | None
+    risk: float | None
+    wrong: bool | None
+
+
+def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
+    """`model` prices the rows that name none."""
+    hits = [each for each in run.outcomes if each.hit]
+    semantic = [each for each in hits if each.reason == "semantic"]
+    checked, wrong = sum(each.wrong is not None for each in semantic), sum(bool(each.wrong) for each in semantic)
+    usages = [_usage(each, model) for each in hits]
+    costs = [dollars(name, read, written, prices) for name, read, written, _ in usages]
+    tokens = [read + written for _, read, written, _ in usages]
+    priced = [cost for cost in costs if cost is not None]
+    return Totals(
+        run.max_wrong,
+        run.threshold,
+        requests=len(run.outcomes),
+        hits=len(hits),
+        exact_hits=len(hits) - len(semantic),
+        semantic_hits=len(semantic),
+        hit_rate=len(hits) / len(run.outcomes),
+        checked=checked,
+        wrong_hits=wrong,
+        wrong_rate=wrong / checked if checked else None,
+        wrong_interval=binomial_interval(wrong, checked),
+        audited=run.audited,
+        reasons=dict(Counter(each.reason for each in run.outcomes if not each.hit).most_common()),
+        tokens_saved=sum(tokens),
+        tokens_estimated=any(estimated for *_, estimated in usages),
+        dollars_saved=round(sum(priced), 6) if priced else None,
+        unpriced_tokens=sum(count for count, cost in zip(tokens, costs, strict=True) if cost is None),
+    )
+
+
+def _usage(hit: Outcome, model: str | None) -> tuple[str | None, int, int, bool]:
+    """The model call that this hit saved: its model, its tokens in and out, and whether those are estimates."""
+    query, answer = hit.exchange.query, hit.exchange.answer
+    if query is None or answer is None:
+        return None, 0, 0, False
+    model, counts = answer.model or query.model or model, token_counts(answer.usage)
+    if any(counts):
+        return model, *counts, False
+    texts = query.question, prose(answer)
+    read, written = (math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN) for text in texts)
+    return model, read, written, True
+
+
+def periods(outcomes: Sequence[Outcome]) -> list[Period]:
+    """Equal stretches of time or, where the log has none, of requests."""
+    places = [each.exchange.time or 0.0 for each in outcomes]
+    if places[0] == places[-1]:
+        places = [float(number) for number in range(1, len(outcomes) + 1)]
+    count = max(min(PERIODS, len(outcomes) // 10), 1)
+    width = (places[-1] - places[0]) / count or 1
+    groups: list[list[Outcome]] = [[] for _ in range(count)]
+    for place, each in zip(places, outcomes, strict=True):
+        groups[min(int((place - places[0]) / width), count - 1)].append(each)
+    return [
+        Period(
+            places[0] + width * number,
+            sum(each.hit for each in group) / len(group) if group else None,
+            sum(each.reason == "exact" for each in group) / len(group) if group else None,
+            sum(bool(each.wrong) for each in group if each.reason == "semantic"),
+        )
+        for number, group in enumerate(groups, 1)
+    ]
+
+
+def most_repeated(outcomes: Sequence[Outcome]) -> list[Repeated]:
+    folded = {each.exchange: each.question for each in outcomes}
+    served: dict[str, list[str]] = {}
+    for each in outcomes:
+        if each.origin is not None and folded[each.origin]:
+            served.setdefault(folded[each.origin], []).append(each.question)
+    ranked = sorted(served.items(), key=lambda item: -len(item[1]))[:LISTED]
+    return [Repeated(question, len(asked), len({question, *asked})) for question, asked in ranked]
+
+
+def riskiest(outcomes: Sequence[Outcome]) -> list[Risky]:
+    """Wrong hits first, then those that the cache was least sure of."""
+    folded = {each.exchange: each.question for each in outcomes}
+    semantic = [each for each in outcomes if each.reason == "semantic"]
+    semantic.sort(key=lambda each: (not each.wrong, -(each.risk or 0), each.similarity))
+    return [
+        Risky(
+            each.exchange.line,
+            each.question,
+            folded[each.origin],
+            prose(each.origin.answer),
+            _shown(each),
+            each.similarity,
+            each.risk,
+            each.wrong,
+        )
+        for each in semantic[:LISTED]
+        if each.origin and each.origin.answer
+    ]
+
+
+def _shown(hit: Outcome) -> str | None:
+    """The logged answer never met the screen, and a report gets passed around."""
+    text = hit.exchange.answer and prose(hit.exchange.answer)
+    return text if text and screen_answer(text, hit.question) is None else None

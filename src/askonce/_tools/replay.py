@@ -1,0 +1,114 @@
+"""Runs a log through empty caches, one for each budget, and keeps what each did with every request."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from askonce._engine.attempt import Attempt
+from askonce._engine.engine import Engine
+from askonce._files.log import Exchange
+from askonce._learn.learner import WrongRate
+from askonce._models.choose import EmbedderSpec
+from askonce._request.entry import prose
+from askonce._request.reply import Reply
+from askonce._settings import Settings
+from askonce._tools.rehearsal import Rehearsal, require_health
+
+START = 1_800_000_000  # the clock of a log without times
+UPKEEP_ROWS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    exchange: Exchange
+    reason: str
+    question: str = ""  # folded; empty where the screen kept it out
+    origin: Exchange | None = None  # the row whose answer a hit served
+    similarity: float | None = None
+    risk: float | None = None
+    wrong: bool | None = None  # None where there is nothing to tell by
+
+    @property
+    def hit(self) -> bool:
+        return self.origin is not None
+
+
+@dataclass(slots=True)
+class Run:
+    max_wrong: float
+    threshold: float | None
+    outcomes: list[Outcome] = field(default_factory=list)
+    audited: WrongRate | None = None
+
+
+def replay(
+    exchanges: Iterable[Exchange],
+    settings: Settings,
+    embedder: EmbedderSpec,
+    budgets: Sequence[float],
+    *,
+    by_intent: bool,
+) -> list[Run]:
+    """A run for the settings as they are, then one for each of the other budgets."""
+    now = float(START)
+    variants = [(settings.max_wrong, settings.threshold)]
+    variants += [(budget, None) for budget in sorted(set(budgets)) if (budget, None) not in variants]
+    with Rehearsal(settings, embedder) as rehearsal:
+        players = [
+            _Player(rehearsal.engine(lambda: now, max_wrong=budget, threshold=threshold), by_intent)
+            for budget, threshold in variants
+        ]
+        for exchange in exchanges:
+            now = now + 0.001 if exchange.time is None else exchange.time
+            for player in players:
+                player.play(exchange)
+        return [player.finish() for player in players]
+
+
+class _Player:
+    def __init__(self, engine: Engine, by_intent: bool) -> None:
+        self._engine, self._by_intent = engine, by_intent
+        self._run = Run(engine.settings.max_wrong, engine.settings.threshold)
+        self._origins: dict[str, Exchange] = {}
+
+    def play(self, exchange: Exchange) -> None:
+        self._run.outcomes.append(self._outcome(exchange))
+        self._engine.catch_up()
+        require_health(self._engine)
+        if len(self._run.outcomes) % UPKEEP_ROWS == 0:
+            self._engine.flush()
+
+    def finish(self) -> Run:
+        self._run.audited = self._engine.stats().wrong
+        return self._run
+
+    def _outcome(self, exchange: Exchange) -> Outcome:
+        if exchange.query is None:
+            return Outcome(exchange, "bypass")
+        timeless = exchange.time is None
+        attempt, reply = self._engine.trace(replace(exchange.query, ttl=math.inf) if timeless else exchange.query)
+        missed = Outcome(exchange, reply.reason, attempt.request.question)
+        if reply.hit and attempt.entry is not None:
+            origin, risk = self._origins[attempt.entry.id], attempt.decision.risk if attempt.decision else None
+            wrong = self._is_wrong(exchange, origin, attempt, reply)
+            return replace(missed, origin=origin, similarity=reply.similarity, risk=risk, wrong=wrong)
+        if exchange.answer is not None and self._engine.finish(reply, exchange.answer).stored:
+            self._origins[attempt.request.id] = exchange
+        return missed
+
+    def _is_wrong(self, asked: Exchange, origin: Exchange, attempt: Attempt, reply: Reply) -> bool | None:
+        if self._by_intent:
+            if asked.intent is None or origin.intent is None:
+                return None
+            return asked.intent.casefold() != origin.intent.casefold() and _typed(asked) != _typed(origin)
+        learner = self._engine.models.learner
+        if reply.reason == "exact" or learner is None or asked.answer is None or attempt.entry is None:
+            return None
+        agrees = learner.agrees(attempt.request.question, prose(asked.answer), attempt.entry)
+        return None if agrees is None else not agrees
+
+
+def _typed(exchange: Exchange) -> str:
+    """Questions that differ only in case, spacing and end punctuation are one question, whatever their labels."""
+    return re.sub(r"\s+", "", exchange.query.question if exchange.query else "").casefold().rstrip(".?!")

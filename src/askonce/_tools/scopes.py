@@ -1,0 +1,61 @@
+"""The scope that a command puts its questions in: a program's, or the proxy's for requests like a sample."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from askonce._api.base import make_query
+from askonce._protocols import Call, with_question
+from askonce._proxy.sample import ask_upstream, sample_call
+from askonce._proxy.settings import ProxySettings
+from askonce._request.entry import prose
+from askonce._request.query import Query
+from askonce._request.reply import Answer
+from askonce._settings import Settings
+
+Labels = Mapping[str, str]
+"""Any of tenant, user, role and source_version. Those given with a question replace the scope's own."""
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryScope:
+    labels: Labels
+    context: Any
+
+    def query(self, question: str, labels: Labels) -> Query:
+        return make_query(question, {**self.labels, **labels, "context": self.context})
+
+    def served(self, answer: Answer, question: str, labels: Labels) -> Answer:
+        return answer
+
+
+@dataclass(frozen=True, slots=True)
+class ProxyScope:
+    proxy: ProxySettings
+    settings: Settings
+    labels: Labels
+    target: str
+    body: dict[str, Any]
+    headers: Mapping[str, str]
+
+    def query(self, question: str, labels: Labels) -> Query:
+        return self._call(question, labels).query
+
+    def served(self, answer: Answer, question: str, labels: Labels) -> Answer:
+        """The answer's prose, as a response in the sample's protocol."""
+        return replace(self._call(question, labels).answer(prose(answer)), usage=answer.usage)
+
+    def generate(self, question: str, labels: Labels) -> Answer | str:
+        answer = ask_upstream(*self._request(question, labels))
+        # A tool call, or an answer that quotes its question's data, must not be shared between wordings.
+        return "exact_only" if isinstance(answer, Answer) and answer.exact_only else answer
+
+    def _call(self, question: str, labels: Labels) -> Call:
+        return sample_call(*self._request(question, labels))
+
+    def _request(self, question: str, labels: Labels) -> tuple[ProxySettings, Settings, str, Any, dict[str, str]]:
+        named = {f"askonce-{name.replace('_', '-')}": value for name, value in {**self.labels, **labels}.items()}
+        return self.proxy, self.settings, self.target, with_question(self.body, question), {**self.headers, **named}
+
+
+Scope = LibraryScope | ProxyScope

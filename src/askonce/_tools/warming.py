@@ -1,0 +1,89 @@
+"""Preloads an FAQ. Each wording is committed by itself, so a second run goes on where the first stopped."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from askonce._engine.attempt import Attempt
+from askonce._engine.engine import Engine
+from askonce._files.faq import Topic, Wording
+from askonce._request.entry import prose, stored_answer
+from askonce._request.reply import Answer
+from askonce._tools.rehearsal import require_health
+from askonce._tools.scopes import Labels, Scope
+
+Generate = Callable[[str, Labels], Answer | str]
+"""The model's answer to a question, or why it gave none that can be kept."""
+
+
+@dataclass(frozen=True, slots=True)
+class Refused:
+    line: int
+    reason: str
+
+
+@dataclass(slots=True)
+class Warmed:
+    stored: int = 0
+    already_stored: int = 0
+    model_calls: int = 0
+    not_stored: list[Refused] = field(default_factory=list)
+
+
+class Warming:
+    def __init__(
+        self, engine: Engine, scope: Scope, generate: Generate | None, tags: tuple[str, ...], refresh: bool
+    ) -> None:
+        self._engine, self._scope, self._generate, self._tags, self._refresh = engine, scope, generate, tags, refresh
+        self._result = Warmed()
+
+    def run(self, topics: Iterable[Topic]) -> Warmed:
+        for topic in topics:
+            self._warm(topic)
+        return self._result
+
+    def _warm(self, topic: Topic) -> None:
+        answer = self._known_answer(topic)
+
+        def answer_to(question: str) -> Answer:
+            nonlocal answer
+            if answer is None and self._generate is not None:
+                self._result.model_calls += 1
+                answer = self._generate(question, topic.labels)
+            return self._scope.served(answer, question, topic.labels) if isinstance(answer, Answer) else _NONE
+
+        for wording in topic.wordings:
+            attempt = self._find(topic, wording)
+            if isinstance(answer, Answer) and self._is_current(attempt, answer):
+                self._result.already_stored += 1
+                continue
+            reason = self._engine.preload(attempt, partial(answer_to, wording.question))
+            require_health(self._engine)
+            if reason is None:
+                self._result.stored += 1
+            elif kept_out := attempt.request.kept_out:
+                self._result.not_stored.append(Refused(wording.line, ": ".join(kept_out)))
+            else:
+                self._result.not_stored.append(Refused(wording.line, answer if isinstance(answer, str) else reason))
+
+    def _known_answer(self, topic: Topic) -> Answer | str | None:
+        """The file's, or else the one that an earlier run got from the model."""
+        if topic.answer is not None:
+            return Answer(topic.answer)
+        attempts = (self._find(topic, wording) for wording in (() if self._refresh else topic.wordings))
+        entry = next((attempt.entry for attempt in attempts if attempt.reason == "exact"), None)
+        return stored_answer(entry) if entry else None
+
+    def _find(self, topic: Topic, wording: Wording) -> Attempt:
+        query = self._scope.query(wording.question, topic.labels)
+        ttl = query.ttl if wording.ttl is None else wording.ttl
+        return self._engine.explain(replace(query, tags=(*query.tags, *self._tags, *wording.tags), ttl=ttl))
+
+    def _is_current(self, attempt: Attempt, answer: Answer) -> bool:
+        entry = attempt.entry
+        if self._refresh or entry is None or attempt.reason != "exact":
+            return False
+        return prose(stored_answer(entry)) == prose(answer) and set(attempt.request.query.tags) <= set(entry.tags)
+
+
+_NONE = Answer(None, store=False)

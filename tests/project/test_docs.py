@@ -1,0 +1,48 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from tests.support.providers import running_provider
+
+from askonce._cli import main
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+RUNNER = """
+import contextlib, sys, tempfile
+for sample in sys.argv[1:]:
+    with contextlib.chdir(tempfile.mkdtemp(dir=".")):
+        exec(sample, {"__name__": "__main__"})
+"""
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_code_samples_run(page, tmp_path):
+    with running_provider() as fake:
+        command = [sys.executable, "-c", RUNNER, *blocks(page, "python")]
+        done = subprocess.run(command, cwd=tmp_path, env=os.environ | fake.env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_commands_in_the_docs_exist_with_their_flags():
+    shell = "\n".join(block.replace("\\\n", " ") for page in PAGES for block in blocks(page, "sh"))
+    commands = re.findall(r"\baskonce ([a-z]+)([^#|\n]*)", shell)
+    assert commands
+    for name, arguments in commands:
+        known = {flag for option in main.get_command(None, name).params for flag in option.opts + option.secondary_opts}
+        assert set(re.findall(r"(?<!\S)--[a-z-]+", arguments)) <= known | {"--help"}, name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []

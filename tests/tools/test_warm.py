@@ -1,0 +1,117 @@
+"""`warm`, and `explain` and `invalidate` on what it stored."""
+
+import json
+import sys
+
+import anthropic
+import openai
+import pytest
+from tests.support.providers import running_provider
+
+import askonce
+from tests.support.proxy import running_proxy
+
+RESET = "Choose Forgot password on the sign-in page."
+FAQ = [
+    {"question": "How do I reset my password?", "answer": RESET, "wordings": "I forgot my password", "tags": "login"},
+    {"question": "Do you ship to Norway?", "answer": "Yes, within five days."},
+]
+
+
+def lookup(question, **scope):
+    with askonce.Cache("live.db", deadline=30) as cache:
+        return cache.lookup(question, **scope)
+
+
+def test_a_warmed_faq_hits_in_its_scope_only(run, write):
+    scope = ("--tenant", "acme", "--context", '{"model": "m"}')
+    assert run("warm", write("faq.csv", FAQ), *scope, "--json")["stored"] == 3
+    assert lookup("How can I reset my password?", tenant="acme", context={"model": "m"}).answer == RESET
+    assert not lookup("How can I reset my password?", tenant="acme").hit
+    assert run("invalidate", "--tag", "login", "--json") == {"deleted": 2}
+
+
+def test_a_second_run_stores_only_what_changed(run, write):
+    run("warm", write("faq.csv", FAQ))
+    again = run("warm", write("faq.csv", [FAQ[0], FAQ[1] | {"answer": "No."}]), "--json")
+    assert (again["stored"], again["already_stored"]) == (1, 2)
+    assert lookup(FAQ[1]["question"]).answer == "No."
+    assert run("warm", "faq.csv", "--refresh", "--json")["stored"] == 3
+
+
+def test_resumes_without_calling_the_model_again(run, write, folder, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, str(folder)])
+    (folder / "faq_bot.py").write_text(
+        "calls = []\n"
+        "def answer(question):\n"
+        "    calls.append(question)\n"
+        "    if len(calls) == 2: raise KeyboardInterrupt\n"
+        "    return f'This is answer {len(calls)}.'\n"
+    )
+    command = ("warm", write("faq.csv", [row | {"answer": ""} for row in FAQ]), "--generate", "faq_bot:answer")
+    run(*command, status=1)
+    assert run(*command, "--json") == {"stored": 1, "already_stored": 2, "model_calls": 1, "not_stored": []}
+    assert lookup("I forgot my password").answer == "This is answer 1."
+
+
+def test_what_cannot_be_stored_is_named_by_line(run, write):
+    rows = [*FAQ, {"question": "Where is my order?", "answer": "In Leeds."}]
+    assert "line 4: not stored (screen" in run("warm", write("faq.csv", rows), status=1)
+    assert lookup(FAQ[1]["question"]).hit
+
+
+def test_a_missing_answer_stops_before_anything_is_stored(run, write, folder):
+    assert "line 4: the answer is missing" in run("warm", write("faq.csv", [*FAQ, {"question": "Why?"}]), status=1)
+    assert not (folder / "live.db").exists()
+
+
+def test_explain_shows_the_decision_and_changes_nothing(run, write):
+    run("warm", write("faq.csv", FAQ))
+    before = run("stats", "--json")
+    found = run("explain", "How can I reset my password?", "--json")
+    assert (found["hit"], found["answer"], len(found["neighbours"])) == (True, RESET, 3)
+    assert "Miss (guard" in run("explain", "Do you ship to Sweden?")
+    assert "nothing is stored in this scope" in run("explain", "Do you ship to Norway?", "--tenant", "other")
+    assert run("stats", "--json") == before
+
+
+def test_explain_does_not_create_a_store(run, folder):
+    assert "there is no cache" in run("explain", "Why?", status=1)
+    assert not list(folder.iterdir())
+
+
+def ask_openai(url, question):
+    with openai.OpenAI(base_url=f"{url}/v1", api_key="dummy") as client:
+        messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": question}]
+        return client.chat.completions.create(model="m", messages=messages).choices[0].message.content
+
+
+def ask_anthropic(url, question):
+    with anthropic.Anthropic(base_url=url, api_key="dummy") as client:
+        messages = [{"role": "user", "content": question}]
+        with client.messages.stream(model="m", max_tokens=99, system="Be brief.", messages=messages) as stream:
+            return stream.get_final_text()
+
+
+TURN = {"role": "user", "content": "any"}
+SAMPLES = {
+    "openai": (ask_openai, {"model": "m", "messages": [{"role": "system", "content": "Be brief."}, TURN]}),
+    "anthropic": (ask_anthropic, {"model": "m", "max_tokens": 99, "system": "Be brief.", "messages": [TURN]}),
+}
+
+
+@pytest.mark.parametrize("provider", SAMPLES)
+def test_a_warmed_faq_hits_through_the_sdk_and_the_proxy(run, write, folder, monkeypatch, provider):
+    ask, sample = SAMPLES[provider]
+    (folder / "sample.json").write_text(json.dumps(sample))
+    monkeypatch.setenv(f"{provider.upper()}_API_KEY", "dummy")
+    with running_provider() as fake:
+        upstream = fake.env[f"{provider.upper()}_BASE_URL"]
+        scope = ("--request", "sample.json", f"--{provider}", upstream)
+        warmed = run("warm", write("faq.csv", [FAQ[0], FAQ[1] | {"answer": ""}]), *scope, "--json")
+        assert (warmed["stored"], warmed["model_calls"]) == (3, 1)
+        assert run("explain", "How can I reset my password?", *scope, "--json")["answer"] == RESET
+        with running_proxy(str(folder / "live.db"), **{provider: upstream}) as proxy:
+            assert ask(proxy.url, "How can I reset my password?") == RESET
+            assert ask(proxy.url, FAQ[1]["question"])
+        assert len(fake.requests) == 1
