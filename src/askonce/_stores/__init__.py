@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # Each store's package and extra share a name.
 _SERVERS = {
     "postgres": ("PostgresStore", "postgres(ql)?"),
-    "redis": ("RedisStore", r"(redis|valkey)s?(\+cluster)?"),
+    "redis": ("RedisStore", r"(redis|valkey)s?"),
     "opensearch": ("OpenSearchStore", r"opensearch(s|\+https?)?"),
 }
 _FORMS = "a file's path, memory://, postgresql://, redis://, valkey:// or opensearch://"

@@ -1,0 +1,63 @@
+"""Invalidation, expiry and eviction. Each searches and then deletes by id, as Serverless has no delete by query."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from askonce._stores.interface import MAX_EVENTS, spared
+from askonce._stores.opensearch.index import PAGE, Index, bound, term
+from askonce._stores.opensearch.invalidations import Invalidation, Invalidations
+from askonce._stores.records import ALL_TIME, Filter
+from askonce._stores.remote import keys, packing
+
+SETTLE_BATCH = 50  # invalidations in one query
+
+
+class Deletion:
+    def __init__(self, entries: Index, state: Index, invalidations: Invalidations) -> None:
+        self._entries, self._state, self._invalidations = entries, state, invalidations
+
+    def invalidate(self, filter: Filter) -> int:
+        labels = keys.filter_labels(filter)
+        invalidation = self._invalidations.append(labels)
+        deleted = self._delete_covered([invalidation])
+        if keys.erases_events(filter):
+            self._state.refresh()
+            self._state.delete(self._state.find(self._state.where(term("kind", "event"), *_all(labels)), ["serial"]))
+        return deleted
+
+    def sweep(self, now: float, max_entries: int) -> int:
+        self._trim_state(now)
+        expired = self._entries.where(bound("expires", lte=now))
+        deleted = self._entries.delete(self._entries.find(expired, limit=PAGE, seq_no_primary_term=True))
+        if unsettled := self._invalidations.unsettled(SETTLE_BATCH):
+            deleted += self._delete_covered(unsettled)
+            self._invalidations.settle(unsettled[-1])
+        return deleted or self._evict(max_entries)
+
+    def _delete_covered(self, invalidations: Iterable[Invalidation]) -> int:
+        covered = [{"bool": {"filter": [bound("epoch", lt=each.epoch), *_all(each.labels)]}} for each in invalidations]
+        self._entries.refresh()
+        return self._entries.delete(self._entries.find(self._entries.where({"bool": {"should": covered}})))
+
+    def _evict(self, max_entries: int) -> int:
+        entries = self._entries
+        total = entries.count(entries.where())
+        if total <= max_entries:
+            return 0
+        newest = entries.find(entries.where(), [{"created": "desc"}, {"id": "desc"}], spared(max_entries))
+        *_, (created, id) = (hit["sort"] for hit in newest)
+        tied = {"bool": {"filter": [bound("created", gte=created, lte=created), bound("id", lt=id)]}}
+        unspared = entries.where({"bool": {"should": [bound("created", lt=created), tied]}})
+        excess = min(total - max_entries, PAGE)
+        return entries.delete(entries.find(unspared, ["hits", "created", "id"], excess, seq_no_primary_term=True))
+
+    def _trim_state(self, now: float) -> None:
+        state = self._state
+        old = state.where(term("kind", "count"), bound("day", gt=ALL_TIME, lt=packing.first_counted_day(now)))
+        state.delete(state.find(old, limit=PAGE))
+        events = state.where(term("kind", "event"))
+        state.delete(state.find(events, ["time", "serial"], min(state.count(events) - MAX_EVENTS, MAX_EVENTS)))
+
+
+def _all(labels: Iterable[str]) -> list[dict[str, Any]]:
+    return [term("labels", label) for label in labels]

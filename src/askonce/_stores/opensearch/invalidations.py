@@ -1,0 +1,112 @@
+"""The log of invalidations, which makes one hold before any search can see what it covers.
+
+The log is a ring of documents that are read by id. Every replica looks at its end before it serves an entry, so an
+entry that the deleting missed, because it was not yet refreshed or was being written, is still never served.
+"""
+
+import secrets
+import time
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from askonce._stores.interface import MAX_INVALIDATIONS
+from askonce._stores.opensearch.index import Index, Source
+
+SETTLE_SECONDS = 120  # by when any write that raced an invalidation has landed and become searchable
+MAX_STRIDE = 1000
+_FIELDS = ("epoch", "covers", "nonce")
+
+
+class Invalidation(NamedTuple):
+    epoch: int
+    labels: frozenset[str]
+    nonce: str  # tells it from one with the same number in an index that has since been replaced
+
+
+class Log:
+    """The log as it was at one moment."""
+
+    def __init__(self, records: Sequence[Invalidation] = ()) -> None:
+        self.records = tuple(records[-MAX_INVALIDATIONS:])
+        self.epoch = records[-1].epoch if records else 0
+        self._by_label: dict[str, dict[frozenset[str], int]] = {}
+        for record in self.records:
+            self._by_label.setdefault(min(record.labels, default=""), {})[record.labels] = record.epoch
+
+    def covers(self, labels: Sequence[str], epoch: int) -> bool:
+        """Whether an invalidation after `epoch` covers an entry with these labels."""
+        return epoch < self.epoch and any(
+            later > epoch and wanted.issubset(labels)
+            for label in ("", *labels)
+            for wanted, later in self._by_label.get(label, {}).items()
+        )
+
+    def admits(self, labels: Sequence[str], epoch: int) -> bool:
+        return 0 <= self.epoch - epoch <= len(self.records) and not self.covers(labels, epoch)
+
+
+class Invalidations:
+    def __init__(self, state: Index) -> None:
+        self._state = state
+        self._log = Log()
+        self._settled = 0
+        self._seen = deque[tuple[float, int]](maxlen=MAX_INVALIDATIONS)  # when each epoch was first seen here
+
+    def current(self) -> Log:
+        log = self._log
+        last, following = self._read(log.epoch, 2)
+        if log.records and (last is None or _record(last) != log.records[-1]):
+            log, self._settled = self._follow([], 0), 0
+        elif following is not None and following["epoch"] > log.epoch:
+            log = self._follow(list(log.records), log.epoch)
+        else:
+            return log
+        self._log = log  # should a slower thread put back an older one, the next call catches up again
+        self._seen.append((time.monotonic(), log.epoch))
+        return log
+
+    def append(self, labels: Sequence[str]) -> Invalidation:
+        record = {"covers": labels, "nonce": secrets.token_hex(8)}
+        attempts = self._state.attempts()
+        while True:
+            next(attempts)
+            epoch = self.current().epoch + 1
+            # An external version is accepted only above the stored one, so just one replica gets this number.
+            claim = self._state.write(_slot(epoch), {**record, "epoch": epoch}, version=epoch, version_type="external")
+            if self._state.apply([claim])[0]:
+                return _record({**record, "epoch": epoch})
+
+    def unsettled(self, count: int) -> list[Invalidation]:
+        """The oldest whose deleting this process has yet to repeat, now that it can miss nothing."""
+        log, before = self.current(), time.monotonic() - SETTLE_SECONDS
+        ripe = max((epoch for seen, epoch in self._seen.copy() if seen <= before), default=0)
+        return [record for record in log.records if self._settled < record.epoch <= ripe][:count]
+
+    def settle(self, record: Invalidation) -> None:
+        self._settled = record.epoch
+
+    def _follow(self, records: list[Invalidation], epoch: int) -> Log:
+        stride = 4
+        while True:
+            for source in self._read(epoch + 1, stride):
+                if source is None or source["epoch"] <= epoch:
+                    return Log(records)
+                if source["epoch"] == epoch + 1:
+                    records.append(_record(source))
+                    epoch += 1
+                else:  # the ring has come round, so the oldest record is further on
+                    records, epoch = [], source["epoch"] - MAX_INVALIDATIONS
+            stride = min(4 * stride, MAX_STRIDE)
+
+    def _read(self, first: int, count: int) -> list[Source | None]:
+        slots = [_slot(epoch) for epoch in range(first, first + count)]
+        return [hit.get("_source") for hit in self._state.fetch(slots, _FIELDS)]
+
+
+def _slot(epoch: int) -> str:
+    return f"invalidation:{epoch % MAX_INVALIDATIONS}"
+
+
+def _record(source: Source) -> Invalidation:
+    return Invalidation(source["epoch"], frozenset(source.get("covers", ())), source["nonce"])

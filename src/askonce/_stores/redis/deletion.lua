@@ -1,0 +1,84 @@
+-- Invalidation, expiry and eviction, a batch at a time. Follows entries.lua.
+
+local BATCH = 100
+
+-- Epochs start from a number that the caller has not used before, so none recurs after a loss of data.
+function operations.start_epoch(labels, first, remembered)
+    local latest = latest_epoch()
+    local epoch = latest > 0 and latest + 1 or tonumber(first)
+    -- Removing comes first, since a full server then lets the script go on.
+    call('ZREMRANGEBYLEX', ledger, '[i', '(i' .. padded(math.max(0, epoch - remembered)))
+    call('ZADD', ledger, 0, 'i' .. padded(epoch) .. labels)
+    return epoch
+end
+
+-- Returns how many went, and the id to go on from.
+function operations.delete_covered(labels, epoch, after)
+    local start = 'e'
+    for label in labels:gmatch('%x+') do
+        if count('l' .. label) <= count(start) then
+            start = 'l' .. label
+        end
+    end
+    local batch, deleted, id = members(start, BATCH, after ~= '' and after), 0, nil
+    for _, member in ipairs(batch) do
+        id = member:sub(#start + 1, #start + 32)
+        local card = card_of(id)
+        if tonumber(card.epoch) < tonumber(epoch) and has_all(card.labels, labels) then
+            deleted = deleted + call('EXISTS', entry_key(id))
+            forget(id)
+        end
+    end
+    return { deleted, #batch == BATCH and id }
+end
+
+local function forget_all(batch)
+    for _, member in ipairs(batch) do
+        forget(member:sub(-32))
+    end
+    return #batch
+end
+
+-- The server evicts entries without a word, so each sweep looks over the next few.
+local function forget_evicted()
+    local cursor = members('p', 1)[1]
+    local batch, deleted = members('e', BATCH, cursor and cursor:sub(2)), 0
+    for _, member in ipairs(batch) do
+        local id = member:sub(2, 33)
+        if call('EXISTS', entry_key(id)) == 0 then
+            forget(id)
+            deleted = deleted + 1
+        end
+    end
+    call('ZREMRANGEBYLEX', ledger, within('p'))
+    if #batch == BATCH then
+        call('ZADD', ledger, 0, 'p' .. batch[BATCH]:sub(2, 33))
+    end
+    return deleted
+end
+
+local function forget_least_useful(wanted, spared)
+    local _, high = within('c')
+    local rank = call('ZLEXCOUNT', ledger, '-', high) - 1 - spared
+    local newest_unspared = call('ZRANGE', ledger, rank, rank)[1]:sub(2)
+    local deleted, lowest = 0, members('h', 1)[1]
+    while lowest and deleted < wanted do
+        local hits = lowest:sub(2, 17)
+        local from, to = '[h' .. hits, '[h' .. hits .. newest_unspared
+        deleted = deleted + forget_all(call('ZRANGEBYLEX', ledger, from, to, 'LIMIT', 0, wanted - deleted))
+        lowest = members('h', 1, hits)[1]
+    end
+    return deleted
+end
+
+function operations.sweep(now, max_entries, spared)
+    local deleted = forget_all(call('ZRANGEBYLEX', ledger, '[x', '(x' .. now .. '\255', 'LIMIT', 0, BATCH))
+    if deleted == 0 then
+        deleted = forget_evicted()
+    end
+    local excess = count('e') - max_entries
+    if deleted == 0 and excess > 0 then
+        deleted = forget_least_useful(math.min(excess, BATCH), spared)
+    end
+    return deleted
+end

@@ -1,0 +1,114 @@
+-- Reading and writing entries. Follows ledger.lua.
+
+local function latest_epoch()
+    local low, high = within('i')
+    local member = call('ZREVRANGEBYLEX', ledger, high, low, 'LIMIT', 0, 1)[1]
+    return member and tonumber(member:sub(2, 17)) or 0
+end
+
+-- An epoch that is not in the ledger is too old, or from before the server lost its data.
+local function overtaken(epoch, labels, remembered)
+    if tonumber(epoch) == 0 then
+        if count('i') > remembered then
+            return true
+        end
+    elseif count('i' .. epoch) == 0 then
+        return true
+    end
+    for _, member in ipairs(members('i', -1, epoch)) do
+        if has_all(labels, member:sub(18)) then
+            return true
+        end
+    end
+    return false
+end
+
+local function fetch(id)
+    local card = card_of(id)
+    local parts = card and call('HMGET', entry_key(id), 'body', 'sketch')
+    return parts and parts[1] and { parts[1], parts[2], tonumber(card.hits) } or false
+end
+
+operations.epoch = latest_epoch
+operations.fetch = fetch
+
+function operations.put(id, packed, remembered, format, life, body, ...)
+    local card = cjson.decode(packed)
+    if overtaken(card.epoch, card.labels, tonumber(remembered)) then
+        return 0
+    end
+    -- A full server refuses a script only at its first write. This also marks one that restarted empty.
+    call('SET', prefix .. 'format', format, 'NX')
+    local replaced = forget(id)
+    if replaced and tonumber(replaced.hits) > tonumber(card.hits) then
+        card.hits = replaced.hits
+    end
+    call('HSET', entry_key(id), 'body', body)
+    if life ~= '' then
+        call('PEXPIRE', entry_key(id), life)
+    end
+    if ... then
+        shelve(id, card, ...)
+    end
+    for _, name in ipairs(cross_references(id, card)) do
+        call('ZADD', ledger, 0, name)
+    end
+    add_bytes(card.bytes)
+    rewrite_card(id, card)
+    return 1
+end
+
+function operations.reshelve(id, created, ...)
+    local card = card_of(id)
+    if not card or card.created ~= created or call('EXISTS', entry_key(id)) == 0 then
+        return 0
+    end
+    unshelve(id, card.search, card.key)
+    shelve(id, card, ...)
+    rewrite_card(id, card)
+    return 1
+end
+
+-- The sketches of a search's candidates, given as pairs of id and key. Drops those whose entry has been evicted.
+function operations.sketches(search, shelf, ...)
+    local candidates, found = { ... }, {}
+    for i = 1, #candidates, 2 do
+        local id = candidates[i]
+        local card = card_of(id)
+        local sketch = card and card.shelf == shelf and call('HGET', entry_key(id), 'sketch')
+        if sketch then
+            found[#found + 1] = sketch
+        elseif not card or card.shelf == shelf then
+            forget(id)
+            unshelve(id, search, candidates[i + 1])
+        elseif card.key ~= candidates[i + 1] then
+            unshelve(id, search, candidates[i + 1])
+        end
+    end
+    return found
+end
+
+function operations.page(after, limit)
+    local found, last = {}, false
+    for _, member in ipairs(members('e', limit, after ~= '' and after)) do
+        last = member:sub(2, 33)
+        found[#found + 1] = fetch(last) or nil
+    end
+    return { found, last }
+end
+
+function operations.add_hits(packed)
+    for id, hits in pairs(cjson.decode(packed)) do
+        local card = card_of(id)
+        if card then
+            call('ZREM', ledger, by_hits(id, card))
+            card.hits = padded(card.hits + hits)
+            call('ZADD', ledger, 0, by_hits(id, card))
+            rewrite_card(id, card)
+        end
+    end
+end
+
+function operations.size()
+    return { count('e'), total_bytes() }
+end

@@ -1,0 +1,126 @@
+"""Connects to one server or a cluster, and runs a namespace's script there.
+
+All keys of a namespace share a hash slot, so each operation is one atomic step on one node.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from redis import Redis, RedisCluster
+from redis.backoff import NoBackoff
+from redis.exceptions import NoScriptError, OutOfMemoryError, ReadOnlyError, ResponseError
+from redis.retry import Retry
+
+from askonce._errors import ConfigError, StoreRefused
+from askonce._stores.redis.search import SEARCHES, Search
+from askonce._stores.remote.address import Address
+from askonce._stores.remote.link import Link
+
+FORMAT = 1
+MAX_CONNECTIONS = 1024  # above the number of threads that the engine runs
+
+_SCRIPT = "".join(
+    (files(__package__) / f"{part}.lua").read_text("utf-8") for part in ("ledger", "entries", "deletion", "state")
+)
+_SHA = hashlib.sha1(_SCRIPT.encode(), usedforsecurity=False).hexdigest()
+_TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+_NO_SEARCH = (
+    "the server has no vector search: askonce needs Redis 8, Valkey with valkey-search, "
+    "or ElastiCache or MemoryDB with search enabled"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    client: Redis | RedisCluster
+    prefix: str
+    search: Search
+
+    @property
+    def format(self) -> str:
+        return f"{FORMAT} {self.search.name}"
+
+    def script(self, operation: str, *arguments: Any) -> Any:
+        rest = (f"{self.prefix}ledger", operation, *arguments)
+        try:
+            return self.client.evalsha(_SHA, 1, *rest)
+        except NoScriptError:
+            return self.client.eval(_SCRIPT, 1, *rest)
+
+
+class RedisLink(Link[Session]):
+    product = "Redis"
+
+    def __init__(self, address: Address, namespace: str) -> None:
+        super().__init__(address)
+        tls = address.scheme in ("rediss", "valkeys")
+        address.allow("search", *(_TLS_FILES if tls else ()))
+        database = address.path.strip("/") or "0"
+        if not database.isdecimal():
+            raise ConfigError(f"the path of a {address.scheme}:// URL must be the number of a database")
+        self.product = "Valkey" if address.scheme.startswith("valkey") else "Redis"
+        self._database, self._prefix = int(database), f"askonce:{{{namespace}}}:"
+        self._wanted = address.choice("search", SEARCHES)
+        host, port = address.host(6379)
+        self._parameters: dict[str, Any] = {
+            "host": host,
+            "port": port,
+            "username": address.user,
+            "password": address.password,
+            "ssl": tls,
+            **{name: address.options[name] for name in _TLS_FILES if name in address.options},
+            "socket_timeout": address.timeout,
+            "socket_connect_timeout": address.timeout,
+            "max_connections": MAX_CONNECTIONS,
+            "protocol": 2,
+            "retry": Retry(NoBackoff(), 0),  # a counter must not be added to twice
+        }
+
+    def script(self, operation: str, *arguments: Any, repeatable: bool = True) -> Any:
+        return self.run(lambda session: session.script(operation, *arguments), repeatable=repeatable)
+
+    def _connect(self) -> Session:
+        client: Redis | RedisCluster = Redis(db=self._database, **self._parameters)
+        try:
+            if client.info("cluster").get("cluster_enabled"):
+                client.close()
+                client = RedisCluster(require_full_coverage=False, **self._parameters)
+            return self._check(client)
+        except BaseException:
+            client.close()
+            raise
+
+    def _check(self, client: Redis | RedisCluster) -> Session:
+        searches = [kind(client, self._prefix) for kind in SEARCHES.values()]
+        # Redis indexes only database 0.
+        usable = {each.name: each for each in searches[:: -1 if self._database else 1] if each.available()}
+        if not usable:
+            raise StoreRefused(self.describe(_NO_SEARCH))
+        name, key = self._wanted or next(iter(usable)), f"{self._prefix}format"
+        try:
+            if name in usable and not client.exists(key):
+                client.set(key, f"{FORMAT} {name}", nx=True)
+        except OutOfMemoryError:
+            pass  # the first write that succeeds will set it
+        try:
+            stored: Any = client.get(key)
+        except ResponseError as error:
+            if "WRONGTYPE" not in str(error):
+                raise
+            raise StoreRefused(self.describe(f"the key {key} is not askonce's")) from error
+        if stored is not None:
+            version, _, name = stored.decode(errors="replace").partition(" ")
+            self.check_format(version, FORMAT)
+        if name not in usable or self._wanted not in (None, name):
+            problem = f"this namespace needs search={name}, which the server lacks or the URL rules out"
+            raise StoreRefused(self.describe(problem))
+        return Session(client, self._prefix, usable[name])
+
+    def _disconnect(self, client: Session) -> None:
+        client.client.close()
+
+    def _calls_for_reconnect(self, error: Exception) -> bool:
+        # The client replaces lost connections by itself, and knows a cluster's other nodes, which a new one would not.
+        return isinstance(error, ReadOnlyError)

@@ -1,0 +1,121 @@
+"""The two kinds of vector search. Either only suggests candidates, and the ledger has the last word."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from redis import Redis, RedisCluster
+from redis.exceptions import NoPermissionError, ResponseError
+
+from askonce._stores.records import Vector
+from askonce._stores.remote import packing
+
+BREADTH = 128  # candidates that a walk of the graph keeps
+
+
+class Search(ABC):
+    name: str
+
+    def __init__(self, client: Redis | RedisCluster, prefix: str) -> None:
+        self._client, self._prefix = client, prefix
+
+    def available(self) -> bool:
+        try:
+            self._probe()
+        except ResponseError as error:
+            if isinstance(error, NoPermissionError) or "unknown command" in str(error).lower():
+                return False
+            raise
+        return True
+
+    @abstractmethod
+    def key(self, shelf: str, width: int, id: str) -> str:
+        """Where an entry's vector goes."""
+
+    @abstractmethod
+    def candidates(self, shelf: str, vector: Vector, count: int, now: float) -> list[str]:
+        """The ids of the nearest vectors that have not expired."""
+
+    @abstractmethod
+    def _probe(self) -> None: ...
+
+    def _send(self, *command: Any) -> Any:
+        """To the node that holds the namespace, past the client's parsers, whose shapes vary with its version."""
+        client: Any = self._client
+        if isinstance(self._client, RedisCluster):
+            client = self._client.get_redis_connection(client.get_node_from_key(self._prefix))
+        return client.execute_command(command[0].encode(), *command[1:])
+
+
+class VectorSets(Search):
+    """Redis 8's own type: one set for each shelf, so that no filter has to find a small tenant among the rest."""
+
+    name = "sets"
+
+    def key(self, shelf: str, width: int, id: str) -> str:
+        return f"{self._prefix}shelf:{shelf}"
+
+    def candidates(self, shelf: str, vector: Vector, count: int, now: float) -> list[str]:
+        found = self._send(
+            *("VSIM", self.key(shelf, len(vector), ""), "FP32", packing.raw(vector), "COUNT", count),
+            *("EF", max(BREADTH, count), "FILTER", f".expires > {now:.7f}"),
+        )
+        return [id.decode() for id in found]
+
+    def _probe(self) -> None:
+        self._send("VCARD", self.key("", 0, ""))
+
+
+class SearchIndex(Search):
+    """FT.SEARCH, in the subset that Redis, valkey-search, ElastiCache and MemoryDB share.
+
+    Some of them allow only ten indexes, so all namespaces share one for each width.
+    """
+
+    name = "ft"
+
+    def __init__(self, client: Redis | RedisCluster, prefix: str) -> None:
+        super().__init__(client, prefix)
+        self._created: set[int] = set()
+
+    def key(self, shelf: str, width: int, id: str) -> str:
+        self._create(width)
+        return f"{_index(width)}:{self._prefix}{id}"
+
+    def candidates(self, shelf: str, vector: Vector, count: int, now: float) -> list[str]:
+        width = len(vector)
+        self._create(width)
+        nearest = f"KNN {count} @vector $query EF_RUNTIME {max(BREADTH, count)} AS distance"
+        try:
+            found = self._send(
+                *("FT.SEARCH", _index(width), f"(@shelf:{{s{shelf}}} @expires:[({now:.7f} +inf])=>[{nearest}]"),
+                *("PARAMS", 2, "query", packing.raw(vector), "RETURN", 1, "distance", "LIMIT", 0, count, "DIALECT", 2),
+            )
+        except ResponseError:
+            self._created.discard(width)  # the index may be gone, and each server words that differently
+            raise
+        return [key[-32:].decode() for key in found[1:] if isinstance(key, bytes)]
+
+    def _probe(self) -> None:
+        self._send("FT._LIST")
+
+    def _create(self, width: int) -> None:
+        if width in self._created:
+            return
+        if _index(width).encode() not in self._send("FT._LIST"):
+            try:
+                self._send(
+                    *("FT.CREATE", _index(width), "ON", "HASH", "PREFIX", 1, f"{_index(width)}:"),
+                    *("SCHEMA", "shelf", "TAG", "expires", "NUMERIC", "vector", "VECTOR", "HNSW", 6),
+                    *("TYPE", "FLOAT32", "DIM", width, "DISTANCE_METRIC", "COSINE"),
+                )
+            except ResponseError as error:
+                if "already exists" not in str(error).lower():
+                    raise
+        self._created.add(width)
+
+
+def _index(width: int) -> str:
+    return f"askonce_v1_{width}"
+
+
+SEARCHES: dict[str, type[Search]] = {kind.name: kind for kind in (SearchIndex, VectorSets)}

@@ -1,0 +1,1 @@
+"""What the PostgreSQL, Redis and OpenSearch stores share."""

@@ -1,0 +1,61 @@
+"""The methods of `Store` that are the same on every server."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from askonce._stores.records import Document, Embedding, Entry
+from askonce._stores.remote.link import Link
+
+SCAN_PAGE = 100  # entries, each of up to a megabyte
+
+
+class RemoteStore(ABC):
+    embedded = False
+    _link: Link[Any]
+
+    def open(self) -> None:
+        self._link.open()
+
+    def close(self) -> None:
+        self._link.close()
+
+    def get(self, id: str, now: float) -> Entry | None:
+        entry = self._fetch(id)
+        return entry if entry is not None and entry.live(now) else None
+
+    def embed(self, id: str, created: float, embedding: Embedding) -> bool:
+        entry = self._fetch(id)
+        if entry is None or entry.created != created or entry.exact_only:
+            return False
+        return self._reshelve(replace(entry, embedding=embedding))
+
+    def scan(self, after: str = "") -> Iterator[Entry]:
+        cursor: str | None = after
+        while cursor is not None:
+            page, cursor = self._page(cursor)
+            yield from page
+
+    def documents(self) -> Iterator[tuple[str, Document]]:
+        for name in sorted(self._document_names()):
+            if document := self.read(name):
+                yield name, document
+
+    @abstractmethod
+    def read(self, name: str) -> Document | None: ...
+
+    @abstractmethod
+    def _fetch(self, id: str) -> Entry | None:
+        """The entry, expired or not."""
+
+    @abstractmethod
+    def _reshelve(self, entry: Entry) -> bool:
+        """Write this entry's embedding, if the stored one still has its creation time."""
+
+    @abstractmethod
+    def _page(self, after: str) -> tuple[Sequence[Entry], str | None]:
+        """Up to SCAN_PAGE entries, and the id to go on from, if any."""
+
+    @abstractmethod
+    def _document_names(self) -> Sequence[str]: ...
