@@ -45,7 +45,7 @@ def test_review_by_keyboard(site, page):
         page.keyboard.press(key)
     expect(page.locator("#next")).to_be_focused()
     page.keyboard.press("Enter")
-    expect(page.locator("#reviewed")).to_contain_text("3 reviews 1 judged wrong")
+    expect(page.locator("#reviewed")).to_contain_text("3 reviews 1 wrong")
     assert (site.ask("how do i play").reason, site.ask("how can i pay").hit) == ("reported", True)
     with page.expect_download() as download:
         page.get_by_role("link", name="Export reviewed hits").click()

@@ -58,6 +58,16 @@ def test_a_sample_that_loses_a_hit_counts_for_nothing(site):
     assert review.reviewed_rate(engine.store).checked == 0
 
 
+def test_old_reviews_leave_the_rate(site):
+    engine = site.open()._engine
+    for question, right in (("subject", False), ("theme", True)):
+        site.clock.advance(review.WINDOW + 1)
+        site.reword("topic", question)
+        (hit,) = review.sample(engine.store, history(site))
+        give_verdict(engine, hit.id, right=right)
+    assert review.reviewed_rate(engine.store) == review.Rate.of(0, 1)
+
+
 def test_reviewed_hits_export_as_pairs_and_outlast_the_history(site, tmp_path):
     engine, server = site.open()._engine, site.serve()
     for asked, verdict in (('say "pay", please\\', "right"), ("how do i play", "wrong")):

@@ -38,7 +38,7 @@ class _Scale(NamedTuple):
     high: float
 
     def __call__(self, value: float) -> float:
-        return round(100 * (value - self.low) / (self.high - self.low), 2) if self.high > self.low else 50
+        return round(100 * (value - self.low) / (self.high - self.low), 2) if self.high != self.low else 50
 
 
 def line(
@@ -100,7 +100,8 @@ def histogram(
         (x(low + (high - low) * 0.06), x(high - (high - low) * 0.06), f"{x_format(low)} to {x_format(high)}")
         for low, high in pairwise(edges)
     ]
-    extras = list(_labels([(x(edge), x_format(edge)) for edge in edges]))
+    tenths = [edge for edge in edges if math.isclose(edge, round(edge, 1))]
+    extras = list(_labels([(x(edge), x_format(edge)) for edge in (tenths if len(tenths) > 2 else edges)]))
     return _stacks(title, spans, series, compact, [*extras, _upright(x_rule, x)] if x_rule else extras)
 
 

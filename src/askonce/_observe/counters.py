@@ -9,6 +9,7 @@ similarity.<hit|miss>.<bin>
 tokens.<hit|audit|shadow|embedding>.<input|output>.<the model that is paid>
 """
 
+import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -16,13 +17,20 @@ from collections.abc import Iterable, Mapping
 from askonce._stores.records import ALL_TIME, CountKey
 
 DAY = 86400
-LATENCY_BOUNDS = tuple(0.000025 * 2 ** (step / 2) for step in range(47))  # 25 µs to 210 s
 SIMILARITY_BINS = 50
 
 Counts = Mapping[CountKey, float]
 
 # Only these keep their tenant and model day by day. Every counter times every label times 90 days is too much to read.
 _CHARTED = ("hit.", "misses", "miss.shadow.", "tokens.")
+
+
+def bucket_end(bucket: float) -> float:
+    """In seconds."""
+    return 0.000025 * math.pow(2, bucket / 2)
+
+
+LATENCY_BOUNDS = tuple(map(bucket_end, range(47)))  # 25 µs to 210 s
 
 
 def latency_bucket(seconds: float) -> int:
@@ -80,7 +88,7 @@ class Tally:
         rank = share * sum(count for _, count in buckets)
         for bucket, count in buckets:
             if rank <= count:
-                return float(LATENCY_BOUNDS[0] * 2 ** ((bucket - 1 + rank / count) / 2))
+                return bucket_end(bucket - 1 + rank / count)
             rank -= count
         return None
 

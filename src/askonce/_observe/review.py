@@ -15,7 +15,8 @@ from askonce._stores.interface import Store
 from askonce._stores.records import Event, Filter
 
 BATCH = 20
-MAX_BATCHES = 50  # the rate is over the latest of them
+MAX_BATCHES = 50
+WINDOW = 30 * 86400  # the rate is over the batches that reach to within this many seconds of the latest hit reviewed
 MAX_PAIRS = 2_000
 MAX_PAIR_TEXT = 500_000  # characters in all
 
@@ -40,8 +41,10 @@ class Rate:
 
 
 def reviewed_rate(store: Store) -> Rate:
-    batches = documents.read(store, _BATCHES, list[_Rows]())
-    said = [hit["right"] for batch in batches if _finished(batch) for hit in batch]
+    finished = filter(_finished, documents.read(store, _BATCHES, list[_Rows]()))
+    dated = [(max(hit["time"] for hit in batch), batch) for batch in finished]
+    latest = max((time for time, _ in dated), default=0)
+    said = [hit["right"] for time, batch in dated if time > latest - WINDOW for hit in batch]
     return Rate.of(said.count(False), len(said))
 
 
@@ -57,8 +60,10 @@ def sample(store: Store, events: Sequence[Event]) -> list[Event]:
         # Hits that already have a verdict are drawn too: leaving out the reported ones would flatter the rate.
         undrawn = sorted(hits.keys() - {hit["lot"] for batch in batches for hit in batch})
         if undrawn and all(map(_finished, batches)):
-            lots = undrawn[:BATCH]
-            batches.append([{"lot": lot, "id": hits[lot].id, "right": said.get(hits[lot].id)} for lot in lots])
+            drawn = ((lot, hits[lot]) for lot in undrawn[:BATCH])
+            batches.append(
+                [{"lot": lot, "id": hit.id, "time": hit.time, "right": said.get(hit.id)} for lot, hit in drawn]
+            )
         return batches[-MAX_BATCHES:]
 
     batches = documents.edit(store, _BATCHES, list[_Rows](), draw)

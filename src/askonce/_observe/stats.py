@@ -30,6 +30,8 @@ class Latency:
 class Shadow:
     """What shadow mode would have served."""
 
+    on: bool
+    """False once the cache has gone live, when the rest is history."""
     hits: int
     semantic_hits: int
     hit_rate: float
@@ -144,6 +146,7 @@ def _shadow(tally: Tally, settings: Settings) -> Shadow | None:
     if not (hits or settings.shadow):
         return None
     return Shadow(
+        on=settings.shadow,
         hits=hits.total(),
         semantic_hits=hits["semantic"],
         hit_rate=hits.total() / max(tally.requests, 1),

@@ -62,7 +62,8 @@ def estimates(stats: Stats) -> list[Estimate]:
 
     if (audited := stats.wrong) and audited.audits:
         add("audits", audited.audits, audited.wrong, audited.rate or 0, audited.low, audited.high, audited.enough)
-    for source, share in (("shadow hits", stats.shadow and stats.shadow.wrong), ("reviews", stats.reviewed)):
+    shadow = stats.shadow.wrong if stats.shadow and stats.shadow.on else None
+    for source, share in (("shadow hits", shadow), ("reviews", stats.reviewed)):
         if share and share.checked:
             # With none wrong, it takes 3 / budget checks to bound the rate below the budget.
             enough = share.checked * budget >= 3

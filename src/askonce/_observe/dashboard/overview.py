@@ -1,13 +1,12 @@
 """The figures and charts of the first page."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 from markupsafe import Markup
 
 from askonce._observe import charts, formats, wording
 from askonce._observe.charts import Rule, Series
-from askonce._observe.counters import DAY, SIMILARITY_BINS, Tally, by_day
+from askonce._observe.counters import DAY, SIMILARITY_BINS, Tally, bucket_end, by_day
 from askonce._observe.dashboard.visit import Visit
 from askonce._observe.savings import savings, tokens
 from askonce._observe.stats import Stats, summarise
@@ -35,7 +34,7 @@ def overview(visit: Visit) -> dict[str, object]:
         "saved": _saved(days, stats, visit),
         "similarity": _similarity(total, visit.settings.threshold),
         "reasons": _reasons(stats),
-        "answers": [("stored", stats.stored), *((f"not stored: {why}", n) for why, n in stats.not_stored.items())],
+        "times": _times(total),
         **_growth(visit, stats),
     }
 
@@ -97,6 +96,17 @@ def _similarity(total: Tally, threshold: float | None) -> Markup:
     return charts.histogram("Similarity to the nearest entry", edges, series, x_rule=rule)
 
 
+def _times(total: Tally) -> Markup:
+    used = [int(bucket) for outcome in ("hit", "miss") for bucket in total.under(f"seconds.{outcome}")]
+    buckets = range(min(used, default=1) - 1, max(used, default=0) + 2)
+    series = [
+        Series("hits", [total[f"seconds.hit.{bucket}"] for bucket in buckets], "blue"),
+        Series("misses", [total[f"seconds.miss.{bucket}"] for bucket in buckets], "grey"),
+    ]
+    edges = [buckets[0] - 1, *buckets]
+    return charts.histogram("Response time", edges, series, x_format=lambda edge: formats.duration(bucket_end(edge)))
+
+
 def _reasons(stats: Stats) -> Markup:
     rows = [(wording.reason(name), count) for name, count in stats.reasons.items()]
     if len(rows) > MAX_REASONS:
@@ -107,7 +117,7 @@ def _reasons(stats: Stats) -> Markup:
 def _growth(visit: Visit, stats: Stats) -> dict[str, object]:
     today = int(visit.now // DAY)
     sizes = {day: size.entries for day, size in read_growth(visit.store).items() if today - DAYS < day < today}
+    since = max(sizes, default=None)
     sizes[today] = stats.entries or 0
-    steps = [(after - before) / (end - start) for (start, before), (end, after) in pairwise(sizes.items())]
     chart = charts.line("Entries", [*sizes], [Series("entries", [*sizes.values()])], x_format=_date)
-    return {"growth": chart, "daily_growth": steps[-1] if steps else None}
+    return {"growth": chart, "grown": since and f"{sizes[today] - sizes[since]:+,} since {_date(since)}"}

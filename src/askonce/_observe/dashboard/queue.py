@@ -1,5 +1,6 @@
 """The review queue."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 from askonce._engine.engine import Engine
@@ -13,7 +14,7 @@ from askonce._request.labels import split_reply_id
 from askonce._stores.interface import MAX_EVENTS
 from askonce._stores.records import Event
 
-Words = list[tuple[str, bool]]  # each word, and whether the other question lacks it
+Words = list[tuple[str, bool]]  # runs of words, and whether the other question lacks them
 
 
 class Item(NamedTuple):
@@ -61,4 +62,5 @@ def give_verdict(engine: Engine, id: str, *, right: bool) -> None:
 
 def _words(text: str, other: str) -> Words:
     shared = {word.strip(".,?!") for word in other.split()}
-    return [(word, word.strip(".,?!") not in shared) for word in text.split(" ")]
+    runs = groupby(text.split(" "), lambda word: word.strip(".,?!") not in shared)
+    return [(" ".join(words), own) for own, words in runs]
