@@ -21,7 +21,7 @@ _STRING = 7
 _HEADER_WIDTHS = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}  # by type; the others state their own
 
 
-def typed(name: str, **fields: Any) -> Event:
+def typed(name: str, /, **fields: Any) -> Event:
     """An event that repeats its name in its payload."""
     return name, {"type": name, **fields}
 

@@ -1,0 +1,102 @@
+"""LangChain's own chat and completion machinery, over scripted models."""
+
+import pytest
+from langchain_core.language_models import BaseChatModel, FakeListLLM
+from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.outputs import ChatGeneration, ChatResult, Generation
+
+from askonce.langchain import LangChainCache
+from tests.protocols.questions import AFTER, BEFORE, QUESTION, REWORDED
+
+CALL = {"name": "track", "args": {"parcel": "81"}, "id": "call_1"}
+
+
+class Scripted(BaseChatModel):
+    script: list = []  # noqa: RUF012
+    calls: list = []  # noqa: RUF012
+    _llm_type = "scripted"
+
+    def _generate(self, messages, stop=None, run_manager=None, **_):
+        self.calls.append(messages)
+        said = self.script.pop(0) if self.script else AIMessage(f"This is answer {len(self.calls)}.")
+        return ChatResult(generations=[ChatGeneration(message=said() if callable(said) else said)])
+
+
+@pytest.fixture
+def model(cache):
+    return Scripted(cache=LangChainCache(cache, tags="help"))
+
+
+@pytest.mark.parametrize("awaited", [False, True])
+def test_a_rewording_hits_and_a_near_miss_does_not(model, world, awaited):
+    answers = [world.run(model.ainvoke(q)) if awaited else model.invoke(q) for q in (QUESTION, REWORDED, BEFORE, AFTER)]
+    assert [answer.content[-2] for answer in answers] == ["1", "1", "2", "3"]
+    assert [answer.response_metadata.get("askonce", {}).get("reason") for answer in answers[:2]] == [None, "semantic"]
+
+
+def test_history_parameters_and_tenant_are_scope(model, cache):
+    model.invoke(QUESTION)
+    model.invoke([("system", "Answer in German."), ("human", QUESTION)])
+    model.invoke(QUESTION, stop=["."])
+    model.model_copy(update={"cache": LangChainCache(cache, tenant="acme")}).invoke(QUESTION)
+    assert len(model.calls) == 4
+
+
+def test_a_conversation_hits_whichever_way_its_earlier_answer_came(model):
+    for _ in range(2):
+        model.invoke([("human", BEFORE), model.invoke(BEFORE), ("human", QUESTION)])
+    assert len(model.calls) == 2
+
+
+def test_tool_calls_and_results_match_exactly_only(model):
+    model.script.append(AIMessage("", tool_calls=[CALL]))
+    first, again = model.invoke(QUESTION), model.invoke(QUESTION)
+    assert again.tool_calls == first.tool_calls != model.invoke(REWORDED).tool_calls
+    for question in (QUESTION, REWORDED):
+        model.invoke([("human", question), first, ToolMessage("delivered", tool_call_id="call_1")])
+    assert len(model.calls) == 4
+
+
+def test_incomplete_refused_and_personal_answers_are_not_stored(model):
+    model.script += [
+        AIMessage("Open Billing and", response_metadata={"finish_reason": "length"}),
+        AIMessage("Open Billing and", response_metadata={"stopReason": "max_tokens"}),
+        AIMessage("Open Billing.", additional_kwargs={"refusal": "No."}),
+        AIMessage(
+            [{"type": "thinking", "thinking": "Card 4111 1111 1111 1111."}, {"type": "text", "text": "Open Billing."}]
+        ),
+    ]
+    for _ in range(6):
+        model.invoke(QUESTION)
+    assert len(model.calls) == 5
+
+
+def test_a_rewording_gets_no_reasoning_and_nobody_gets_the_provider_s_id(model):
+    blocks = [
+        {"type": "reasoning", "reasoning": QUESTION, "id": "rs_1"},
+        {"type": "text", "text": "Open Billing.", "id": "msg_1"},
+    ]
+    model.script.append(AIMessage(blocks, id="resp_1", response_metadata={"id": "resp_1", "status": "completed"}))
+    model.invoke(QUESTION)
+    again, reworded = model.invoke(QUESTION), model.invoke(REWORDED)
+    assert (again.content, reworded.content) == (blocks, blocks[1:])
+    assert "resp_1" not in repr(again)
+
+
+def test_an_invalidation_during_the_call_holds(model, cache):
+    model.script.append(lambda: cache.invalidate(tag="help") or AIMessage("The old way is under Billing."))
+    assert model.invoke(QUESTION).content != model.invoke(QUESTION).content
+
+
+def test_a_completion_model(cache):
+    model = FakeListLLM(responses=["Open Billing.", "Ask again."], cache=LangChainCache(cache))
+    assert model.invoke(QUESTION) == model.invoke(REWORDED) == "Open Billing."
+
+
+def test_update_needs_no_lookup_and_clear_spares_other_entries(cache):
+    ours = LangChainCache(cache)
+    ours.update(QUESTION, "llm", [Generation(text="Open Billing.")])
+    assert ours.lookup(QUESTION, "llm")[0].text == "Open Billing."
+    cache.ask(QUESTION, lambda _: "Not from LangChain.")
+    ours.clear()
+    assert (ours.lookup(QUESTION, "llm"), cache.lookup(QUESTION).hit) == (None, True)
