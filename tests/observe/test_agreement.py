@@ -3,10 +3,13 @@
 import random
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.observe.site import Metrics
+from tests.support.proxy import served_proxy, until
+from tests.support.proxy_upstream import chat, running_upstream
 
 FILTERS = [{}, {"tenant": "acme"}, {"model": "free"}, {"tenant": "zenith", "model": "m"}]
 
@@ -74,3 +77,19 @@ def test_every_view_agrees_with_an_independent_count(site):
     assert metrics.sum("request_duration_seconds_count", outcome="miss") == len(log) - served
     assert metrics.sum("request_duration_seconds_bucket", outcome="miss", le="52.4288") == 0  # each took 60 s
     assert metrics.sum("entries") == len(list(site.cache._engine.store.scan()))
+
+
+@pytest.mark.slow
+def test_any_worker_of_the_real_proxy_reports_all_the_traffic():
+    arguments = ("--workers", 2, "--max-wrong", 0, "--no-screen")
+    with running_upstream() as upstream, served_proxy("--openai", upstream.url, *arguments) as proxy:
+
+        def ask(number):
+            return proxy.request("POST", "/v1/chat/completions", chat(f"What is topic {number % 20}?")).hit
+
+        with ThreadPoolExecutor(8) as pool:
+            hits = sum(pool.map(ask, range(200)))
+        assert 0 < hits <= 180
+        until(lambda: Metrics(proxy).sum("requests_total") == 200)
+        for metrics in (Metrics(proxy) for _ in range(10)):
+            assert (metrics.sum("requests_total"), metrics.sum("requests_total", outcome="hit")) == (200, hits)

@@ -26,6 +26,7 @@ def command(site, *arguments):
             yield Proxy(json.loads(printed + "}")["url"].removesuffix("/dashboard"))
         finally:
             process.terminate()
+    assert process.returncode == 0
 
 
 @pytest.mark.server

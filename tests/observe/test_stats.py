@@ -1,12 +1,15 @@
 import threading
 from collections import Counter
+from dataclasses import asdict
 
 import pytest
 
 from askonce._errors import StoreError
 from askonce._observe import labels, prices
+from askonce._observe.stats import read_store
 from askonce._stores.interface import MAX_EVENTS
 from tests.observe.site import Metrics
+from tests.support.proxy import until
 
 
 def broken(*_):
@@ -67,6 +70,17 @@ def test_shadow_mode_reports_what_it_would_have_served_saved_and_got_wrong(site)
     assert stats.shadow.saved.dollars == pytest.approx(0.6)
     assert (stats.shadow.wrong.checked, stats.shadow.wrong.wrong) == (2, 1)
     assert "would have served 3 (75%) and saved $0.60" in site.run("stats").stdout
+
+
+def test_the_last_audit_reaches_other_processes_after_traffic_stops(site):
+    engine = site.open(threshold=None, embedder=None, verifier=True, judge=lambda *_: False)._engine
+    engine.models.learner.audits = lambda decision: True
+    site.ask("How do I reset my password?")
+    assert site.ask("How can I reset my password?").reason == "audit"
+    wrong = until(lambda: (wrong := read_store(engine.store).wrong) and wrong.audits and wrong, seconds=20)
+    assert (wrong.audits, wrong.wrong) == (1, 1)
+    assert site.json("stats")["wrong"] == asdict(site.cache.stats().wrong)
+    assert Metrics(site.serve()).sum("wrong_ratio", source="audits", bound="high") == wrong.high
 
 
 def test_quantiles_are_within_a_fifth(site):

@@ -1,5 +1,6 @@
 """`askonce dashboard`."""
 
+import signal
 from contextlib import closing, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -49,6 +50,7 @@ def command(config: Config, host: str, port: int, as_json: bool) -> None:
             echo_json({"url": url})
         else:
             click.echo(f"The dashboard is at {url}")
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the last reviews are still learned
         with suppress(KeyboardInterrupt):
             uvicorn.Server(server).run([listener])
 

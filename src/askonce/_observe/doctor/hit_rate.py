@@ -96,7 +96,7 @@ def _split(evidence: Evidence, likeness: Likeness) -> Iterator[_Cause]:
             "the scope keeps changing",
             f"{percent(by_context)} of missed questions were also asked under another context, by the same tenant and "
             f"user; {count(len(evidence.misses))} misses fell into {count(scopes)} scopes. The usual cause is a "
-            "timestamp, request id or name in the system prompt. Earlier turns and retrieved passages do the same.",
+            "timestamp, request id or name in the system prompt. Earlier turns, passages and API keys split it too.",
             "Keep what changes with each request out of the system prompt and `context`. Round a date that you need "
             "to the day.",
         )
