@@ -10,28 +10,32 @@ from rapidfuzz.distance import Postfix, Prefix
 from askonce._match import words
 from askonce._match.reading import Reading, Term, read
 
+MOST_COMPARED = 12  # leftover terms are compared pairwise only up to this many, which keeps time linear
+
 _TEMPLATE = 120  # characters shared word for word, from which they outweigh the rest in a vector
-_MOST_COMPARED = 12  # leftover terms are compared pairwise only up to this many, which keeps time linear
+_REMEMBERED_CHARS = 2000
 _SENTENCE_END = re.compile(r"[.?!:]\s|\n")
+
+_Fixes = dict[int, Term | None]
+"""By place in the skeleton, the term to read there instead; None for one to leave out."""
 
 
 @dataclass(frozen=True, slots=True)
 class Side:
-    text: str
     reading: Reading
-    terms: tuple[Term, ...]  # with typos put right
+    terms: tuple[Term, ...]  # with typos put right, and loose synonyms given one sense
     skeleton: tuple[str, ...]
     own: tuple[Term, ...]  # the terms that the other side lacks
-
-    @property
-    def weighty(self) -> list[Term]:
-        return [term for term in self.own if term.kind != "light"]
+    weighty: tuple[Term, ...]  # those of them that are not light
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
     asked: Side
     stored: Side
+    shared: tuple[tuple[Term, Term], ...]  # the terms that each side has exactly once, in the order asked
+    typos: dict[str, str]
+    loose: int  # pairs of words that were taken for synonyms, and may not be
     templated: bool  # the sides are the sentences that differ within one long text
 
     def middles(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -43,7 +47,7 @@ class Difference:
 
 
 def compare(asked: str, stored: str) -> Difference:
-    return _remembered(asked, stored) if len(asked) + len(stored) <= 2000 else _compare(asked, stored)
+    return _remembered(asked, stored) if len(asked) + len(stored) <= _REMEMBERED_CHARS else _compare(asked, stored)
 
 
 def _compare(asked: str, stored: str) -> Difference:
@@ -59,23 +63,26 @@ def _compare(asked: str, stored: str) -> Difference:
     one, other = read(asked), read(stored)
     mine = [term for term in one.terms if term.sense not in other.senses]
     theirs = [term for term in other.terms if term.sense not in one.senses]
-    fixes: tuple[dict[int, Term | None], dict[int, Term | None]] = {}, {}
-    if 0 < len(mine) <= _MOST_COMPARED and 0 < len(theirs) <= _MOST_COMPARED and one.english and other.english:
+    fixes: _Fixes = {}
+    other_fixes: _Fixes = {}
+    typos: dict[str, str] = {}
+    loose = 0
+    plain = one.english and other.english and not (one.literal or other.literal)
+    if plain and max(len(mine), len(theirs)) <= MOST_COMPARED:
         technical = one.technical or other.technical
-        if not (one.literal or other.literal):
-            fixes = _respellings(mine, theirs, other, technical), _respellings(theirs, mine, one, technical)
-            if (
-                fixes[0]
-                and fixes[1]
-                and {term.sense for term in fixes[0].values() if term}
-                <= {term.sense for term in theirs if term.at in fixes[1]}
-            ):
-                fixes[1].clear()  # each could be a slip for the other
-    terms, skeleton = _mended(one, fixes[0])
-    other_terms, other_skeleton = _mended(other, fixes[1])
+        fixes = _respell(mine, theirs, technical, typos)
+        other_fixes = _respell(theirs, mine, technical, typos)
+        loose = _pair_synonyms(mine, theirs, fixes)
+        loose += _implied(mine, other, fixes) + _implied(theirs, one, other_fixes)
+    terms, skeleton = _mended(one, fixes)
+    other_terms, other_skeleton = _mended(other, other_fixes)
+    twins = _single(other_terms)
     return Difference(
-        Side(asked, one, terms, skeleton, _lacking(terms, other_terms)),
-        Side(stored, other, other_terms, other_skeleton, _lacking(other_terms, terms)),
+        _side(one, terms, skeleton, other_terms),
+        _side(other, other_terms, other_skeleton, terms),
+        tuple((term, twins[sense]) for sense, term in _single(terms).items() if sense in twins),
+        typos,
+        loose,
         templated,
     )
 
@@ -83,23 +90,51 @@ def _compare(asked: str, stored: str) -> Difference:
 _remembered = lru_cache(256)(_compare)
 
 
-def _respellings(mine: list[Term], theirs: list[Term], other: Reading, technical: bool) -> dict[int, Term | None]:
-    """By place, the other side's spelling of my typos and split words; None for the second half of a split word."""
-    fixes: dict[int, Term | None] = {}
-    for term, following in zip(mine, [*mine[1:], None], strict=True):
+def _respell(mine: list[Term], theirs: list[Term], technical: bool, typos: dict[str, str]) -> _Fixes:
+    """Read my typos and split words as the other side spells them. The pairs found leave both lists."""
+    fixes: _Fixes = {}
+    for term, following in zip(mine, [*mine[1:], None], strict=False):
+        if term.kind in ("code", "number") or term.at in fixes:
+            continue
         for meant in theirs:
-            if "code" in (term.kind, meant.kind) or "number" in (term.kind, meant.kind):
-                continue
             if following and following.at == term.at + 1 and term.word + following.word == meant.word:
                 fixes[following.at] = None
-            elif not words.misspelt(term.word, meant.word, technical) or words.opposed_by_affix(term.word, meant.word):
+            elif meant.kind not in ("code", "number") and words.misspelt(term.word, meant.word, technical):
+                typos[term.word] = meant.word
+            else:
                 continue
             fixes[term.at] = term._replace(word=meant.word, sense=meant.sense, kind=meant.kind)
+            theirs.remove(meant)
             break
+    mine[:] = [term for term in mine if term.at not in fixes]
     return fixes
 
 
-def _mended(reading: Reading, fixes: dict[int, Term | None]) -> tuple[tuple[Term, ...], tuple[str, ...]]:
+def _pair_synonyms(mine: list[Term], theirs: list[Term], fixes: _Fixes) -> int:
+    before = len(theirs)
+    for term in mine:
+        for twin in theirs:
+            if "command" not in (term.kind, twin.kind) and words.near(term.word, twin.word):
+                fixes[term.at] = term._replace(sense=twin.sense, kind=twin.kind)
+                theirs.remove(twin)
+                break
+    return before - len(theirs)
+
+
+def _implied(mine: list[Term], other: Reading, fixes: _Fixes) -> int:
+    """Leave out what the other side says by its grammar: "can I" asks whether it is safe, and "an" is one."""
+    permits = "can" in other.frame.modals and "allow" not in other.senses
+    implied = [
+        term.at
+        for term in mine
+        if term.at not in fixes
+        and ((term.word in ("safe", "safely") and permits) or (term.word == "single" and "a" in other.spelt))
+    ]
+    fixes.update(dict.fromkeys(implied))
+    return len(implied)
+
+
+def _mended(reading: Reading, fixes: _Fixes) -> tuple[tuple[Term, ...], tuple[str, ...]]:
     if not fixes:
         return reading.terms, reading.skeleton
     by_place = {term.at: fixes.get(term.at, term) for term in reading.terms}
@@ -109,21 +144,28 @@ def _mended(reading: Reading, fixes: dict[int, Term | None]) -> tuple[tuple[Term
         if at not in by_place:
             skeleton.append(token)
         elif term := by_place[at]:
-            terms.append(term._replace(at=len(skeleton)))
+            terms.append(term if at == len(skeleton) else term._replace(at=len(skeleton)))
             skeleton.append(term.sense)
     return tuple(terms), tuple(skeleton)
 
 
-def _lacking(terms: tuple[Term, ...], others: tuple[Term, ...]) -> tuple[Term, ...]:
+def _single(terms: tuple[Term, ...]) -> dict[str, Term]:
+    found = {term.sense: term for term in terms}
+    if len(found) == len(terms):
+        return found
+    counts = Counter(term.sense for term in terms)
+    return {sense: term for sense, term in found.items() if counts[sense] == 1}
+
+
+def _side(reading: Reading, terms: tuple[Term, ...], skeleton: tuple[str, ...], others: tuple[Term, ...]) -> Side:
     """A word may be repeated freely; each number and piece of code needs a match of its own."""
-    senses = {term.sense for term in others}
-    counted = [term.sense for term in others if term.kind in ("number", "code")]
-    if not counted:
-        return tuple(term for term in terms if term.sense not in senses)
-    left = Counter(counted)
-    lacking = []
+    left: dict[str, int] = {}
+    for term in others:
+        left[term.sense] = left.get(term.sense, 0) + 1
+    own = []
     for term in terms:
-        left[term.sense] -= 1
-        if term.sense not in senses or (term.kind in ("number", "code") and left[term.sense] < 0):
-            lacking.append(term)
-    return tuple(lacking)
+        if not left.get(term.sense):
+            own.append(term)
+        elif term.kind in ("number", "code"):
+            left[term.sense] -= 1
+    return Side(reading, terms, skeleton, tuple(own), tuple(term for term in own if term.kind != "light"))

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from askonce._match import lexicon, roles, words
-from askonce._match.difference import Difference, Side, compare
+from askonce._match import asking, lexicon, roles, words
+from askonce._match.difference import MOST_COMPARED, Difference, Side, compare
 from askonce._match.fold import CAPITONYMS
 from askonce._match.reading import Term
 
-_MOST_COMPARED = 12
-_SPECIFIC = frozenset("how why when where who".split())
+_ACTIONS = frozenset(map(words.sense, "get make use take come give keep find see put go bring accept".split()))
+"""Light words, of which one in the place of another is a change: use a voucher, get a voucher."""
+_JOINS = frozenset(["and", "or"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,23 +56,31 @@ def _literals(difference: Difference) -> Conflict | None:
 def _close(difference: Difference, most: int) -> bool:
     """Whether the two ask alike, and at most `most` weighty terms are not shared."""
     asked, stored = difference.asked, difference.stored
-    return len(asked.weighty) + len(stored.weighty) <= most and asked.reading.asks == stored.reading.asks
+    return len(asked.weighty) + len(stored.weighty) <= most and asked.reading.frame.asks == stored.reading.frame.asks
 
 
 def _case(difference: Difference) -> Conflict | None:
     mine, theirs = difference.asked.reading, difference.stored.reading
-    for word in sorted(mine.cased.keys() | theirs.cased.keys()):
+    for word in mine.cased.keys() | theirs.cased.keys() if mine.cased != theirs.cased else ():
         forms = mine.cased.get(word, word), theirs.cased.get(word, word)
-        if forms[0] == forms[1] or not all(_holds(side, word) for side in (difference.asked, difference.stored)):
+        if forms[0] == forms[1] or word not in mine.spelt or word not in theirs.spelt:
             continue
         mixed = word not in forms and not any(form.isupper() or form.istitle() for form in forms)
-        if mixed or word in lexicon.CASE_MATTERS or word in CAPITONYMS:
+        ambiguous = word in lexicon.ACRONYMS or word in CAPITONYMS
+        # Mb and MB differ, and either may be typed as mb.
+        unit = word in lexicon.CASED_UNITS and any(form not in (word, word.upper()) for form in forms)
+        if mixed or unit or (ambiguous and not _settled(word, difference)):
             return Conflict("case", True, forms[:1], forms[1:])
     return None
 
 
-def _holds(side: Side, word: str) -> bool:
-    return word in side.reading.spelt
+def _settled(word: str, difference: Difference) -> bool:
+    """Whether the words around it show which is meant, Turkey or turkey, so that a missing capital is carelessness."""
+    for term, _ in difference.shared:
+        if term.word == word or (word, term.sense) == ("us", "usa"):
+            others = sum(other.kind != "light" for other, _ in difference.shared) - 1
+            return others > 1 or term.role not in ("", "of", "about")
+    return False
 
 
 def _contrast(difference: Difference) -> Conflict | None:
@@ -92,8 +101,8 @@ def _contrast(difference: Difference) -> Conflict | None:
                     found = _opposed(kind, mine, theirs, difference)
                     if found.hard:
                         return found
-    for mine in asked.own[:_MOST_COMPARED]:
-        for theirs in stored.own[:_MOST_COMPARED]:
+    for mine in asked.own[:MOST_COMPARED]:
+        for theirs in stored.own[:MOST_COMPARED]:
             if words.opposed_by_affix(mine.word, theirs.word):
                 return _opposed("antonym", mine, theirs, difference)
     return found
@@ -109,7 +118,7 @@ def _sides(side: Side) -> set[tuple[int, int]]:
 
 def _opposed(kind: str, mine: Term, theirs: Term, difference: Difference) -> Conflict:
     # "Not accepted" is "declined", and "my card is blocked" asks how to unblock it.
-    alike = mine.negated == theirs.negated and mine.state == theirs.state
+    alike = mine.negated == theirs.negated and mine.passive == theirs.passive
     return _between(kind, kind != "antonym" or alike, [mine], [theirs])
 
 
@@ -120,14 +129,17 @@ def _negation(difference: Difference) -> Conflict | None:
         moved = mine and theirs and {term.sense for term in mine}.isdisjoint(term.sense for term in theirs)
         return _between("negation", True, mine, theirs) if moved and not (asked.own or stored.own) else None
     hard = _close(difference, 0)
-    if hard or _close(difference, 2) or any(one.negated != other.negated for one, other in roles.shared(difference)):
+    if hard or _close(difference, 2) or any(one.negated != other.negated for one, other in difference.shared):
         return _between("negation", hard, mine, theirs)
     return None
 
 
 def _order(difference: Difference) -> Conflict | None:
-    moved = roles.exchanged(difference)
-    return Conflict("order", True, moved, moved[::-1]) if moved else None
+    if moved := roles.reversed_direction(difference) or roles.exchanged(difference) or roles.other_agent(difference):
+        return Conflict("order", _close(difference, 3), moved, moved[::-1])
+    if moved := roles.rearranged(difference):
+        return Conflict("order", False, moved, moved[::-1])
+    return Conflict("person", False, moved, moved) if (moved := roles.other_person(difference)) else None
 
 
 def _names(difference: Difference) -> Conflict | None:
@@ -140,22 +152,41 @@ def _names(difference: Difference) -> Conflict | None:
 
 
 def _question(difference: Difference) -> Conflict | None:
-    asked, stored = difference.asked, difference.stored
-    mine, theirs = asked.reading.asks & _SPECIFIC, stored.reading.asks & _SPECIFIC
-    if mine and theirs and mine.isdisjoint(theirs) and not (asked.weighty or stored.weighty):
-        return Conflict("question", mine | theirs != {"how", "where"}, tuple(sorted(mine)), tuple(sorted(theirs)))
+    """The same subject, and another question about it: why for how, was for is, must for can."""
+    changes = len(difference.asked.weighty) + len(difference.stored.weighty)
+    if changes > 2:
+        return None
+    mine, theirs = difference.asked.reading.frame, difference.stored.reading.frame
+    if not asking.same_request(difference):
+        hard = not changes and asking.exclusive(difference)
+        return Conflict("question", hard, tuple(sorted(mine.asks)), tuple(sorted(theirs.asks)))
+    if asking.other_tense(difference):
+        return Conflict("tense", False, (mine.tense,), (theirs.tense,))
+    if asking.other_modal(difference):
+        return Conflict("modal", False, tuple(sorted(mine.modals)), tuple(sorted(theirs.modals)))
     return None
 
 
 def _one_change(difference: Difference) -> Conflict | None:
     """The same sentence, but for a word or two."""
-    mine, theirs = difference.asked.weighty, difference.stored.weighty
-    if not (mine or theirs):
-        return None
-    shorter, longer = sorted(map(len, difference.middles()))
+    asked, stored = difference.asked, difference.stored
+    middles = difference.middles()
+    mine, theirs = ([t for t in side.own if t.kind != "light" or t.sense in _ACTIONS] for side in (asked, stored))
     if mine and theirs:
-        return _between("swap", False, mine, theirs) if longer <= 2 else None
-    return _between("detail", False, mine, theirs) if shorter == 0 else None
+        swapped = max(map(len, middles)) <= 2 or (
+            len(mine) == len(theirs) == 1
+            and all((one.at < mine[0].at) == (other.at < theirs[0].at) for one, other in difference.shared)
+        )
+        return _between("swap", False, mine, theirs) if swapped else None
+    if asked.weighty or stored.weighty:
+        return None if all(middles) else _between("detail", False, asked.weighty, stored.weighty)
+    joins = [_JOINS.intersection(side.skeleton) for side in (asked, stored)]
+    if len(joins[0]) == len(joins[1]) == 1 and joins[0] != joins[1] and "differ" not in asked.skeleton:
+        return Conflict("swap", False, tuple(joins[0]), tuple(joins[1]))
+    for one, other in () if any(middles) else difference.shared:
+        if one.word != other.word and words.unrelated(one.word, other.word):
+            return _between("swap", False, [one], [other])
+    return None
 
 
 _CHECKS = (_literals, _contrast, _negation, _order, _case, _names, _question, _one_change)

@@ -1,26 +1,105 @@
-"""The verdict on a pair of questions when no stored answers speak for or against it."""
+"""The verdict on a pair of questions when no stored answers speak for or against it.
+
+Every difference has to be accounted for. The verifier is trusted with little: it tells whether a word that one
+question adds narrows it, but gives "miss my flight" and "skip my flight" 0.99, as it does true synonyms.
+"""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from askonce._match.difference import compare
+from askonce._match import asking, lexicon, roles, words
+from askonce._match.difference import Difference, Side, compare
 from askonce._match.guard import conflict
+from askonce._match.reading import Term
+
+
+class _Bar(NamedTuple):
+    similarity: float
+    entailment: float  # in both directions; 0 leaves the verifier out
+
+
+_SAME_WORDS = _Bar(0.3, 0)
+_REORDERED = _Bar(0.55, 0.1)
+_REWORDED = _Bar(0.65, 0.25)
+_CHANGED = _Bar(0.84, 0.9)
+_UNGUARDED = _Bar(0.7, 0.8)
+
+_TYPO = 0.2  # similarity that a slip or shorthand costs
+_TELLING = frozenset(map(words.sense, "during recommend".split()))  # light words that may still narrow a question
+_MOST_ADDED = 2  # weighty terms
+_MOST_MOVED = 8  # shared terms among which a new order can be understood
 
 
 def vouch(
     asked: str, stored: str, similarity: float | None, entails: Callable[[str, str], float] | None, guard: bool
 ) -> tuple[str, str | None]:
-    if similarity is not None and similarity < 0.7:
+    """A reason and its detail; the reason "semantic" serves. `similarity` is None where its scale is unknown."""
+    if similarity is not None and similarity < _SAME_WORDS.similarity:
         return "dissimilar", None
     found = conflict(asked, stored) if guard else None
-    if found:
+    if found and found.kind != "detail":
         return "guard", found.kind
     difference = compare(asked, stored)
-    if not (difference.asked.reading.english and difference.stored.reading.english):
+    bar = _bar(difference)
+    if not guard and bar is not _SAME_WORDS:
+        bar = _UNGUARDED
+    if bar is not _SAME_WORDS and not (difference.asked.reading.english and difference.stored.reading.english):
         return "risky", "language"
-    if difference.asked.skeleton == difference.stored.skeleton:
-        return "semantic", None
-    if entails is None:
-        return "risky", None
-    if entails(f"{asked}?", f"{stored}?") < 0.85 or entails(f"{stored}?", f"{asked}?") < 0.85:
-        return "verifier", None
+    careless = guard and (difference.typos or difference.asked.reading.respelt or difference.stored.reading.respelt)
+    if similarity is not None and similarity + _TYPO * bool(careless) < (bar or _UNGUARDED).similarity:
+        return ("guard", found.kind) if found else ("dissimilar", None)
+    if bar is None or (bar.entailment and entails is None):
+        return ("guard", found.kind) if found else ("risky", "wording")
+    if bar.entailment and entails is not None:
+        # The shorter question goes first: that it entails the longer is the less likely, which saves the second call.
+        short, long = sorted((_sentence(side, difference) for side in (difference.asked, difference.stored)), key=len)
+        if entails(short, long) < bar.entailment or entails(long, short) < bar.entailment:
+            return "verifier", None
     return "semantic", None
+
+
+def _bar(difference: Difference) -> _Bar | None:
+    """What a pair has to clear; None where nothing but stored answers would do."""
+    asked, stored = difference.asked, difference.stored
+    if asked.skeleton == stored.skeleton and not difference.loose:
+        return _SAME_WORDS
+    if asked.reading.literal or stored.reading.literal or asked.reading.negations != stored.reading.negations:
+        return None
+    if not asking.same_request(difference) or (asked.weighty and stored.weighty):
+        return None
+    longer = asked if asked.weighty else stored
+    if len(longer.weighty) > _MOST_ADDED or any(_narrows(term, longer) for term in longer.weighty):
+        return None
+
+    own = asked.own + stored.own
+    common = [
+        [term.sense for term in side.terms if term.kind != "light" and term not in own] for side in (asked, stored)
+    ]
+    if common[0] != common[1] and max(map(len, common)) > _MOST_MOVED:
+        # In a long text, the same words in another order may say anything. One clause may move to the other end.
+        doubled = " ".join(common[0] * 2)
+        return _CHANGED if len(common[0]) == len(common[1]) and " ".join(common[1]) in doubled else None
+    if (
+        longer.weighty
+        or (asked.own and stored.own)
+        or len(common[0]) != len(common[1])
+        or any(term.sense in _TELLING for term in own)
+        or any(mine.negated != theirs.negated for mine, theirs in difference.shared)
+    ):
+        return _CHANGED
+    if own or difference.loose:
+        return _REWORDED
+    return _SAME_WORDS if common[0] == common[1] and roles.same_roles(difference) else _REORDERED
+
+
+def _narrows(term: Term, side: Side) -> bool:
+    """Whether an added term is of a sort that the verifier overlooks: "round up", "nested dictionary", "his"."""
+    if term.kind != "word" or term.sense in words.DECIDING or words.rare(term.word):
+        return True
+    return term.word.endswith("ed") and any(other.at == term.at + 1 for other in side.terms)
+
+
+def _sentence(side: Side, difference: Difference) -> str:
+    """The question as the verifier reads best: spelt out, without typos or filler."""
+    text = " ".join("I" if word == "i" else difference.typos.get(word, word) for word in side.reading.spelt)
+    return f"{text[:1].upper()}{text[1:]}?"

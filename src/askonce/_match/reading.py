@@ -9,6 +9,7 @@ from text_to_num import alpha2digit, text2num
 
 from askonce._match import grammar, lexicon, words
 from askonce._match.fold import TECHNOLOGIES, text_task
+from askonce._match.frames import Frame, frame, reframe
 from askonce._match.language import is_english
 
 _REMEMBERED_CHARS = 1000
@@ -16,34 +17,36 @@ _REMEMBERED_CHARS = 1000
 _CHUNK = re.compile(r"""`[^`]{1,200}`|"[^"]{1,200}"|(?<!\w)'[^']{1,200}'(?!\w)|[\u3040-\u9fff]|[^\s\u3040-\u9fff]+""")
 _WORDS = re.compile(r"[^\W\d_]+(?:['/,-][^\W\d_]+)*'?")
 _QUANTITY = re.compile(
-    r"([$€£¥₹])?([-+]?(?:\d+(?:[.,:/-]\d+)*|\.\d+))(?:-?([^\W\d_]+(?:-[^\W\d_]+)*|[%$€£]|°[a-zA-Z]?))?"
+    r"""([$€£¥₹])?([-+]?(?:\d+(?:[.,:/-]\d+)*|\.\d+))(?:-?([^\W\d_]+(?:-[^\W\d_]+)*|[%$€£"]|°[a-zA-Z]?))?"""
 )
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
-_THIRD_PERSONS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she", "hers": "she"}
+_PRONOUN_SENSES = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she", "hers": "she", "us": "usa"}
 _GRAMMAR = {
-    **{word: word for word in (*grammar.PREPOSITIONS, *grammar.CONJUNCTIONS, *grammar.QUESTION_WORDS)},
+    **{word: word for word in (*grammar.PREPOSITIONS, *grammar.CONJUNCTIONS)},
     **dict.fromkeys(grammar.PRO_FORMS, "it"),
+    **grammar.QUESTION_WORDS,
     **grammar.PERSONS,
     **grammar.AUXILIARIES,
-    "which": "what",
-    "whom": "who",
     "into": "to",
     "onto": "to",
+    "using": "with",
 }
-_STATES = frozenset("is are was were been got am has have".split())
+_CLAUSE_OPENERS = _GRAMMAR.keys() - grammar.PERSONS.keys()
+_OWNERS = frozenset("my your their".split())
 _BEFORE_INFINITIVE = frozenset(
     map(words.stem, "want need like try able have has had way take how safe ok okay possible best time not".split())
 )
-_LIGHT = frozenset(map(words.stem, grammar.LIGHT))
+_LIGHT = frozenset(map(words.sense, lexicon.LIGHT))
 
 
 class Term(NamedTuple):
     word: str
     sense: str
-    kind: str  # "word", "light", "number" or "code"
+    kind: str  # "word", "light", "number", "code", or "command" for the "fetch" of "git fetch"
     role: str  # the preposition that governs it, or ""
     negated: bool
-    state: bool  # a participle that reports how things are: "my card is blocked"
+    passive: bool  # "my card is blocked", "can I get paid"
+    attributive: bool  # it follows an article or an owner: "an expired passport"
     infinitive: bool  # its "to" follows a word such as "want", so names no destination
     at: int  # its place in the skeleton
 
@@ -53,10 +56,11 @@ class Reading:
     terms: tuple[Term, ...]
     senses: frozenset[str]
     skeleton: tuple[str, ...]  # senses and function words in order, without articles and filler
-    asks: frozenset[str]  # of how, why, when, where, who, what and whether
+    frame: Frame
     negations: int
-    spelt: frozenset[str]  # every word, in lower case
+    spelt: tuple[str, ...]  # every word in lower case, with shorthand written out and without filler
     cased: dict[str, str]  # how words with a capital were written
+    respelt: bool  # a typo was put right
     english: bool
     technical: bool
     literal: bool  # the wording is the subject, so no synonym will do
@@ -69,57 +73,70 @@ def read(text: str) -> Reading:
 def _read(text: str) -> Reading:
     english = is_english(text)
     tokens, literals, cased = _tokens(text, english)
-    present = set(tokens)
-    literal = text_task(text.lower(), present) is not None
-    technical = bool(literals) or not present.isdisjoint(TECHNOLOGIES)
+    literal = text_task(text.lower(), set(tokens)) is not None
+    technical = bool(literals) or not TECHNOLOGIES.isdisjoint(tokens)
     if not literal:
-        tokens = _join_phrases(grammar.reframe(tokens))
-
-    terms: list[Term] = []
-    skeleton: list[str] = []
-    role = previous = ""
-    negations = reach = 0
-    infinitive = False
-    for token in tokens:
-        labelled = previous in grammar.LABELLED and token in ("a", "i")
-        if token in grammar.NEGATIONS:
-            negations += 1
-            reach = 2
-            skeleton.append("not")
-        elif (token in grammar.ARTICLES or token in grammar.FILLERS) and not (labelled or literal):
-            continue
-        elif token in _GRAMMAR and not labelled:
-            skeleton.append(_GRAMMAR[token])
-            if token in grammar.PREPOSITIONS:
-                role = skeleton[-1]
-                infinitive = token == "to" and words.stem(previous) in _BEFORE_INFINITIVE
-            elif token not in grammar.PERSONS and token not in grammar.PRO_FORMS:
-                role = ""
-        else:
-            if token in literals:
-                word, sense, kind = literals[token], literals[token], "code"
-            else:
-                word, (sense, kind) = token, _classify(token)
-                if previous in lexicon.COMMANDS:
-                    sense = words.stem(token)
-            state = not _STATES.isdisjoint(present) and word.endswith(("ed", "en")) and previous != "be"
-            terms.append(
-                Term(word, sense, kind, role, reach > 0, state and "want" not in present, infinitive, len(skeleton))
-            )
-            skeleton.append(sense)
-            reach -= kind != "light"
-        previous = token
-
-    asks = grammar.QUESTION_WORDS.intersection(skeleton)
-    if not asks and tokens and tokens[0] in grammar.AUXILIARIES:
-        asks = frozenset(["whether"])
+        tokens = [token for token in tokens if token not in grammar.FILLERS]
+    spelt = tuple(literals.get(token, token) for token in tokens)
+    framed = reframe(tokens)
+    terms, skeleton = _terms(tokens if literal else _join_phrases(framed), literals, literal)
     senses = frozenset(term.sense for term in terms)
+    negations = skeleton.count("not")
+    respelt = english and any(words.respell(word) != word for word in text.split() if word.islower() and word.isalpha())
     return Reading(
-        tuple(terms), senses, tuple(skeleton), asks, negations, frozenset(present), cased, english, technical, literal
+        terms, senses, skeleton, frame(framed), negations, spelt, cased, respelt, english, technical, literal
     )
 
 
 _remembered = lru_cache(4096)(_read)
+
+
+def _terms(tokens: list[str], literals: dict[str, str], literal: bool) -> tuple[tuple[Term, ...], tuple[str, ...]]:
+    terms: list[Term] = []
+    skeleton: list[str] = []
+    role = ""
+    reach = 0
+    infinitive = copula = False
+    for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        if token in grammar.NEGATIONS:
+            reach = 2
+            skeleton.append("not")
+        elif (token in _GRAMMAR or token in grammar.ARTICLES) and not _names_something(previous, token, following):
+            if token in grammar.ARTICLES:
+                skeleton += [token] if literal else []
+                continue
+            skeleton.append(_GRAMMAR[token])
+            if skeleton[-1] in grammar.PREPOSITIONS:
+                role = skeleton[-1]
+                infinitive = token == "to" and words.stem(previous) in _BEFORE_INFINITIVE
+            elif token not in grammar.PERSONS and token not in grammar.PRO_FORMS:
+                role = ""
+                copula = skeleton[-1] in ("be", "was")
+        else:
+            word = literals.get(token, token)
+            sense, kind = (word, "code") if token in literals else _classify(token)
+            if previous in lexicon.COMMANDS and kind == "word" and token in lexicon.SUBCOMMANDS:
+                sense, kind = words.stem(token), "command"
+            attributive = previous in grammar.ARTICLES or _GRAMMAR.get(previous) in _OWNERS
+            participle = word.endswith("ed") or word in grammar.IRREGULAR or following == "by"
+            passive = participle and not attributive and (copula or previous in ("get", "got", "getting"))
+            terms.append(Term(word, sense, kind, role, reach > 0, passive, attributive, infinitive, len(skeleton)))
+            skeleton.append(sense)
+            reach -= kind != "light"
+    return tuple(terms), tuple(skeleton)
+
+
+def _names_something(previous: str, token: str, following: str) -> bool:
+    """Whether what looks like a function word is a term: vitamin A, in May, US citizens, safe when pregnant."""
+    if token in ("a", "i"):
+        return previous in grammar.LABELLED
+    if token == "may":
+        return previous in grammar.PREPOSITIONS or previous[-1:].isdigit() or following[:1].isdigit()
+    if token == "when":
+        return bool(previous and following) and following not in grammar.AUXILIARIES
+    if token == "us":
+        return previous in grammar.AUXILIARIES or previous in ("a", "my", "in")
+    return False
 
 
 def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[str, str]]:
@@ -127,7 +144,13 @@ def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[s
     tokens: list[str] = []
     literals: dict[str, str] = {}
     cased: dict[str, str] = {}
-    for chunk in _CHUNK.findall(text):
+    chunks = _CHUNK.findall(text)
+    for at, chunk in enumerate(chunks):
+        if len(chunk) == 1 and chunk.isalpha() and not _shorthand(chunks, at):
+            tokens.append(chunk.lower())
+            if chunk.isupper():
+                cased[chunk.lower()] = chunk
+            continue
         if len(chunk) <= words.LONGEST and chunk.isalpha() and chunk.islower():
             tokens += _spell_out(chunk, english)
             continue
@@ -142,6 +165,7 @@ def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[s
         elif quantity := _QUANTITY.fullmatch(bare):
             currency, number, unit = quantity.groups("")
             number = number.replace(",", "") if _THOUSANDS.fullmatch(number) else number
+            unit = "inch" if unit == '"' else unit
             if unit != unit.lower():
                 cased[unit.lower()] = unit
             joined = unit in ("st", "nd", "rd", "th") or lower == "2fa"
@@ -158,6 +182,15 @@ def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[s
     if english and sum(map(_is_number_word, tokens)) > 1:
         tokens = alpha2digit(" ".join(tokens), "en").split()
     return tokens, literals, cased
+
+
+def _shorthand(chunks: list[str], at: int) -> bool:
+    """Whether a lone letter may stand for a word, as in "where r u", rather than name a thing, as in "plot y in R"."""
+    if chunks[at] == "u":
+        return True
+    before = chunks[at - 1] if at else ""
+    inner = at + 1 < len(chunks) and (before in grammar.QUESTION_WORDS or before not in _GRAMMAR)
+    return chunks[at].islower() and inner and before not in grammar.LABELLED and (chunks[at] != "y" or at == 0)
 
 
 def _without_punctuation(chunk: str) -> str:
@@ -200,7 +233,7 @@ def _is_number_word(word: str) -> bool:
 def _classify(token: str) -> tuple[str, str]:
     if _is_number_word(token):
         return str(text2num(token, "en")), "number"
-    sense = _THIRD_PERSONS.get(token) or words.sense(token)
+    sense = _PRONOUN_SENSES.get(token) or words.sense(token)
     if sense.isalpha() or sense in words.CONTRASTS:
         return sense, "light" if sense in _LIGHT else "word"
     return sense, "number" if _QUANTITY.fullmatch(sense) else "code"
@@ -217,16 +250,16 @@ def _join_phrases(tokens: list[str]) -> list[str]:
         if at and tokens[at - 1][-1].isdigit() and token in ("am", "pm"):
             token = f"{token[0]}.m"
         elif at + 1 < len(tokens) and token == "one" and tokens[at + 1] not in _GRAMMAR:
-            token = "1"
+            token = "single"
         for rest, head in words.PHRASES.get(token, ()):
             if list(map(words.stem, following[: len(rest)])) == list(map(words.stem, rest)):
                 token = head
                 used.update(range(at + 1, at + 1 + len(rest)))
                 break
-        if particles := grammar.PARTICLES.get(words.stem(token)):
+        if token not in ("logs", "signs") and (particles := grammar.PARTICLES.get(words.stem(token))):
             for offset, word in enumerate(following):
                 # Away from its verb, a particle that a noun follows is a preposition: "check my balance in the app".
-                ends = at + offset + 2 == len(tokens) or tokens[at + offset + 2] in _GRAMMAR.keys() - grammar.PERSONS
+                ends = at + offset + 2 == len(tokens) or tokens[at + offset + 2] in _CLAUSE_OPENERS
                 if word in particles and (offset == 0 or ends):
                     token = particles[word]
                     used.add(at + 1 + offset)

@@ -1,7 +1,9 @@
 """Single words: their stems, synonyms, opposites and misspellings."""
 
+import re
 from collections import defaultdict
-from functools import cache, lru_cache
+from functools import lru_cache
+from string import ascii_lowercase
 
 from rapidfuzz.distance import OSA
 from Stemmer import Stemmer
@@ -13,6 +15,7 @@ LONGEST = 40  # characters; anything longer is a literal, not a word
 
 _COMMON = 300  # occurrences in the dictionary's corpus
 _NEGATING = ("un", "in", "im", "il", "ir", "non", "dis", "de", "des", "anti", "mis", "a", "ab")
+_DERIVING = re.compile(r"[eil]?(?:ment|a?t?ion|al|[ae]nce|able|ly|y|ness|ure|ity|c|age)s?")
 _OPPOSED_PREFIXES = (
     ("hyper", "hypo"), ("over", "under"), ("pre", "post"), ("in", "ex"), ("in", "out"), ("in", "de"), ("en", "de"),
     ("en", "dis"), ("up", "down"), ("micro", "macro"), ("inter", "intra"), ("min", "max"), ("sub", "super"),
@@ -72,6 +75,35 @@ def _contrasts() -> dict[str, list[tuple[str, int, int]]]:
 CONTRASTS = _contrasts()
 """For a sense: the kind of each contrast that it is in, that contrast's number, and its side."""
 
+DECIDING = frozenset([*CONTRASTS, *map(sense, lexicon.DECISIVE)]) - frozenset(
+    map(sense, "cause create add buy send receive show start".split())
+)
+"""Senses that choose between alternatives, so that adding one to a question changes it."""
+
+
+def _near() -> dict[str, set[str]]:
+    near = defaultdict(set)
+    for group in lexicon.NEAR.split(";"):
+        senses = set(map(sense, group.split()))
+        for member in senses:
+            near[member] |= senses
+    return dict(near)
+
+
+_NEAR = _near()
+
+
+def near(one: str, other: str) -> bool:
+    """Whether two words may stand for each other."""
+    return sense(other) in _NEAR.get(sense(one), ()) or derived(one, other)
+
+
+def derived(one: str, other: str) -> bool:
+    """Treat and treatment, expire and expiry."""
+    short, long = sorted((one, other), key=len)
+    root = stem(short)
+    return len(root) > 2 and long.startswith(root) and _DERIVING.fullmatch(long, len(root)) is not None
+
 
 def opposed_by_affix(one: str, other: str) -> bool:
     """lock and unlock, hypertension and hypotension, careful and careless."""
@@ -90,8 +122,15 @@ def opposed_by_affix(one: str, other: str) -> bool:
 
 
 def inflected(one: str, other: str) -> bool:
-    """Whether two words of one stem differ by inflection alone, unlike organ and organic."""
+    """Whether two words differ by inflection alone."""
     return not _bases(one).isdisjoint(_bases(other))
+
+
+def unrelated(one: str, other: str) -> bool:
+    """Whether the stemmer has joined two words that cannot stand for each other: organ and organic."""
+    if stem(one) != stem(other) or inflected(one, other) or unknown(one) or unknown(other):
+        return False
+    return not ({one[-3:], other[-3:]} == {"ing", "ion"} or one.rstrip("s") in _HEADS or other.rstrip("s") in _HEADS)
 
 
 def _bases(word: str) -> set[str]:
@@ -110,7 +149,7 @@ def unknown(word: str) -> bool:
 
 def misspelt(typed: str, meant: str, technical: bool) -> bool:
     """Whether `typed` is a slip for `meant`, rather than a name that looks like it."""
-    if typed[0] != meant[0] or min(len(typed), len(meant)) < 3 or not unknown(typed):
+    if typed[0] != meant[0] or min(len(typed), len(meant)) < 3 or not unknown(typed) or opposed_by_affix(typed, meant):
         return False
     distance = OSA.distance(typed, meant, score_cutoff=2)
     if distance == 1 and sorted(typed) == sorted(meant):
@@ -125,24 +164,30 @@ def misspelt(typed: str, meant: str, technical: bool) -> bool:
     return distance == 2 and len(meant) > 7 and count >= 10 * _COMMON and typed[:2] == meant[:2]
 
 
-@cache
-def _slips() -> dict[str, str]:
-    """Swapped, dropped and doubled letters in the words that the guard knows."""
-    known = {*grammar.NEGATIONS, *grammar.PREPOSITIONS, *grammar.QUESTION_WORDS, *grammar.AUXILIARIES}
-    known |= {*grammar.ARTICLES, *grammar.CONJUNCTIONS, *grammar.PERSONS, *lexicon.REVERSALS, "please", "this", "that"}
-    known |= set(lexicon.OPPOSED.split())
-    slips = {}
-    for word in sorted(known & dictionary().keys(), key=dictionary().__getitem__):  # the commonest word wins
-        for at in range(1, len(word)):
-            slips[word[:at] + word[at] + word[at:]] = word
-            slips[word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :]] = word
-            if len(word) > 4:
-                slips[word[:at] + word[at + 1 :]] = word
-    return slips
+_KNOWN = frozenset(
+    map(stem, re.findall("[a-z]+", " ".join([lexicon.SAME, lexicon.NEAR, lexicon.OPPOSED, *lexicon.REVERSALS])))
+)
 
 
+@lru_cache(16384)
 def respell(word: str) -> str:
-    return word if len(word) < 3 or word in dictionary() or word in _HEADS else _slips().get(word, word)
+    """Put right a swapped, doubled or dropped letter, in a function word or one that the lexicon knows."""
+    counts = dictionary()
+    if not 2 < len(word) <= LONGEST or word in counts or word in _HEADS or word in grammar.CONTRACTIONS:
+        return word
+    guesses = set()
+    for at in range(1, len(word)):
+        guesses.add(word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :])
+        if word[at] == word[at - 1]:
+            guesses.add(word[:at] + word[at + 1 :])
+        if len(word) > 3:
+            guesses.update(word[:at] + letter + word[at:] for letter in ascii_lowercase)
+    known = [
+        guess
+        for guess in guesses & counts.keys()
+        if guess in grammar.FUNCTION_WORDS or guess in lexicon.LIGHT or stem(guess) in _KNOWN
+    ]
+    return max(known, key=lambda guess: (counts[guess], guess), default=word)
 
 
 def rare(word: str) -> bool:

@@ -1,0 +1,64 @@
+"""Whether two questions about one subject ask the same thing of it."""
+
+from itertools import combinations
+
+from askonce._match import words
+from askonce._match.difference import Difference, Side
+
+_EXCLUSIVE = {frozenset(pair) for pair in combinations("how why when where who".split(), 2)} - {
+    frozenset(["how", "where"])
+}
+_LIKE_KEYWORDS = frozenset("how what whether task".split())
+# Where one does these on a screen is how one does them.
+_ON_SCREEN = frozenset(
+    map(words.sense, "find see view check access download get track enter submit change update report apply".split())
+)
+_TIMES = frozenset(map(words.sense, "time date day month year hours deadline season".split()))
+_MODALS = frozenset(["can", "should", "must"])
+
+
+def same_request(difference: Difference) -> bool:
+    """Whether both want the same kind of answer: a way, a reason, a time, a yes or no."""
+    asked, stored = difference.asked.reading, difference.stored.reading
+    both = asked.frame.asks | stored.frame.asks
+    if asked.frame.asks == stored.frame.asks:
+        return True
+    if not (asked.frame.asks and stored.frame.asks) and both <= _LIKE_KEYWORDS:
+        return True
+    if both == {"how", "where"}:
+        return not _ON_SCREEN.isdisjoint(asked.senses | stored.senses)
+    if both - {"what"} == {"when"}:
+        return not _TIMES.isdisjoint(asked.senses | stored.senses)
+    # "How is it treated" and "what is the treatment".
+    return both == {"how", "what"} and any(
+        words.derived(mine.word, theirs.word) or mine.sense == "differ" for mine, theirs in difference.shared
+    )
+
+
+def exclusive(difference: Difference) -> bool:
+    """Whether no answer to one question word can do for the other."""
+    mine, theirs = difference.asked.reading.frame.asks, difference.stored.reading.frame.asks
+    return len(mine) == len(theirs) == 1 and mine | theirs in _EXCLUSIVE
+
+
+def other_tense(difference: Difference) -> bool:
+    mine, theirs = difference.asked.reading.frame, difference.stored.reading.frame
+    if not (mine.tense and theirs.tense) or mine.tense == theirs.tense or "why" in mine.asks:
+        return False
+    return "past" in (mine.tense, theirs.tense) or "who" in mine.asks
+
+
+def other_modal(difference: Difference) -> bool:
+    """Can I, should I and must I are three questions. How can I and how should I are one."""
+    mine, theirs = difference.asked.reading.frame, difference.stored.reading.frame
+    asks, modals = mine.asks | theirs.asks, mine.modals | theirs.modals
+    if "how" in asks and not (_graded(difference.asked) and _graded(difference.stored)):
+        return False
+    if mine.modals and theirs.modals and mine.modals.isdisjoint(theirs.modals) and "can" in modals:
+        return True
+    return "whether" in asks and bool(mine.modals ^ theirs.modals) and mine.modals ^ theirs.modals != {"can"}
+
+
+def _graded(side: Side) -> bool:
+    """Whether "how" asks for a degree, as in "how early can I"."""
+    return side.skeleton[:1] == ("how",) and not _MODALS.isdisjoint(side.skeleton[2:3])
