@@ -1,15 +1,14 @@
 """Runs a test on every store. Each test has a namespace of its own."""
 
-import os
 import uuid
 
 import pytest
 
 from askonce._stores import make_store
 from askonce._stores.records import Filter
-from tests.support.servers import unavailable
+from tests.support.databases import server_url
 
-SERVERS = ["postgres", "redis", "redis_cluster", "opensearch"]
+SERVERS = ["postgres", "redis", "redis_cluster", "redis_tls", "redis_ft", "opensearch"]
 
 
 @pytest.fixture(params=["memory", "file", *(pytest.param(name, marks=pytest.mark.server) for name in SERVERS)])
@@ -18,8 +17,7 @@ def url(request, tmp_path):
         return "memory://"
     if request.param == "file":
         return str(tmp_path / "cache.db")
-    variable = f"ASKONCE_TEST_{request.param.upper()}"
-    return os.environ.get(variable) or unavailable(f"Set {variable} to a server's URL; .ci/servers starts one")
+    return server_url(request.config, request.param)
 
 
 @pytest.fixture

@@ -1,0 +1,159 @@
+"""Database servers of a test's own, on loopback, from the programs that `.ci/servers install` provides."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.support.ft_double import running_ft_double
+from tests.support.servers import free_port, unavailable
+
+PATIENT = "timeout=60"  # a busy machine must not look like a failed server
+_STARTED = pytest.StashKey[dict]()
+
+
+def server_url(config, name):
+    """The URL in ASKONCE_TEST_<NAME>, or that of a server that lasts for the session."""
+    variable = f"ASKONCE_TEST_{name.upper()}"
+    started = config.stash.setdefault(_STARTED, {})
+    if not (url := os.environ.get(variable) or started.get(name)):
+        starters = {"redis_cluster": redis_cluster, "redis_tls": redis_tls, "redis_ft": valkey_behind_ft_double}
+        if name not in starters:
+            unavailable(f"Set {variable} to a server's URL; .ci/servers starts one")
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        url = started[name] = stack.enter_context(starters[name]()).url
+    return url if "timeout=" in url else with_options(url, PATIENT)
+
+
+def with_options(url, options):
+    return f"{url}{'&' if '?' in url else '?'}{options}"
+
+
+def program(package, name):
+    path = Path(os.environ.get("ASKONCE_CI_CACHE", "/nonexistent"), package, "bin", name)
+    return path if path.exists() else unavailable(f'No {name}: run .ci/servers install; eval "$(.ci/servers start)"')
+
+
+def until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+
+
+class Server:
+    def __init__(self, url, command, answers, crash=signal.SIGKILL, **popen):
+        self.url, self._command, self._answers, self._crash, self._popen = url, command, answers, crash, popen
+
+    def start(self):
+        command = list(map(str, self._command))
+        self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **self._popen)
+        until(lambda: self._process.poll() is not None or self._answers())
+        assert self._process.poll() is None, f"{command} ended"
+
+    def kill(self):
+        self._process.send_signal(self._crash)
+        self._process.wait(60)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+def _output(*command, **options):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **options).stdout
+
+
+def certificate(folder):
+    """Self-signed, for 127.0.0.1 alone."""
+    cert, key = Path(folder, "cert.pem"), Path(folder, "key.pem")
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext"
+    _output(program("redis", "openssl"), *request.split(), "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key)
+    return cert, key
+
+
+@contextmanager
+def redis_server(*arguments, package="redis"):
+    executable, cli, port = program(package, f"{package}-server"), program("redis", "redis-cli"), free_port()
+
+    def command(*words):
+        return _output(cli, "-p", port, *words).strip()
+
+    with tempfile.TemporaryDirectory() as folder:
+        line = [executable, "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", folder, *arguments]
+        with Server(f"{package}://127.0.0.1:{port}", line, lambda: command("ping")[:4] in ("PONG", "NOAU")) as server:
+            server.port, server.command = port, command
+            yield server
+
+
+@contextmanager
+def redis_tls():
+    with tempfile.TemporaryDirectory() as folder:
+        (cert, key), port = certificate(folder), free_port()
+        files = ("--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no")
+        with redis_server("--tls-port", port, *files, "--requirepass", "p@ss/word") as server:
+            server.url = f"rediss://:p%40ss%2Fword@127.0.0.1:{port}?ssl_ca_certs={cert}"
+            yield server
+
+
+class Cluster:
+    def __init__(self, nodes):
+        self.nodes, self.url = nodes, nodes[0].url
+
+    def owner(self, namespace):
+        return next(node for node in self.nodes if "MOVED" not in node.command("exists", f"{{{namespace}}}"))
+
+    def wait(self):
+        until(lambda: all("cluster_state:ok" in node.command("cluster", "info") for node in self.nodes))
+
+
+@contextmanager
+def redis_cluster(*arguments):
+    with ExitStack() as stack:
+        nodes = [
+            stack.enter_context(redis_server("--cluster-enabled", "yes", "--cluster-port", free_port(), *arguments))
+            for _ in range(3)
+        ]
+        nodes[0].command("--cluster", "create", *(f"127.0.0.1:{node.port}" for node in nodes), "--cluster-yes")
+        cluster = Cluster(nodes)
+        cluster.wait()
+        yield cluster
+
+
+@contextmanager
+def valkey_behind_ft_double():
+    with redis_server(package="valkey") as valkey, running_ft_double(valkey.port) as double:
+        yield double
+
+
+@contextmanager
+def postgres_server():
+    """With TLS on offer. `cert` names its certificate."""
+    initdb, port = program("postgres", "initdb"), free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        cert, key = certificate(folder)
+        key.chmod(0o600)
+        owner = {"cwd": folder}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            owner["user"] = "nobody"
+            for path in (folder, key):
+                shutil.chown(path, "nobody")
+        _output(initdb, "-D", f"{folder}/db", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync", **owner)
+        line = [initdb.with_name("postgres"), "-D", f"{folder}/db", "-h", "127.0.0.1", "-p", port, "-k", "", "-F", "-l"]
+        line += [f"--ssl_cert_file={cert}", f"--ssl_key_file={key}"]
+        ready = (initdb.with_name("pg_isready"), "-h", "127.0.0.1", "-p", port)
+        url = f"postgresql://test@127.0.0.1:{port}/postgres"
+        # SIGQUIT ends every process at once, and the next start recovers as after a crash.
+        with Server(url, line, lambda: "accepting" in _output(*ready), signal.SIGQUIT, **owner) as server:
+            server.cert = cert
+            yield server
