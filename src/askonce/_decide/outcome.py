@@ -1,6 +1,6 @@
 """What a decision takes and what it yields."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +26,8 @@ class Decision:
     candidate: Neighbour | None = None
     detail: str | None = None  # from a small fixed set, never the user's text
     risk: float | None = None
-    signals: dict[str, Any] | None = None  # named evidence as JSON, without text: `explain` shows it, feedback reuses it
+    signals: dict[str, Any] | None = None  # named evidence, without text: `explain` shows it, feedback reuses it
+    supporters: Sequence[Neighbour] = ()  # the candidate, and the neighbours whose answers agree with it
 
     @property
     def serves(self) -> bool:

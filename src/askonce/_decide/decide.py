@@ -1,0 +1,113 @@
+"""Whether to serve a stored answer to a question that nobody has asked in these very words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from askonce._decide.evidence import Evidence, weigh
+from askonce._decide.gist import term_key, unpack
+from askonce._decide.objection import objection
+from askonce._decide.outcome import Decision, Entails, Policy
+from askonce._decide.rule import PRESUMED_RISK, Rule
+from askonce._match.guard import conflict
+from askonce._match.language import language
+from askonce._match.prior import vouch
+from askonce._match.reading import read
+from askonce._stores.records import Neighbour
+
+CLOSE = 0.3  # of the distance between unrelated texts
+FAR = 0.6
+_CROWD = 3  # supporters
+_CLEAR_MARGIN = 0.15
+_FAINT_MARGIN = -0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Bearings:
+    """What holds for every scope under one embedder."""
+
+    default: bool  # whether similarities are on the scale that the prior was made for
+    multilingual: bool
+    spread: float = 1.0  # 1 less the similarity of unrelated texts
+    presumed: float = PRESUMED_RISK
+
+
+def question_terms(question: str) -> set[str]:
+    return {term.sense for term in read(question).terms if term.kind != "light"}
+
+
+def decide(
+    question: str,
+    neighbours: Sequence[Neighbour],
+    policy: Policy,
+    rule: Rule,
+    bearings: Bearings,
+    entails: Entails | None,
+) -> Decision:
+    if neighbours and bearings.multilingual and not policy.cross_language:
+        spoken = (language(question) or "").encode()
+        neighbours = [neighbour for neighbour in neighbours if unpack(neighbour.gist).language == spoken]
+    if not neighbours:
+        return Decision("no_neighbour")
+    if policy.threshold is not None:
+        return _by_threshold(question, neighbours[0], policy.threshold, policy.guard, entails)
+
+    gists = [unpack(neighbour.gist) for neighbour in neighbours]
+    terms = [term_key(term) for term in question_terms(question)]
+    evidence = weigh(terms, neighbours, gists, rule.yardstick, bearings.spread)
+    supporters = [neighbours[at] for at in evidence.supporters]
+    candidate, signals = supporters[0], evidence.signals._asdict()
+    risk, vouched_risk = rule.risks(evidence.signals, bearings.presumed)
+    outcome = partial(Decision, candidate=candidate, signals=signals, supporters=supporters)
+
+    if evidence.distance > FAR:
+        return outcome("dissimilar", risk=risk)
+    questions = [supporter.question for supporter in supporters]
+    if policy.guard and (found := objection(question, questions, [gists[at] for at in evidence.supporters])):
+        return outcome("guard", detail=found.kind, risk=risk)
+    if rule.doubted and any(supporter.id in rule.doubted for supporter in supporters):
+        return outcome("risky", detail="changed", risk=risk)
+
+    limit = rule.limit(policy.max_wrong)
+    # One stored answer cannot show which differences matter, however good the scope's record is.
+    backed = len(supporters) > 1
+    if backed and risk <= limit:
+        return outcome("semantic", detail="learned", risk=risk)
+    if vouched_risk > limit or evidence.margin < _FAINT_MARGIN:
+        return outcome("risky", detail=None if backed else "unsupported", risk=risk)
+
+    if _amid_crowd(evidence):
+        reason, detail = "semantic", "crowd"
+    elif evidence.distance > CLOSE and backed:
+        reason, detail = "risky", None
+    else:
+        similarity = candidate.similarity if bearings.default else None
+        reason, detail = vouch(question, candidate.question, similarity, entails, policy.guard)
+    if reason != "semantic":
+        return outcome(reason, detail=detail, risk=risk)
+    signals["vouched"] = 1.0
+    return outcome(reason, detail=detail or "prior", risk=vouched_risk)
+
+
+def _amid_crowd(evidence: Evidence) -> bool:
+    """Whether the question is one more wording among several that have one answer, with no other answer near."""
+    return (
+        len(evidence.supporters) >= _CROWD
+        and not evidence.strange
+        and evidence.margin >= _CLEAR_MARGIN
+        and evidence.distance <= evidence.spacing
+    )
+
+
+def _by_threshold(
+    question: str, nearest: Neighbour, threshold: float, guard: bool, entails: Entails | None
+) -> Decision:
+    outcome = partial(Decision, candidate=nearest, supporters=[nearest])
+    if nearest.similarity < threshold:
+        return outcome("dissimilar")
+    if guard and (found := conflict(question, nearest.question)):
+        return outcome("guard", detail=found.kind)
+    if entails is None:
+        return outcome("semantic")
+    reason, detail = vouch(question, nearest.question, None, entails, False)
+    return outcome(reason, detail=detail)

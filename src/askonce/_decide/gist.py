@@ -1,0 +1,100 @@
+"""What an entry keeps for the judge and the rule: its answer's meaning and claims, and its question's terms."""
+
+import struct
+import zlib
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askonce._stores.records import Vector
+
+WIDTH = 384
+MAX_TERMS = 40
+MAX_CLAIMS = 200
+
+_VERSION = 1
+_HEAD = struct.Struct("<B2sfHH")  # version, language, the vector's step, bytes of terms, bytes of marked claims
+_BODY = _HEAD.size + WIDTH
+_SLOT, _CLAIM = 4, 6  # bytes: a claim is a kind, a digest of what it is about, and a digest of what it says
+
+
+class Kind(IntEnum):
+    NUMBER = 0
+    NAME = 1
+    NEGATION = 2
+
+
+class Gist(NamedTuple):
+    language: bytes  # of the question; empty where it is not known or does not matter
+    step: float  # 0 for an answer that says nothing of its own
+    steps: bytes
+    terms: bytes
+    marked: tuple[bytes, ...]  # numbers, names and denials
+    claims: bytes  # those, and then all that is affirmed
+
+    @property
+    def blank(self) -> bool:
+        return not self.step
+
+
+_BLANK = Gist(b"", 0.0, bytes(WIDTH), b"", (), b"")
+
+
+def term_key(sense: str) -> bytes:
+    return zlib.crc32(sense.encode(errors="replace")).to_bytes(4)
+
+
+def claim(kind: Kind, about: str, value: str) -> bytes:
+    return bytes([kind]) + term_key(about)[1:] + term_key(value)[2:]
+
+
+def pack(
+    language: str | None,
+    vector: Vector | None,
+    terms: Iterable[str],
+    marked: Sequence[bytes],
+    affirmed: Sequence[bytes],
+) -> bytes:
+    step = 0.0 if vector is None else float(np.abs(vector).max()) / 127
+    steps = np.round(vector / step).astype(np.int8).tobytes() if vector is not None and step else bytes(WIDTH)
+    keys = b"".join(map(term_key, sorted(terms)[:MAX_TERMS]))
+    marked = marked[: MAX_CLAIMS // 4]
+    head = _HEAD.pack(_VERSION, (language or "").encode(), step, len(keys), len(marked) * _CLAIM)
+    return b"".join([head, steps, keys, *marked, *affirmed[: MAX_CLAIMS - len(marked)]])
+
+
+def unpack(data: bytes) -> Gist:
+    """A gist of another version reads as blank: its entry is still served, but is no evidence."""
+    if len(data) < _BODY or data[0] != _VERSION:
+        return _BLANK
+    _, language, step, terms, marked = _HEAD.unpack_from(data)
+    claims = data[_BODY + terms :]
+    return Gist(
+        language.rstrip(b"\0"),
+        step,
+        data[_HEAD.size : _BODY],
+        data[_BODY : _BODY + terms],
+        tuple([claims[at : at + _CLAIM] for at in range(0, marked, _CLAIM)]),
+        claims,
+    )
+
+
+def vectors(gists: Sequence[Gist]) -> NDArray[np.float32]:
+    rows = np.frombuffer(b"".join([gist.steps for gist in gists]), np.int8).reshape(-1, WIDTH).astype(np.float32)
+    rows *= np.array([gist.step for gist in gists], np.float32)[:, None]
+    return rows
+
+
+def contradictions(one: Gist, other: Gist) -> set[int]:
+    """The kinds of claim on which each answer says something that the other does not. Leaving a fact out is none."""
+    kinds = set()
+    for mine, theirs in ((one, other), (other, one)):
+        claims = theirs.claims
+        for made in mine.marked:
+            at = claims.find(made[:_SLOT])
+            if at >= 0 and made not in claims and claims[at : at + _CLAIM] not in mine.claims:
+                kinds.add(made[0])
+    return kinds

@@ -1,0 +1,36 @@
+"""Measures how far answers agree, against how well the model agrees with itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askonce._decide.gist import WIDTH, Gist, Kind, contradictions, vectors
+from askonce._stores.records import Vector
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Yardstick:
+    centre: Vector = field(default_factory=lambda: np.zeros(WIDTH, np.float32))  # what all answers have in common
+    same: float = 0.85  # the typical score of two answers to one question
+    bar: float = 0.65  # the score from which two answers agree
+    heeded: frozenset[int] = frozenset(Kind)  # the kinds of claim that the model keeps steady
+    stock: NDArray[np.float32] | None = None  # answers that are given whatever was asked
+
+    def place(self, gists: Sequence[Gist]) -> NDArray[np.float32]:
+        """Rows whose products are scores. A blank or stock answer is all zeros, and so agrees with nothing."""
+        rows = self.centred(vectors(gists))
+        if blank := [at for at, gist in enumerate(gists) if not gist.step]:
+            rows[blank] = 0
+        if self.stock is not None:
+            rows[(rows @ self.centred(self.stock).T).max(axis=1) >= self.bar] = 0
+        return rows
+
+    def centred(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
+        rows = rows - self.centre
+        rows *= ((np.einsum("ij,ij->i", rows, rows) + 1e-12) ** -0.5)[:, None]
+        return rows
+
+    def contradicts(self, one: Gist, other: Gist) -> bool:
+        return not self.heeded.isdisjoint(contradictions(one, other))

@@ -1,0 +1,30 @@
+"""The built-in judge: whether a fresh answer says the same as the stored ones that would have been served."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from askonce._decide.gist import Gist, Kind, contradictions
+from askonce._decide.yardstick import Yardstick
+
+Judge = Callable[[str, str, str], bool | None]
+"""Given a question, its fresh answer and a stored one, says whether they agree. None leaves it to the built-in."""
+
+
+class Comparison(NamedTuple):
+    score: float
+    contradicted: frozenset[int]  # the kinds of claim on which the fresh answer contradicts most of the stored ones
+    agreed: bool
+
+
+def compare(fresh: Gist, stored: Sequence[Gist], yardstick: Yardstick) -> Comparison | None:
+    """None where either side says nothing that can be judged."""
+    stored = [gist for gist in stored if not gist.blank]
+    if fresh.blank or not stored:
+        return None
+    rows = yardstick.place([fresh, *stored])
+    if not rows[1:].any():
+        return None
+    score = float(rows[1:].mean(axis=0) @ rows[0])
+    found = [contradictions(fresh, gist) for gist in stored]
+    contradicted = frozenset(kind for kind in Kind if 2 * sum(kind in each for each in found) > len(found))
+    return Comparison(score, contradicted, score >= yardstick.bar and yardstick.heeded.isdisjoint(contradicted))

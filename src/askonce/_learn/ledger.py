@@ -1,0 +1,124 @@
+"""Keeps what was learned in the store's documents, where it outlives entries and restarts, and replicas share it."""
+
+import base64
+import json
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from askonce._decide.rule import Rule
+from askonce._errors import StoreError
+from askonce._learn.record import Record, Totals
+from askonce._request.scope import digest
+from askonce._stores.interface import Store
+
+T = TypeVar("T")
+
+_VERSION = 1  # part of the documents' names, so releases that learn differently can share a store
+_PAGES = 32
+_SCOPES_A_PAGE = 64
+_MAX_TRIES = 20
+_LABEL_SECONDS = 600  # when a page is full, each label makes a record count as this much more recent
+
+
+class Ledger:
+    """One thread writes at a time; any may read."""
+
+    def __init__(self, store: Store, embedder: str) -> None:
+        self._store, self._prefix = store, f"learned/{_VERSION}/{digest(embedder)[:16]}"
+        self._pages: list[dict[str, str]] = [{} for _ in range(_PAGES)]
+        self._stamps: dict[str, int] = {}
+        self._blank = Record(), Record().rule()
+        self._known: dict[str, tuple[Record, Rule]] = {}
+        self.totals = Totals()
+
+    def rule(self, scope: str) -> Rule:
+        return self._known.get(scope, self._blank)[1]
+
+    def record(self, scope: str) -> Record:
+        return self._known.get(scope, self._blank)[0]
+
+    def tightened(self) -> bool:
+        return any(rule.strictness < 1 for _, rule in list(self._known.values()))
+
+    def update(
+        self, changes: Mapping[str, Callable[[Record], None]], totals: Sequence[Callable[[Totals], None]]
+    ) -> None:
+        """Apply changes to the latest of what is stored, and take in what other replicas have written."""
+        by_page: dict[int, dict[str, Callable[[Record], None]]] = {}
+        for scope, change in changes.items():
+            by_page.setdefault(zlib.crc32(scope.encode()) % _PAGES, {})[scope] = change
+        stamps = {str(page): self._write_page(page, changed) for page, changed in by_page.items()}
+
+        def change_totals(document: dict[str, Any]) -> None:
+            latest = _load(Totals(), document.get("totals", {}))
+            for change in totals:
+                change(latest)
+            known = document.get("pages", {})
+            document["totals"] = _dump(latest)
+            document["pages"] = known | {page: max(stamp, known.get(page, 0)) for page, stamp in stamps.items()}
+
+        _, document = self._edit("totals", change_totals) if totals or stamps else self._read("totals")
+        self.totals = _load(Totals(), document.get("totals", {}))
+        for page, stamp in document.get("pages", {}).items():
+            if stamp > self._stamps.get(page, 0):
+                self._take(int(page), *self._read(page))
+
+    def _write_page(self, page: int, changes: Mapping[str, Callable[[Record], None]]) -> int:
+        def change_page(document: dict[str, Any]) -> None:
+            for scope, change in changes.items():
+                record = _load(Record(), document.get(scope, {}))
+                change(record)
+                document[scope] = _dump(record)
+            worth = {scope: kept["used"] + _LABEL_SECONDS * kept["labels"] for scope, kept in document.items()}
+            for scope in sorted(worth, key=worth.__getitem__)[:-_SCOPES_A_PAGE]:
+                del document[scope]
+
+        version, document = self._edit(str(page), change_page)
+        self._take(page, version, document)
+        return version
+
+    def _take(self, page: int, version: int, document: dict[str, Any]) -> None:
+        for scope in self._pages[page].keys() - document.keys():
+            del self._known[scope]
+        for scope, kept in document.items():
+            if kept != self._pages[page].get(scope):
+                record = _load(Record(), kept)
+                self._known[scope] = record, record.rule()
+        self._pages[page], self._stamps[str(page)] = document, version
+
+    def _read(self, name: str) -> tuple[int, dict[str, Any]]:
+        version, body = self._store.read(f"{self._prefix}/{name}") or (0, b"{}")
+        return version, json.loads(body)
+
+    def _edit(self, name: str, change: Callable[[dict[str, Any]], None]) -> tuple[int, dict[str, Any]]:
+        for _ in range(_MAX_TRIES):
+            version, document = self._read(name)
+            change(document)
+            if self._store.swap(f"{self._prefix}/{name}", version, json.dumps(document).encode()):
+                return version + 1, document
+        raise StoreError(f"what was learned changed {_MAX_TRIES} times while it was being written")
+
+
+def _dump(value: Any) -> Any:
+    if is_dataclass(value):
+        return {field.name: _dump(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, np.ndarray):
+        return base64.b64encode(value.astype("<f4").tobytes()).decode() if value.any() else None
+    return value
+
+
+def _load(blank: T, kept: Mapping[str, Any]) -> T:
+    """Fill in a new dataclass from what `_dump` made of one."""
+    for name, value in kept.items():
+        default = getattr(blank, name)
+        if is_dataclass(default):
+            _load(default, value)
+        elif not isinstance(default, np.ndarray):
+            setattr(blank, name, value)
+        elif value is not None:
+            setattr(blank, name, np.frombuffer(base64.b64decode(value), "<f4").astype(default.dtype))
+    return blank

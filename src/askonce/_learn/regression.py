@@ -1,0 +1,39 @@
+"""Logistic regression that learns a batch at a time, and keeps its uncertainty in place of its examples."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from askonce._decide.evidence import Signals
+from askonce._decide.rule import Floats
+
+# Before any label: a middling case is right nine times in ten, and every signal helps a little.
+_WEIGHTS = np.array([2.0, *[0.4] * len(Signals._fields), 1.5])
+_PRECISION = np.diag([0.5, *[3.0] * len(Signals._fields), 2.0])
+_MEMORY = 3_000  # labels
+_STEPS = 8
+
+
+def inputs(signals: Mapping[str, float]) -> list[float]:
+    return [1.0, *(signals.get(name, 0.0) for name in (*Signals._fields, "vouched"))]
+
+
+@dataclass(slots=True, eq=False)
+class Regression:
+    weights: Floats = field(default_factory=_WEIGHTS.copy)
+    evidence: Floats = field(default_factory=lambda: np.zeros(_PRECISION.size))  # the precision that labels have added
+
+    def learn(self, rows: Sequence[Sequence[float]], right: Sequence[bool]) -> None:
+        x, y = np.array(rows), np.array(right)
+        earlier = self.evidence.reshape(_PRECISION.shape) * np.exp(-len(y) / _MEMORY)
+        precision, weights = _PRECISION + earlier, self.weights
+        for _ in range(_STEPS):
+            chance = 0.5 + 0.5 * np.tanh(x @ weights / 2)
+            curvature = x.T * (chance * (1 - chance)) @ x
+            step = np.linalg.solve(precision + curvature, x.T @ (y - chance) - precision @ (weights - self.weights))
+            weights = weights + step / max(1, np.abs(x @ step).max() / 2)  # a full Newton step can overshoot
+        self.weights, self.evidence = weights, (earlier + curvature).ravel()
+
+    def covariance(self) -> Floats:
+        return np.linalg.inv(_PRECISION + self.evidence.reshape(_PRECISION.shape)).astype(np.float64)
