@@ -1,6 +1,7 @@
 """SQLite, shared safely by threads, processes and forks, with its errors translated."""
 
 import contextlib
+import errno
 import os
 import sqlite3
 import threading
@@ -17,7 +18,7 @@ PATIENCE = 5.0  # seconds that a write waits for its turn
 CHECKED_BYTES = 64 << 20  # a larger file takes too long to check whole on opening, and damage shows when it is read
 WAL_BYTES = 16 << 20
 
-_PRAGMAS = ("synchronous = NORMAL", "secure_delete = ON", "temp_store = MEMORY", f"journal_size_limit = {WAL_BYTES}")
+_PRAGMAS = ("secure_delete = ON", "temp_store = MEMORY", f"journal_size_limit = {WAL_BYTES}")
 _FAULTS = (sqlite3.Error, OSError, OverflowError, UnicodeError)
 # Closing any descriptor of a file drops the process's locks on it, so none may connect while another creates.
 _creating = threading.Lock()
@@ -42,8 +43,8 @@ class Database:
     def __init__(self, path: str | None) -> None:
         self.path = None if path is None else Path(os.path.abspath(os.path.expanduser(path)))
         self.name = "memory://" if self.path is None else str(self.path)
-        self._writer = _Lane()
-        self._lanes = [self._writer]
+        self._writer, self._watcher = _Lane(), _Lane()
+        self._lanes = [self._writer, self._watcher]
         self._idle: list[_Lane] = []
         self._growing = threading.Lock()
         self._checked = self._locked_out = False
@@ -68,10 +69,27 @@ class Database:
             if lane is not self._writer:
                 self._idle.append(lane)
 
+    def version(self, patience: float) -> object:
+        """Equal to an earlier result only if nothing has been committed since, by any process."""
+        lane = self._writer if self.path is None else self._watcher
+        if not (lane.lock.acquire(False) or lane.lock.acquire(timeout=patience)):
+            raise self._busy()
+        try:
+            connection = lane.connection or self._connect(lane, patience)
+            if self.path is None:
+                return connection.total_changes
+            # SQLite counts the commits of other connections, and starts again with each new one.
+            return connection, connection.execute("PRAGMA data_version").fetchall()
+        except _FAULTS as error:
+            raise self._translate(error) from error
+        finally:
+            lane.lock.release()
+
     @contextlib.contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
-        """A transaction. Call no other method of this database within it."""
+    def write(self, *, synced: bool = False) -> Iterator[sqlite3.Connection]:
+        """A transaction, which outlasts a crash, and if `synced` a power cut. Call no other method within it."""
         with self._writing() as connection, connection:
+            connection.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
@@ -206,11 +224,13 @@ class Database:
                 "move it away to start an empty cache, or choose another path"
             )
             return StoreRefused(self._damage)
-        if _code(error) in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
-            return StoreError(f"{self.name}: {error}; both the file and its folder must be writable")
+        message = f"{self.name}: {getattr(error, 'strerror', None) or error}"
+        denied = getattr(error, "errno", None) in (errno.EACCES, errno.EROFS)
+        if denied or _code(error) in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            return StoreError(f"{message}; both the file and its folder must be writable")
         if _code(error) == sqlite3.SQLITE_IOERR:
-            return StoreError(f"{self.name}: {error}; the disk may be full")
-        return StoreError(f"{self.name}: {error}")
+            return StoreError(f"{message}; the disk may be full")
+        return StoreError(message)
 
 
 def _code(error: Exception) -> int:

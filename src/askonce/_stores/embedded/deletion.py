@@ -28,7 +28,7 @@ def invalidate(database: Database, namespace: str, filter: Filter) -> int:
     named = {name: value for name, value in asdict(filter).items() if value is not None}
     values = {"namespace": namespace, **named}
     matches = "".join(f" AND {name} = :{name}" for name in named)
-    with database.write() as connection:
+    with database.write(synced=True) as connection:
         epoch = connection.execute(EPOCH, (namespace,)).fetchone()[0] + 1
         connection.execute(
             "INSERT INTO invalidations VALUES (?, ?, ?, ?, ?, ?, ?)", (namespace, epoch, *astuple(filter))
@@ -45,7 +45,7 @@ def invalidate(database: Database, namespace: str, filter: Filter) -> int:
         deleted = _delete(connection, keys[:BATCH])
     for start in range(BATCH, len(keys), BATCH):
         time.sleep(0.02)
-        with database.write() as connection:
+        with database.write(synced=True) as connection:
             deleted += _delete(connection, keys[start : start + BATCH])
     database.scrub()
     return deleted

@@ -24,6 +24,10 @@ SPARE = 4  # candidates beyond those wanted, since their codes are coarse
 
 _STOCK = "SELECT shelf, width, size, latest FROM shelves WHERE namespace = ? AND "
 _ONE_STOCK = _STOCK + "scope = ? AND embedder = ? AND width = ?"
+_CANDIDATES = (
+    "SELECT v.id, question, vector, gist, created, seq FROM json_each(?) CROSS JOIN vectors v ON seq = value "
+    "WHERE shelf = ?"
+)
 
 
 class Index:
@@ -58,11 +62,7 @@ class Index:
             if attempt == 3:
                 shelf.forget_deleted()
             seqs = shelf.search(vector, reach, now)
-            rows = self._database.read(
-                "SELECT id, question, vector, gist, created, seq FROM vectors "
-                "WHERE shelf = ? AND seq IN (SELECT value FROM json_each(?))",
-                (shelf.number, str(seqs)),
-            )
+            rows = self._database.read(_CANDIDATES, (str(seqs), shelf.number))
             if len(rows) < len(seqs):
                 shelf.forget(list(set(seqs).difference(row[5] for row in rows)))
             if len(rows) >= count or len(seqs) < reach:

@@ -109,7 +109,11 @@ class Shelf:
     def move_to_child(self, turn: threading.Lock) -> bool:
         """Whether a forked child may keep this shelf: not if a thread that did not come along was changing it."""
         self._turn = turn
-        return self._loaded.is_set() and not self._lock.locked()
+        # Not `locked()`, which is still false while a thread that has just got the lock waits for the GIL.
+        if not (self._loaded.is_set() and self._lock.acquire(blocking=False)):
+            return False
+        self._lock.release()
+        return True
 
     def _segments(self) -> list[Segment]:
         return [self._tail] if self._graph is None else [self._graph, self._tail]
