@@ -79,7 +79,8 @@ class LangChainCache(caches.BaseCache):
                 self._engine.bypassed(str(cause) if isinstance(cause, Skip) else "malformed")
             return None
         query = make_query(question, self._options)
-        query.context, query.exact_only = [_TAG, FORMAT, query.context, llm_string, turns], exact_only
+        query.context = [_TAG, FORMAT, query.context, digest(json.dumps([llm_string, turns], sort_keys=True))]
+        query.exact_only = exact_only
         return query
 
     def _serve(self, query: Query, reply: Reply, call: Hashable) -> list[Generation] | None:
@@ -133,7 +134,7 @@ def _answer(generations: Sequence[Generation], question: str) -> Answer | None:
         data = message["data"] if message else {}
         reported = (generation.generation_info or {}) | data.get("response_metadata", {})
         stops = {str(reported[field]).lower() for field in _STOP_FIELDS if reported.get(field)}
-        if stops - {*_COMPLETE, *_CALLING} or data.get("invalid_tool_calls") or _refuses(data):
+        if stops - {*_COMPLETE, *_CALLING} or data.get("invalid_tool_calls") or not _is_plain(data):
             return None
         # A provider's id would continue the first asker's conversation, and its headers are that one call's.
         kept: Json = {"text": str(generation.text), "info": without(generation.generation_info or {}, "id", "headers")}
@@ -152,9 +153,10 @@ def _answer(generations: Sequence[Generation], question: str) -> Answer | None:
         return None
 
 
-def _refuses(data: Json) -> bool:
-    blocks = data["content"] if isinstance(data.get("content"), list) else []
-    return any(isinstance(each, dict) and each.get("refusal") for each in (data.get("additional_kwargs"), *blocks))
+def _is_plain(data: Json) -> bool:
+    """Whether a message holds no refusal, and nothing from a tool that ran at the provider."""
+    kinds = {block.get("type") for block in data.get("content", ()) if isinstance(block, dict)}
+    return kinds <= {"text", *_REASONING, *_CALLING} and not data.get("additional_kwargs", {}).get("refusal")
 
 
 def _restore(kept: Json, verbatim: bool) -> Json:
@@ -163,7 +165,9 @@ def _restore(kept: Json, verbatim: bool) -> Json:
     data = kept["message"]["data"]
     content = data["content"]
     if isinstance(content, list):
-        content = [block for block in content if not (isinstance(block, dict) and block.get("type") in _REASONING)]
+        # A block's id ties it to the reasoning before it.
+        blocks = ({"type": "text", "text": block} if isinstance(block, str) else block for block in content)
+        content = [without(block, "id") for block in blocks if block["type"] not in _REASONING]
     data = data | {"content": content, "additional_kwargs": without(data["additional_kwargs"], *_REASONING)}
     return kept | {"message": kept["message"] | {"data": data}}
 

@@ -17,7 +17,7 @@ import pytest
 import askonce
 from tests.protocols import sdks
 from tests.protocols.conftest import CLIENTS, TLS
-from tests.protocols.questions import QUESTION, REWORDED, embedder
+from tests.protocols.questions import QUESTION, embedder
 from tests.support.providers import AWS_SECRET, Say
 from tests.support.proxy import until
 
@@ -142,22 +142,45 @@ def test_a_compressed_answer_is_stored(world, provider):
     ]
 
 
-def test_keys_are_kept_apart_and_a_renewed_token_is_the_same_caller(cache, client, world):
+def test_keys_are_kept_apart_and_a_token_that_the_sdk_renews_is_the_same_caller(cache, client, world):
     def token(**claims):
         return f"eyJhbGciOiJub25lIn0.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip('=')}.c2ln"
 
-    keys = ["one", "two", token(sub="app", exp=1), token(sub="other", exp=1), "one", token(sub="app", exp=2)]
-    hits = [sdks.Chat(cache.wrap(client).with_options(api_key=key), world.run)(QUESTION).hit for key in keys]
-    assert hits == [False] * 4 + [True] * 2
+    def hits(client):
+        return sdks.Chat(client, world.run)(QUESTION).hit
+
+    assert [hits(cache.wrap(client).with_options(api_key=key)) for key in ("one", "two", "one")] == [False, False, True]
+    tokens = iter([token(sub="app", exp=1), token(sub="other", exp=1), token(sub="app", exp=2)])
+
+    def provide():
+        return next(tokens)
+
+    provide.__module__ = "azure.identity._bearer_token_provider"
+    renewing = cache.wrap(client.with_options(api_key=provide))
+    assert [hits(renewing.with_options(timeout=9)) for _ in range(3)] == [False, False, True]
+    assert not hits(renewing.with_options(api_key=token(sub="app", exp=3)))  # anyone can write such claims
 
 
-def test_an_application_s_own_role_is_one_caller_and_given_keys_are_not(cache, bedrock, provider, monkeypatch):
-    provider.aws_keys["AKIDRENEWED"] = AWS_SECRET
-    sdks.Converse(cache.wrap(bedrock), None)(QUESTION)
-    given = boto3.client("bedrock-runtime", aws_access_key_id="AKIDRENEWED", aws_secret_access_key=AWS_SECRET)
-    assert not sdks.Converse(cache.wrap(given), None)(QUESTION).hit
-    monkeypatch.setattr(bedrock._get_credentials(), "access_key", "AKIDRENEWED")
-    assert sdks.Converse(cache.wrap(bedrock), None)(REWORDED).text == "This is answer 1."
+def test_an_application_s_own_role_is_one_caller_and_given_keys_are_not(cache, provider, world, monkeypatch):
+    provider.aws_keys |= {"ASIAONE": AWS_SECRET, "ASIATWO": AWS_SECRET}
+    monkeypatch.setenv("AWS_SESSION_TOKEN", "session")
+
+    def hits(key_id, **given):
+        monkeypatch.setenv("AWS_ACCESS_KEY_ID", key_id)
+        return sdks.Converse(cache.wrap(boto3.Session(**given).client("bedrock-runtime")), None)(QUESTION).hit
+
+    assert [hits("ASIAONE"), hits("ASIATWO")] == [False, True]
+    assert not hits("ASIAONE", aws_access_key_id="ASIATWO", aws_secret_access_key=AWS_SECRET, aws_session_token="t")
+
+    ambient = world.sdk("anthropic_bedrock-hook").client
+    for key_id in ("ASIAONE", "ASIATWO"):
+        given = ambient.with_options(aws_access_key=key_id, aws_secret_key=AWS_SECRET, aws_session_token="t")
+        assert not sdks.Messages(given, world.run)(QUESTION).hit
+
+
+def test_closing_a_copy_leaves_the_original_usable(through, cache):
+    cache.wrap(through.client).close()
+    assert through(through.client)(QUESTION).text == "This is answer 1."
 
 
 def test_the_fake_bedrock_refuses_a_wrong_signature(cache):

@@ -57,18 +57,19 @@ def test_tool_calls_and_results_match_exactly_only(model):
     assert len(model.calls) == 4
 
 
-def test_incomplete_refused_and_personal_answers_are_not_stored(model):
+def test_incomplete_refused_searched_and_personal_answers_are_not_stored(model):
     model.script += [
         AIMessage("Open Billing and", response_metadata={"finish_reason": "length"}),
         AIMessage("Open Billing and", response_metadata={"stopReason": "max_tokens"}),
+        AIMessage([{"type": "web_search_call"}, {"type": "text", "text": "Open Billing."}]),
         AIMessage("Open Billing.", additional_kwargs={"refusal": "No."}),
         AIMessage(
             [{"type": "thinking", "thinking": "Card 4111 1111 1111 1111."}, {"type": "text", "text": "Open Billing."}]
         ),
     ]
-    for _ in range(6):
+    for _ in range(7):
         model.invoke(QUESTION)
-    assert len(model.calls) == 5
+    assert len(model.calls) == 6
 
 
 def test_a_rewording_gets_no_reasoning_and_nobody_gets_the_provider_s_id(model):
@@ -79,7 +80,7 @@ def test_a_rewording_gets_no_reasoning_and_nobody_gets_the_provider_s_id(model):
     model.script.append(AIMessage(blocks, id="resp_1", response_metadata={"id": "resp_1", "status": "completed"}))
     model.invoke(QUESTION)
     again, reworded = model.invoke(QUESTION), model.invoke(REWORDED)
-    assert (again.content, reworded.content) == (blocks, blocks[1:])
+    assert (again.content, reworded.content) == (blocks, [{"type": "text", "text": "Open Billing."}])
     assert "resp_1" not in repr(again)
 
 

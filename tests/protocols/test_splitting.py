@@ -22,6 +22,7 @@ def user(*content):
 @pytest.mark.parametrize(
     ("path", "fields", "reason"),
     [
+        (CHAT, {"stream": "true"}, "malformed"),
         (CHAT, {"n": 2}, "several_choices"),
         (CHAT, {"audio": {"voice": "alloy"}}, "audio"),
         (CHAT, {"web_search_options": {}}, "hosted_tool"),
@@ -79,6 +80,7 @@ def test_text_that_is_material_gets_exact_hits_only(path):
     ordinary = [
         "You work for a shop. Use correct grammar and spelling.",
         "Do not repeat the question. Never translate product names.",
+        "If they write in Spanish, translate your answer. Redact personal data in your replies.",
         "You are a support agent for Babel. Explain how to edit a profile.",
     ]
     flags = [planned(path, body(path, system=system)).query.exact_only for system in material + ordinary]
@@ -169,7 +171,8 @@ def test_the_scope_is_the_same_in_another_process_and_key_order():
     request = body(CHAT, tools=True, history=("One.", "Two."))
     script = (
         "import sys; from askonce._protocols import *;"
-        f"print(plan(route('POST', {CHAT!r}), 'http://upstream', {CHAT!r}, {{}}, sys.stdin.buffer.read(), Caller()).query.context)"
+        f"call = plan(route('POST', {CHAT!r}), 'http://upstream', {CHAT!r}, {{}}, sys.stdin.buffer.read(), Caller());"
+        "print(call.query.context)"
     )
     other = subprocess.check_output(
         [sys.executable, "-c", script],

@@ -122,6 +122,11 @@ def protocol_of(method: str, url: str) -> Protocol | None:
     return route(method, urlsplit(url).path)
 
 
+def is_aws_session(headers: Mapping[str, str]) -> bool:
+    """Whether temporary AWS credentials signed the request. Their key id changes with each renewal."""
+    return headers.get("authorization", "").startswith("AWS4-") and "x-amz-security-token" in headers
+
+
 def _failed(call: Call, error: AskonceError) -> Canned | Forward:
     """An SDK would take an exception for a broken connection, and retry."""
     if isinstance(error, ConfigError) or call.query.only_if_cached:

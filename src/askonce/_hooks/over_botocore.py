@@ -13,11 +13,11 @@ from botocore.response import StreamingBody
 from askonce._api.base import Options
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
-from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
+from askonce._hooks.hook import Forward, Hook, Miss, is_aws_session, protocol_of
 from askonce._protocols import Canned, collect, is_ours
 from askonce._protocols.framing import EVENT_STREAM
 
-# Credentials from these sources are the application's own role, and their key id changes with each session of it.
+# Credentials from these sources are the application's own role, whichever session of it they belong to.
 _AMBIENT = ("env", "iam-role", "container-role", "assume-role-with-web-identity")
 
 _lifted = ContextVar[dict[str, str] | None]("askonce.headers", default=None)
@@ -83,10 +83,7 @@ class _Session:
         headers = collect((name.encode(), _bytes(value)) for name, value in request.headers.items())
         for name in filter(is_ours, headers):  # added after signing
             del request.headers[name]
-        if (
-            headers.get("authorization", "").startswith("AWS4-")
-            and getattr(self._credentials, "method", None) in _AMBIENT
-        ):
+        if is_aws_session(headers) and self._credentials.method in _AMBIENT:
             headers["authorization"] = f"AWS role {self._credentials.account_id}"
         return headers | (_lifted.get() or {})
 

@@ -12,12 +12,12 @@ from typing import Any
 
 from askonce._api.base import Options
 from askonce._engine.engine import Engine
-from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
+from askonce._hooks.hook import Forward, Hook, Miss, is_aws_session, protocol_of
 from askonce._protocols import Canned, collect, is_ours
 
 _LIFTED = "askonce.headers"
 _JWT = re.compile(r"Bearer eyJ[\w-]+\.([\w-]+)\.[\w-]*")
-_PER_TOKEN = ("iat", "nbf", "exp", "jti", "uti", "aio", "rh")  # the last three are Microsoft Entra's
+_PER_TOKEN = ("iat", "nbf", "exp", "jti", "uti", "aio", "rh")
 
 
 def wrap_httpx(engine: Engine, client: Any, options: Options) -> Any:
@@ -28,10 +28,28 @@ def wrap_httpx(engine: Engine, client: Any, options: Options) -> Any:
     http = copy.copy(original)
     http.__class__ = _caching(original.__class__)
     http.original, http.hook = original, Hook(engine, options, current.hook if wrapped else None)
-    # Keys that were not given outright are the application's own role, and change with each session of it.
-    ambient = getattr(client, "aws_access_key", "") is None and client.api_key is None
-    http.aws_role = f"AWS profile {client.aws_profile}" if ambient else None
-    return client.with_options(http_client=http)
+    http.renewer = _renewer(client)
+    caching = client.with_options(http_client=http)
+    if http.renewer is not None:  # a copy may be given a key outright
+
+        def with_options(**changes: Any) -> Any:
+            return wrap_httpx(engine, type(caching).copy(caching, **changes), http.hook.options)
+
+        caching.copy = caching.with_options = with_options
+    return caching
+
+
+def _renewer(client: Any) -> str | None:
+    """Where the SDK gets fresh credentials by itself, if it does. Those are the application's own."""
+    if getattr(client, "aws_access_key", "") is None and client.api_key is None:
+        return f"AWS profile {client.aws_profile}"
+    # Any other provider might pass on an end user's token.
+    providers = (getattr(client, name, None) for name in ("_azure_ad_token_provider", "_api_key_provider"))
+    return (
+        "Entra"
+        if any(str(getattr(each, "__module__", "")).startswith("azure.identity") for each in providers)
+        else None
+    )
 
 
 class _Caching:
@@ -39,7 +57,7 @@ class _Caching:
 
     original: Any
     hook: Hook
-    aws_role: str | None
+    renewer: str | None
 
     def build_request(self, *args: Any, **kwargs: Any) -> Any:
         """The cache's headers come off here, before an AWS signature can cover them."""
@@ -93,13 +111,13 @@ class _Transport:
         headers = request.extensions.get(_LIFTED, {}) | collect(request.headers.raw)
         for name in filter(is_ours, headers):  # an event hook may have added more
             request.headers.pop(name, None)
-        if "authorization" in headers:
-            headers["authorization"] = self._client.aws_role or _bearer(headers["authorization"])
+        if (renewer := self._client.renewer) is not None and "authorization" in headers:
+            headers["authorization"] = renewer if is_aws_session(headers) else _subject(headers["authorization"])
         return dict(headers)
 
 
-def _bearer(authorization: str) -> str:
-    """A renewed token is the same caller. Only in the caller's own process can its claims go unverified."""
+def _subject(authorization: str) -> str:
+    """A renewed token is the same caller. Its claims go unverified, so only for one that the SDK fetched itself."""
     if token := _JWT.fullmatch(authorization):
         with suppress(ValueError, AttributeError):
             claims = json.loads(base64.urlsafe_b64decode(token[1] + "=="))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from askonce._protocols.base import Protocol, Reading, Request, Split
-from askonce._protocols.conversation import split_turns, unmarked
+from askonce._protocols.conversation import split_turns, unmarked, wants_stream
 from askonce._protocols.framing import DONE, Event
 from askonce._protocols.jsonvalue import Fragments, Json, Skip, absorb, is_blank, load, without
 
@@ -36,9 +36,7 @@ def split_openai(request: Request, turns_field: str, turns: list[Json], *, verba
         turns, body.get("instructions"), verbatim=verbatim or bool(body.get("moderation"))
     )
     deployment = request.path.partition("/deployments/")[2].partition("/")[0]
-    return Split(
-        question, rest, exact_only, body.get("model") or unquote(deployment) or None, body.get("stream") is True
-    )
+    return Split(question, rest, exact_only, body.get("model") or unquote(deployment) or None, wants_stream(body))
 
 
 def arguments_of(call: Json) -> Json | str:

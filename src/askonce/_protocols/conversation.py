@@ -35,6 +35,12 @@ def parts(content: Any) -> Any:
     return cleaned
 
 
+def wants_stream(body: Json) -> bool:
+    if not isinstance(stream := body.get("stream"), bool | None):
+        raise Skip("malformed")  # servers differ on what "true" or 1 means
+    return bool(stream)
+
+
 def split_turns(messages: list[Json], system: Any = None, *, verbatim: bool = False) -> tuple[str, list[Json], bool]:
     """The question, the turns without it, and whether only this very request may share the answer.
 

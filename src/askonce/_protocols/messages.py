@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import orjson
 
 from askonce._protocols.base import Protocol, Reading, Request, Split
-from askonce._protocols.conversation import parts, split_turns, unmarked
+from askonce._protocols.conversation import parts, split_turns, unmarked, wants_stream
 from askonce._protocols.framing import Event, typed
 from askonce._protocols.jsonvalue import Fragments, Json, Skip, expect, load, without
 
@@ -39,7 +39,7 @@ class Messages(Protocol):
         if hosted or body.get("container") or body.get("mcp_servers"):
             raise Skip("hosted_tool")
         question, rest["messages"], exact_only = split_turns(body["messages"], body.get("system"))
-        return Split(question, rest, exact_only, body.get("model"), body.get("stream") is True)
+        return Split(question, rest, exact_only, body.get("model"), wants_stream(body))
 
     def read(self, response: Json, request: Request) -> Reading:
         if response.get("type") == "error" or response.get("error"):

@@ -14,7 +14,7 @@ _BEDROCK: dict[str, Protocol] = {
 }
 
 
-def route(method: str, path: str, _: object = None) -> Protocol | None:
+def route(method: str, path: str) -> Protocol | None:
     """`path` is raw and has no query. Its start is free, since base URLs and Azure's deployments put theirs there."""
     if method != "POST":
         return None

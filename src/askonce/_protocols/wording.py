@@ -16,8 +16,9 @@ _WORD = re.compile(r"\w+")
 _TASK = re.compile(
     r"""(?: ^\W{0,9} | [.:,!]\s | \b(?:please|and|will|must|should|only|always|is\sto|that|who|you)\s )
         (?: (?:translate|proofread|transliterate|transcribe|anonymi[sz]e|redact)s?\b
+            (?!(?:\s(?!and\b)\w+){0,4}\s(?:your|the)\s(?:answer|response|repl))
           | (?:rewrite|rephrase|reword|paraphrase|repeat|echo|correct|edit|polish|convert|extract|count)s?
-            \s(?:[\w'’]+\s){0,5}(?:text|message|input|sentence|question|query|word|whatever|everything)s?\b
+            \s(?:[\w'’-]+\s){0,5}(?:text|message|input|sentence|question|query|word|whatever|everything)s?\b
           | (?:fix|correct|check|improve)(?:e?s)?\s(?:[\w'’]+\s){0,3}(?:grammar|spelling|punctuation|typos)\b )
       | \b(?:you\sare|you['’]re|act\sas)\san?\s(?:[\w-]+\s){0,5}
         (?:translator|translation|proofreader|copy.?editor|(?:grammar|spell(?:ing)?).?checker)\b""",
