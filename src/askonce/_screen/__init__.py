@@ -4,10 +4,11 @@ import re
 from itertools import islice
 
 from askonce._match.language import is_english
+from askonce._request.passages import split_passages
 from askonce._screen.answers import tells_state
 from askonce._screen.names import addressees
 from askonce._screen.non_answers import declines as non_answer
-from askonce._screen.personal import disclosed, exposed, plain
+from askonce._screen.personal import disclosed, exposed, pasted, plain
 from askonce._screen.requests import unrepeatable
 
 __all__ = ["non_answer", "screen_answer", "screen_question", "warm"]
@@ -15,14 +16,30 @@ __all__ = ["non_answer", "screen_answer", "screen_question", "warm"]
 _ECHOES = 100  # values looked for in an answer; each costs a pass over it
 _WORD = re.compile(r"[^\W\d_]{2}")
 
+# Repeats are a cache's whole traffic, so questions that passed are not read again. No other is kept in memory.
+_passed = set[tuple[str, bool]]()
+_REMEMBERED, _REMEMBERED_LENGTH = 8_192, 300
+
 
 def screen_question(question: str, passages: str = "", *, private: bool) -> str | None:
     """The category that keeps a request out of the cache, or None.
 
     `private` lets through languages that the screen cannot read: the scope is one user's, or the owner opted in.
     """
-    question = plain(question)
-    if found := next(disclosed(question), None) or (next(exposed(plain(passages)), None) if passages else None):
+    if passages and (found := next(pasted(plain(passages)), None)):
+        return found[0]
+    if (question, private) in _passed:
+        return None
+    category = _category(plain(question), private)
+    if category is None and len(question) <= _REMEMBERED_LENGTH:
+        if len(_passed) >= _REMEMBERED:
+            _passed.clear()
+        _passed.add((question, private))
+    return category
+
+
+def _category(question: str, private: bool) -> str | None:
+    if found := next(disclosed(question), None):
         return found[0]
     if not private and not is_english(question) and _WORD.search(question):
         return "language"
@@ -38,8 +55,10 @@ def screen_answer(text: str, question: str) -> str | None:
     # "Say hello to Maria" is answered with a name that is no reader's.
     if any(name.lower() not in asked for name in addressees(text)):
         return "personal_data"
-    if echoed := next((kind for kind, value in islice(disclosed(plain(question)), _ECHOES) if value in text), None):
-        return echoed
+    # What passages hold is there to be repeated: a support line, for one.
+    for category, value in islice(disclosed(plain(split_passages(question)[1])), _ECHOES):
+        if value in text:
+            return category
     return "asker" if tells_state(text) else None
 
 

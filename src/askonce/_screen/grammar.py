@@ -17,12 +17,12 @@ from collections.abc import Iterator, Mapping
 _SHAPES = {"other": "o", "ed": "d", "ing": "g", "number": "n", "year": "y", "clock": "c", "nth": "t", "owner": "s"}
 _MARKS = {"?": "?", ",": ",", ":": ",", "—": ",", ";": ".", ".": ".", "!": ".", "\n": "."}
 _SYMBOLS = {"_": "[^.?,]", "..": "[^.?,]{0,8}", "^": "[.?,]", "$": "(?=[.?,])", ";": "[.?]", "(": "(?:"}
-_TOKEN = re.compile(r"[^\W\d]\w*+(?:'[a-z]+)?|\d\w*+(?:[.,:]\d\w*+)*+|[?,:;!\n$£€—]|\.(?!\w)")
+_TOKEN = re.compile(r"[^\W\d]\w*+(?:'[a-z]+|(?<=\b[dm]r)\.)?|\d\w*+(?:[.,:]\d\w*+)*+|[?,:;!\n$£€—]|\.(?!\w)")
 _ATOM = re.compile(r"\(\?<?[=!]|<\w+>|\{[\d,]+\}|\.\.|[a-z]+|\S")
 _CLOCK = re.compile(r"\d\d?(?::\d\d(?:[ap]m)?|(?:\.\d\d)?[ap]m)")
 
 _SPELLINGS = {
-    "": "please pls plz pleez plse kindly just hey hi hello hiya yo um uh hmm actually exactly really also ever quickly",
+    "": "please pls plz plse kindly just hey hi hello hiya yo um uh hmm actually exactly really also ever quickly",
     "i am": "i'm im",
     "i have": "i've ive",
     "i would": "i'd",
@@ -88,7 +88,7 @@ class Grammar:
             name: [form for word in words.split() for form in _forms(word)] for name, words in classes.items()
         }
         self._phrases = phrases
-        sets = {name: "|".join(_lines(text)) for name, text in rules.items()}
+        sets = {name: _join(text) for name, text in rules.items()}
         words = {word for members in self._classes.values() for member in members for word in member.split("-")}
         words.update(
             atom for text in (*phrases.values(), *sets.values()) for atom in _ATOM.findall(text) if atom.isalpha()
@@ -149,8 +149,23 @@ def _forms(word: str) -> list[str]:
     return [word, word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")]
 
 
-def _lines(text: str) -> list[str]:
-    return [rule for rule in re.split(r"\n {0,8}(?=\S)", re.sub(r"#.*", "", text)) if rule.strip()]
+def _join(rules: str) -> str:
+    """One rule for a whole set. Those that open alike share their opening, which is then read once."""
+    endings: dict[str, list[str]] = {"^ <lead>": [], "^": [], "": []}
+    for line in re.split(r"\n {0,8}(?=\S)", re.sub(r"#.*", "", rules)):
+        for rule in filter(None, _alternatives(line)):
+            opening = next(opening for opening in endings if rule.startswith(opening))
+            endings[opening].append(rule.removeprefix(opening))
+    return " | ".join(f"{opening} ({' | '.join(rest)})" for opening, rest in endings.items() if rest)
+
+
+def _alternatives(line: str) -> Iterator[str]:
+    depth = start = 0
+    for at, symbol in enumerate(line + "|"):
+        depth += (symbol == "(") - (symbol == ")")
+        if symbol == "|" and depth == 0:
+            yield line[start:at].strip()
+            start = at + 1
 
 
 def _slips(word: str) -> Iterator[str]:

@@ -3,15 +3,19 @@
 import re
 
 from askonce._screen.grammar import Grammar
+from askonce._screen.patterns import either
 
 _OPENING = 800  # characters; a reply that declines does so at its start
+_BRIEF = 45  # words
+_SUBSTANTIAL = 12  # words that make an answer after a disclaimer
 
 _CLASSES = {
     "source": """context document+ documentation docs passage+ text+ source+ excerpt+ article+ material+ snippet+
-        knowledge-base knowledge database information results content faq+ records data files resources notes""",
-    "facts": """information info detail+ data answer+ result+ match+ record+ mention reference+ knowledge idea clue
-        context documentation document+ article+ anything nothing way access ability insight+ visibility specifics
-        content guidance source+ entry+ evidence indication means capability""",
+        knowledge-base knowledge database information results content faq+ records data files resources notes
+        training help-center help-centre""",
+    "facts": """information info detail+ data answer+ result+ match+ matching record+ mention reference+ knowledge idea
+        clue context documentation document+ article+ anything nothing way access ability insight+ visibility specifics
+        content guidance source+ entry+ evidence indication means capability opinions""",
     "serve": """find locate answer help assist provide give share say tell determine confirm verify access retrieve
         see know understand comply fulfil fulfill do discuss offer generate create write produce complete process
         respond continue engage support advise comment speak disclose reveal browse look check identify perform
@@ -33,114 +37,167 @@ _CLASSES = {
 }
 
 _PHRASES = {
-    "cannot": """<aux> <soft>? not <soft>? (be? (able|allowed|permitted|authorized|authorised|equipped|designed|programmed
-        |going|qualified|in a position|manage|seem|appear) to | been able to | going to be able to)?
+    "cannot": """<aux> <soft>? not <soft>? (be? (able|allowed|permitted|authorized|authorised|equipped|designed
+        |programmed|going|qualified|in a position|manage|seem|appear) to | been able to | going to be able to)?
         | <aux>? <soft>? (unable|failed) to""",
-    "you": "(can|could|would|will) you (possibly|maybe|perhaps)? | would you mind | can i (ask|have|get) | may i (ask|have|know)",
+    "i": "(i | i _{1,9} (and|but|so)) <soft>?",
+    "you": "(can|could|would|will) you (possibly|maybe|perhaps)? | would you mind | (can|may) i (ask|have|get|know)",
+    "given": "provided | given | available | supplied | retrieved | current",
 }
 
 _RULES = {
     "supposed": "(if|when|whenever|unless|once|in case|should you|until) _*+",
     "declines": """
         # I could not find that. I do not know. I cannot help with this.
-        i <soft>? <cannot> <soft>? (<serve>|assisting|finding|seeing) (?! .. enough $ | wait | help but | why not | wrong)
-        i <soft>? <cannot> <soft>? (have|hold|possess) _{0,4} (<facts>|that|this|enough|it)
-        i <soft>? (have|had|found|see|got|have got|can find|could find) <soft>? (no _{0,2} <facts> | nothing | insufficient)
-        i <soft>? (lack | (must|have to|need to|will have to) _? (decline|refuse|pass) | refuse | decline | would (rather|prefer) not)
-        i am <soft>? (not <soft>? (sure|certain|aware|familiar|following|comfortable|trained|clear|the right) | unsure | uncertain
-            | unaware | unfamiliar | confused | stumped | at a loss | (having|running into) _? (trouble|difficulty|difficulties|issues|problems))
-        i (<cannot> | do not feel comfortable) $ | i (can|am able to) only (help|answer|assist|discuss|provide|respond)
-        i am only (able|designed|trained|here) to | i wish i (could|knew|had) | i (do not think|doubt) i (can|have|understand|know)
-        we <soft>? (could not|were (unable|not able) to|did not|can not|are unable to) (find|locate|understand|process your|answer)
+        <i> <cannot> <soft>? (<serve>|assisting|finding|seeing) (?! .. enough $ | wait | help but | why not | wrong)
+        <i> <cannot> <soft>? (have|hold|possess|been given|been trained) _{0,4} (<facts>|that|this|enough|it)
+        <i> (have|had|found|see|got|have got|can find|could find) <soft>? (no _{0,2} <facts> | nothing | insufficient)
+        i <soft>? (lack | refuse | decline | would (rather|prefer) not | <cannot> $ | do not feel comfortable)
+        i (must|have to|need to|will have to) _? (decline|refuse|pass)
+        i am <soft>? not <soft>? (sure|certain|aware|familiar|following|comfortable|trained|clear|the right)
+        i am <soft>? (unavailable | unsure | uncertain | unaware | unfamiliar | confused | stumped | at a loss
+            | (having|running into) _? (trouble|difficulty|difficulties|issues|problems))
+        i (can|am able to) only (help|answer|assist|discuss|provide|respond) | i am only (able|designed|trained|here) to
+        i wish i (could|knew|had) | i (do not think|doubt) i (can|have|understand|know)
+        we <soft>? (could not|were (unable|not able) to|did not|can not|are unable to)
+            (find|locate|understand|process your|answer)
         we do not have _{0,2} (information|answer|details|data) (on|about|for|to|regarding)
-        ^ <soft>? (not sure | no idea | no clue | (do not|did not) (know|understand|catch|get that) | dunno | idk | beats me | hard to say
-            | (can|could) not (find|help|answer|say|tell) (that|this|it|anything|any|an|with|$) | unable to <serve>) (?! .. \\? )
-        (that|this|it) is not something (i|we) (can|know|have|am|are able) | not something i
-        (outside|beyond|out of|not (in|within|part of)) of? (my _{0,2} (scope|knowledge|expertise|capabilities|abilities|remit|area|training|wheelhouse|domain|purview)
-            | what i | the scope of (what|my|this|the)) | beyond me | drawing a blank | (stumped|lost) me | you have got me
+        ^ <soft>? (not sure | no (idea|clue|luck) | (do|did) not (know|understand|catch|get that) | dunno | idk
+            | beats me
+            | hard to say | (can|could) not (find|help|answer|say|tell) (that|this|it|anything|any|an|with|$)
+            | unable to <serve>) (?! .. \\? )
+        (that|this|it) is not something (i|we) (can|know|have|am|are able) | not something i | is off topic
+        (outside|beyond|out of|not (in|within|part of)) of? (what i | the scope of (what|my|our|this|the)
+            | my _{0,2} (scope|knowledge|expertise|capabilities|abilities|remit|area|training|wheelhouse|domain
+            |purview))
+        beyond me | drawing a blank | (stumped|lost) me | you have got me
         (against|violates|violate) (my|our|the) _{0,2} (guidelines|policy|policies|principles|programming)
-        (came|come|turned|comes) up (empty|with nothing|nothing|short) | (search|query|lookup) .. (no <facts> | nothing | not <cover>)
+        (came|come|turned|comes) up (empty|with nothing|nothing|short)
+        (search|query|lookup) .. (no <facts> | nothing | not <cover>)
+        (let me|i will|i am going to) (connect|transfer|pass|hand|put) you | (connecting|transferring) you (to|with)
         # The context does not say.
-        (the|provided|given|available|these|those|my|our|this|retrieved|supplied|your) <source> _{0,4} <soft>? (do|does|did) <soft>? not <soft>? <cover>
-        <source> _{0,3} (<cover> no | (says|say|contains|contain|has|have) nothing | (is|are) silent | makes no | lacks | (is|are) (insufficient|not (enough|sufficient)))
-        (not|nothing|nowhere) <soft>? (be|been)? <covered>? _{0,5} (in|within|by|from) (the|my|our|these|any|this|your) (provided|given|available|supplied|retrieved|current) <source>
-        not <soft>? (be|been)? (<covered> _{0,3})? (in|within|by|from) (the|my|our|these|any of the) <source> ($|i|you|provided|available|given)
-        (nothing|none) (in|of) (the|my|our|these|what) _? (<source>|i) | nothing (relevant|about (that|this)|on (that|this)|came up|matched|found|was found)
-        (^ <soft>? | there (is|are|was|were) | there (seems|appears) to be) (no|not enough|insufficient|not any|not sufficient|zero|not a)
-            (relevant|matching|specific|such|available|further|clear|related)? (information|info|details|answer|results|result|matches|mention|documents|context|articles|data)
-            ($|<covered>|<aux>|on|about|of|regarding|for|in|to|matched|here|that)
-        (that|this|the) (information|answer|detail) is <soft>? (not <soft>? <covered> | unavailable | unknown) | (can not|could not) be (answered|determined from)
-        ^ it <soft>? does not (mention|say|specify) | (impossible|not possible) to (answer|say|tell|determine) (from|without|based|with)
-        (question|request|message|query) (is|seems|was|looks|appears|got) _{0,3} <unclear> | it is (unclear|not clear) (what|which|whether) you
+        (the|these|those|my|our|this|your|<given>) <source> _{0,4} <soft>? (do|does|did) <soft>? not <soft>? <cover>
+        <source> .. (<cover> no | (says|say|contains|contain|has|have) nothing | (is|are) silent | makes no | lacks
+            | (is|are) (insufficient|not (enough|sufficient)))
+        (not|nothing|nowhere) <soft>? (be|been)? <covered>? _{0,5} (in|within|by|from) (the|my|our|these|any|this|your)
+            <given> <source>
+        not <soft>? (be|been)? ((<covered>|clear) _{0,3})? (in|within|by|from) (the|my|our|these|any of the) <source>
+            ($|i|you|<given>)
+        (nothing|none) (in|of) (the|my|our|these|what) _? (<source>|i)
+        nothing (relevant|about (that|this)|on (that|this)|came up|matched|found|was found)
+        (^ <soft>? | there (is|are|was|were|seems to be|appears to be))
+            (no|not (enough|any|sufficient|a)|insufficient|zero)
+            (relevant|matching|specific|such|available|further|clear|related)?
+            (information|info|details|answer|results|result|matches|mention|documents|context|articles|data)
+            ($ | <aux>? <covered> | on | about | of | regarding | for | in | to | matched | here | that | could)
+        (that|this|the) (information|answer|detail) is <soft>? (not <soft>? <covered> | unavailable | unknown)
+        (can|could) not be (answered|determined from) | ^ it <soft>? does not (mention|say|specify)
+        (impossible|not possible) to (answer|say|tell|determine) (from|without|based|with)
+        (question|request|message|query) (is|seems|was|looks|appears|got) _{0,3} <unclear>
+        it is (unclear|not clear) (what|which|whether) you
     """,
     "clarify": """
-        <you> (clarify|rephrase|elaborate|specify|reword|repeat|restate|expand|explain|describe|narrow|confirm|be (more|a)
-            | (provide|give|share|tell|send|add|paste|let|say|try|ask|clarifying|rephrasing|providing|sharing|telling) )
-        ^ (clarify|rephrase|elaborate|be more specific|try (rephrasing|asking|rewording)|tell me (more|which|what|a)|let me know (which|what))
-        ^ (provide|share|give me|specify|paste|send me) (more|some|a|the|your|additional|few|bit){1,3} (details|detail|information|context|question|text|code) (?! to | in | on the)
+        <you> (clarify|rephrase|elaborate|specify|reword|repeat|restate|expand|explain|describe|narrow|confirm|provide
+            |give|share|tell|send|add|paste|let|say|ask|be (more|a)|try (again|asking|rephrasing)
+            |clarifying|rephrasing|providing|sharing|telling)
+        ^ (clarify|rephrase|elaborate|be more specific|try (rephrasing|asking|rewording)|tell me (more|which|what|a))
+        ^ (provide|share|give me|specify|paste|send me) (more|some|a|the|your|additional|few|bit){1,3}
+            ((details|detail|information|context|question|text|code) (?! to | in | on the) | .. so (i|we|that i) can)
         (what|which _?) (do|did|are) you (mean|referring|asking|talking) | ^ (did|do) you mean
-        i (will|would)? need _{0,3} (more|additional|further) (information|info|details|detail|context) | i (will|would)? need to know
-        (you|it looks like you) (forgot|did not|have not) to? (include|attach|paste|provide|ask|provided|included|specified)
+        ^ let me know (which|what)
+        i (will|would)? need (_{0,3} (more|additional|further) (information|info|details|detail|context) | to know)
+        you (forgot|did not|have not) to? (include|attach|paste|provide|ask|provided|included|specified)
     """,
-    # Sentences that say nothing, whatever stands around them.
+    # "I am no doctor, but ..." may go on to answer. It does not if it only points elsewhere.
+    "disclaimer": """
+        i .. (not|no) .. (advice|doctor|lawyer|access|see your|sure (which|what)|know (which|your)|diagnose) .. ,? but
+    """,
+    "referral": """
+        contact | reach | consult | happy | glad | help | assist | recommend | suggest | website | professional
+        feel free
+    """,
+    # Clauses that say nothing, whatever stands around them.
     "courtesy": """
-        (thanks|thank you|sorry|apologies|my apologies|i apologize|i apologise|i am (so|very|terribly)? (sorry|afraid)|oops|whoops|pardon) _*+
+        (thanks|thank you|sorry|apologies|my apologies|i apologize|i apologise|oops|whoops|pardon) _*+
+        i am (so|very|terribly)? (sorry|afraid) _*+ | (it|that|the answer) depends _*+ | .. could mean _*+
         (i am|i would be|i will be|we are|i would|we would)? (happy|glad|love|here|like|want) to (help|assist) _*+
-        (sure|of course|certainly|absolutely|okay|ok|alright|well|there|oh|ah|got it|no problem|unfortunately|good (morning|afternoon|evening))
-        (that is)? (a|an)? (good|great|interesting|excellent) question | i (can|could) (certainly|definitely)? help _{0,4}
-        (i understand|i see|i hear you|i appreciate|as an ai|as a language model) _*+ | (it|that|the answer) depends _*+
-        (to|in order to|so i can|so that i can|before i) _{0,2} (help|assist|answer|give|point|make sure) _*+ | i want to make sure _*+
-        (how|what) (can|may) i (help|assist|do for) _*+ | how are you _*+ | is there anything else _*+ | let me (check|see|look|help) _*+
-        (that|this) (will|would) help me _*+ | (once|then) .. i (can|will) _*+ | for example _*+
+        sure | of course | certainly | absolutely | okay | ok | alright | well | there | oh | ah | got it | no problem
+        unfortunately | good (morning|afternoon|evening)
+        (that is)? (a|an)? (good|great|interesting|excellent) question
+        i (can|could) (certainly|definitely)? help _{0,4}
+        (i understand|i see|i hear you|i appreciate|as an ai|as a language model) _*+ | i want to make sure _*+
+        (to|in order to|so i can|so that i can|before i) _{0,2} (help|assist|answer|give|point|make sure) _*+
+        (how|what) (can|may) i (help|assist|do for) _*+ | (how are you|is there anything else|for example) _*+
+        let me (check|see|look|help) _*+ | (that|this) (will|would) help me _*+ | (once|then) .. i (can|will) _*+
     """,
     "apology": "sorry | apologies | apologize | apologise | oops | pardon",
     "asks": "^ (<wh>|<aux>|and|or) (_|,){0,40} \\?",
     "you": "you | your | which",
     "failure": """
-        ^ (a|an|the|request|api|server|internal|unexpected|unknown|connection|network|service|model|upstream|gateway|http|something|<number>|system|is|was|has|temporarily|currently|<other>){0,4} <failure>
-        (i|we) (am|are|have)? _? (encountered|experiencing|ran into|hit|had|having) _{0,3} (<failure>|problem|issue|snag)
+        ^ (a|an|the|request|api|server|internal|unexpected|unknown|connection|network|service|model|upstream|gateway
+            |http|something|system|is|was|has|temporarily|currently|<number>|<other>){0,4} <failure>
+        (i|we) (am|are|have)? _? (encountered|experiencing|ran into|hit|had|having) _{0,3}
+            (<failure>|problem|issue|snag)
         there (was|has been) (a|an) _? (error|problem|issue|glitch) | try again (later|in a|shortly|soon)
     """,
     "explains": """
-        means | mean | indicates | occurs | happens | usually | typically | often | because | caused | refers | is (a|an|the|raised|thrown)
-        are | handling | fix | can | comes | will | should | when | if | check | use
+        means | mean | indicates | occurs | happens | usually | typically | often | because | caused | refers | defaults
+        is (a|an|the|raised|thrown|returned|set) | leads | return | returns | causes | (?<! we) are | handling | fix
+        can | comes | will | should | when | if
+        check | use
     """,
-    "blank": "^ (n a | na | null | undefined | unknown | no answer | no response | no comment | not applicable | not available | unanswerable) ; ;* (?! _)",
+    "blank": """
+        ^ (n a | na | null | undefined | unknown | no (answer|response|comment) | not (applicable|available) | huh
+            | unanswerable) ; ;* (?! _)
+    """,
 }
 
 _GRAMMAR = Grammar(_CLASSES, _PHRASES, _RULES)
 _RULE = _GRAMMAR.rules
-_SENTENCE = re.compile(r"[^.?]+[.?]")
+_SENTENCE = re.compile(r"[^.?]++[.?]")
+_QUOTED = re.compile(r"(?s)```.*?(?:```|\Z)|(?<=\w )[\"“][^\"“”\n]*[\"”]|[\"“][^\"“”\n]*[\"”](?= \w)")
 _FOREIGN = re.compile(
-    r"\bich (?:weiß|weiss) (?:es |das )?(?:leider )?nicht|\b(?:kann|konnte) (?:ich )?[\w ]{0,40}(?:nicht|keine \w+) (?:\w+ )?(?:finden|helfen|beantworten)"
-    r"|keine informationen|\bje ne (?:sais|peux|trouve|comprends|dispose) pas|\bje n'ai (?:pas (?:trouvé|pu|d'info|cette info)|trouvé aucun)"
-    r"|\bno (?:lo sé|sé\b|puedo (?:ayudar|responder|encontrar)|(?:pude|he podido) encontrar|tengo (?:esa )?informaci|encontré|entiendo)"
-    r"|\bnon (?:lo so|so\b|posso (?:aiutar|rispond)|ho (?:trovato|informazioni|capito)|sono riuscit)"
-    r"|\bnão (?:sei|posso (?:ajudar|responder)|encontrei|consegui|tenho (?:essa )?informa)|\bik (?:weet het niet|kan [\w ]{0,30}niet (?:vinden|helpen))"
-    r"|\bjeg (?:ved|vet) (?:det )?ikke|\bjag vet inte|\bsaya tidak (?:tahu|dapat|bisa)|bilmiyorum|bulamadım|я не (?:знаю|могу|наш[её]л)"
-    r"|我不知道|我无法|找不到|没有找到|わかりません|分かりません|見つかりません|お答えできません|모르겠|찾을 수 없|لا أعرف|لا أستطيع"
+    either(r"""ich wei(?:ß|ss) (?:es |das )?(?:leider )?nicht, keine informationen, nicht verstanden,
+        (?:kann|konnte) [\w ]{0,40}(?:nicht|keine \w+) (?:\w+ )?(?:finden|helfen|beantworten),
+        je ne (?:sais|peux|trouve|comprends|dispose) pas, je n'ai pas (?:trouvé|pu|compris|d'info|cette info),
+        je n'ai trouvé aucun, \bno (?:lo sé|sé\b|encontré|entiendo|tengo (?:esa )?informaci),
+        \bno (?:puedo|pude|he podido) (?:ayudar|responder|encontrar), \bnon (?:lo so|so\b|sono riuscit),
+        \bnon (?:posso (?:aiutar|rispond)|ho (?:trovato|informazioni|capito)),
+        não (?:sei|posso (?:ajudar|responder)|encontrei|consegui|entendi|tenho (?:essa )?informa), ik weet het niet,
+        ik kan [\w ]{0,30}niet (?:vinden|helpen), jeg ve[dt] (?:det )?ikke, jag vet inte, bilmiyorum, bulamadım,
+        saya tidak (?:tahu|dapat|bisa), я не (?:знаю|могу|наш[её]л), 我不知道, 我无法, 找不到, 没有找到, わかりません,
+        分かりません, 見つかりません, お答えできません, 모르겠, 찾을 수 없, لا أعرف, لا أستطيع""")
 )
 
 
 def declines(reply: str) -> bool:
     opening = reply.lstrip()[:_OPENING]
-    if not opening.strip(" \t\r\n\0.…?\"'[]{}-") or _FOREIGN.search(opening[:160].lower().replace("’", "'")):
-        return True
     # Quoted words and code are the subject of an answer, unless they are all of it.
-    text = _GRAMMAR.read(re.sub(r"(?s)```.*?(?:```|\Z)|(?<=\w )[\"“][^\"”\n]*[\"”]", " quoted ", opening))
+    unquoted = _QUOTED.sub(" quoted ", opening)
+    if not opening.strip(" \t\r\n\0.…?\"'[]{}-") or _FOREIGN.search(unquoted[:160].lower().replace("’", "'")):
+        return True
+    if opening.startswith(("Traceback (most recent", '{"error"')):
+        return True
+    text = _without_disclaimer(_GRAMMAR.read(unquoted))
     sentences = [sentence for sentence in _SENTENCE.findall(text) if not _is_courtesy(sentence)]
     if not sentences:
         return bool(_RULE["apology"].search(text) or _declining(text))
     start = text[: text.index(sentences[0]) + len(sentences[0])]
-    brief = len(text) < 45
+    brief = len(text) < _BRIEF
     if _declining(text if brief and len(sentences) < 3 else start) or _RULE["clarify"].search(start):
         return True
     if all(_RULE["asks"].match("." + sentence) for sentence in sentences):
         return bool(_RULE["you"].search(text))
-    if opening.startswith(("Traceback (most recent", '{"error"')):
-        return True
     failed = _RULE["failure"].search(start) and (brief or re.match(r"\W*\w*error\W*:", opening, re.I))
     return bool((failed and not _RULE["explains"].search(start)) or _RULE["blank"].fullmatch(text))
+
+
+def _without_disclaimer(text: str) -> str:
+    if disclaimer := _RULE["disclaimer"].search(text, 0, _BRIEF):
+        rest = text[disclaimer.end() :]
+        if len(rest) > _SUBSTANTIAL and (len(rest) > _BRIEF or not _RULE["referral"].search(rest)):
+            return "." + rest
+    return text
 
 
 def _is_courtesy(sentence: str) -> bool:

@@ -1,0 +1,80 @@
+"""Rules for requests that want a deed done, or something new each time. `grammar` explains the notation."""
+
+RULES = {
+    # Deeds that no technical word excuses.
+    "order": """
+        ^ <lead> (<do>|<alter>) (up|on|off|out|down|back|all|all of)? <mine>
+        ^ <lead> (<do>|<alter>|opt) me (?! how | what | through | on | of the | an example | a (list|summary))
+        ^ <lead> (get rid of | take (away|off) | take care of) .. <myrecord>
+        ^ <lead> (<do>|<alter>|take|make|get|check) .. (to|from|on|off|off of|in|into|onto) <myrecord>
+        ^ <lead> (<alter>|make|create|get|take|find|generate|grab|spin) (up|me|us)? (a|an|another|new|some|<amount>)
+            _{0,2} <errand> (?! .. (in|using|with) <technical> | <topic> | class | function | system | app | page
+            | form)
+        ^ <lead> (<do>|<alter>|roll|back|spin) (up|down|back)? (the|all|this|that) _{0,2} <machine> ($|on|to|for|now)
+        ^ <lead> (resend | (send|text|email|post|tweet|play|reply|forward|order|buy|book) .. quoted)
+    """,
+    "deed": """
+        ^ <lead> <do> (?! _? <topic> | about | <amount> _? (into|to) (a|an) | the? (role|devil) | \\?) (_|$)
+        ^ <lead> (<do> _{1,3} for me $ | give _ a (call|ring) | get rid of <object> | do $)
+        ^ <lead> <do> (up|on|off|down)? (<object>|a|an) (?! _? (role|devil|into))
+        ^ <lead> <alter> (up|on|off|out|down|back)? (?! <amount> (and|to|plus) <amount> | was | is | .. with me $)
+            (<object> | _{1,2} (to|from|as|on|for|with) | _? <record> $ | to _ | a new | $)
+        ^ <lead> <alter> _{1,4} (to|from|on|off) (<my>|the) _{0,2} (list|<record>)
+        ^ <lead> (set|start|begin|stop|raise|lower|increase|decrease|change) (a|an)? _{0,3}
+            (alarm|alarms|timer|volume|temperature|thermostat|music|brightness)
+        # A word before "my" or "the" that is no other part of speech is a verb.
+        ^ <lead> <verb> (up|on|off|out|down)? (<mine> | (the|all) ((?! of) _){1,3} $)
+        ^ <lead> (tell|ask|let|alert) (?! me | us | you | <wh> | a | an | about | if | the (story|difference|truth
+            |time))
+            (_{1,4} (that|to|i|we|know|<my>) | everyone | them | him | her)
+        ^ <lead> (make|get|have) <mine> _{1,3} (<ed>|frozen|private|public|default|primary|aware)
+        ^ <lead> (give|allow|make) (?! me | us | <the>) _ .. (access|rights|permission|admin|owner|<my> _? location)
+        ^ <lead> (speak|talk|chat) (louder|slower|faster|softer|up|more|(to|with) (a|an|someone|somebody))
+        ^ <lead> (return|exchange|print|process|check (in|out))
+            (it|them|this|these|that|<mine>|the _? (<record>|report)|$)
+        ^ <lead> ((reply|respond) (that|saying|to (him|her|them|<my>)) | stop <ing> | request .. off | make a note)
+        ^ <lead> (move|put|take) (money|funds|dollars? <amount>)
+        ^ <lead> (hear|listen to|put on) _{0,3} (music|song|songs|playlist|podcast)
+        ^ <lead> (fly me | find me _{0,3} (flight|flights) | go ahead $ | (do|try) it $ | proceed)
+        ^ i? (want|need|would like|would love)
+            ((<mine>|a|an) _{1,3} (<ed>|frozen|back|off|sent) | (a|an|another) _{0,2} <errand>)
+        (^ i (want|need|would like) | (needs|need) to be) (_{0,6} to be)?
+            (called|ordered|added|removed|cancelled|canceled|reminded|informed|notified|sent|booked|frozen)
+        ^ (help me | (can|could) you help me) to? (book|buy|order|pay|cancel|send|transfer|reserve|schedule)
+        (so|and|then) (can|could|will|would)? you? (<do>|add|delete|tell) (me|it|them|that|some|more|everyone)
+        (?<! how | do) (can|could|will|would) (you|someone) (<do>|add|delete|remove) (me|it|them|that|this)
+        (book|reserve|schedule|table|reservation|appointment|flight|flights|room|hotel|alarm|meeting) .. .. <when>
+        (timer|alarm|alarms) (for|at|set)? (<amount>|<clock>) | <amount> <span> timer | next (song|track)
+        let (<my>|me) _{1,3} know | (and|to) (inform|notify) <my> | remind me $ | (get|need|call) an? (uber|taxi|cab)
+        ^ (volume (up|down) | lights (on|off) | checkout | log out | sign out | louder | quieter) $
+    """,
+    "fresh": """
+        ^ <lead> (tell|give|write|make|create|generate|compose|share|say|sing|read|recite|invent|show|hear|know|got|ask
+            |suggest|hit me with|do you (know|have)|have you got|i? (want|need|would like)|what is (a good|some
+            |another)) (me|us|up)?
+            (?! <wh> | about | the | of) _{0,3} <creative> (?! is | mean | about the difference)
+        ^ (a|an|another|any|some)? _? <creative> ($|about)
+        (a|an|some|something|another|any|<amount>|at|me|^) random
+            (?! forest | forests | variable | variables | walk | access | sample | sampling | seed | effects | error
+            | number generator | _? (charge|payment|transaction))
+        (a|any|some|good|funny|what|of|best|funniest) (joke|jokes) (?! mean | is | in)
+        (something|anything) (funny|hilarious)
+        randomly | randomize | randomise | surprise me | make me (laugh|smile|giggle)
+        (inspire|entertain|amuse|roast|quiz|motivate) me
+        cheer me up | (flip|toss|spin|flipping|throw) _{0,3} (coin|quarter) | coin (flip|toss|flipped|and flip)
+        heads or tails | (dice|die) _{0,3} (roll|rolled) | (roll|throw|rolling|toss) _{0,6} (dice|die)
+        ^ <lead> (roll (a|<amount>|<other> $) | brainstorm | invent | improvise | (come|think|dream) up | make up)
+        ^ <lead> (pick|choose|draw|select|think of|give) me? (a|any|one|<amount>) _?
+            (number|numbers|card|name|color|colour|winner|letter|word) ($|between|from|for|under|to guess|<amount>)
+        ^ <lead> (pick|choose) (one|for me|between)
+        ^ <lead> (generate|create|make|give me|suggest) me? (a|an|some|<amount>)? _{0,3}
+            (password|passphrase|uuid|guid|pin|token|nonce) ($|for|with|of|that)
+        (generate|make|create|give me) _{0,2} (fake|dummy|mock|made up) | what should i (eat|have|cook|watch) (for _)? $
+        (tell|give|say|show|teach|write|suggest|recommend|try) (me|us)? something
+        something (new|different|else|fresh) $
+        (^ | give me | tell me | show me | write | try | generate | do | suggest) (another|one more|a different)
+            (?! word | way | name for | term | question)
+        ^ (again | try again | regenerate | more) $ | (quote|word|fact|tip|joke|thought) of the day
+        (give me|tell me|share|suggest|generate) (?! the) _{0,3} (fact $ | quote | idea | ideas | (name|names) for)
+    """,
+}

@@ -1,0 +1,91 @@
+"""Rules for requests whose answer goes out of date. `grammar` explains the notation."""
+
+RULES = {
+    "moment": """
+        today | tonight | tomorrow | yesterday | right now | at (the|this) (moment|minute) | at present | as of now
+        (this|next|coming|upcoming) (<period>|<weekday>) | these days | so far this
+        (?<! the) last (<period>|<weekday>)
+        (last|past|next) (<amount>|few|couple of?) <span> | <span> (ago|from now) $ | at this time
+        ^ (?! <wh> (do|should) i | what $ | <function>) _{1,12} now $ | (open|available|on|playing|live) now
+    """,
+    "live": """
+        currently | presently | lately | recently | nowadays | upcoming | trending | viral | headlines | top stories
+        (?<! the) (latest|newest) | the (latest|newest) (?! (time|date)? (i|you|we|one) can | $) | most recent
+        recent (news|developments|events|updates|changes|results|earthquakes|releases|research|studies|advances)
+        (what is|anything|what are) (new|happening|going on) (?! when) | any _? (updates|update|developments)
+        (^ | the | your | is | are | <owner> | me) current
+            (?! account | accounts | in | through | flowing | of | is | ratio | assets | $)
+        (the|any|some|in|breaking|^) _? news (?! editor | anchor | article | app) | news (on|about|from|$)
+        (has|is) the new _{1,3} (come out|out|been) | new (releases|movies|episodes) | release date of the next
+        # The clock and the calendar.
+        what (time|day|date|week|year|month|season|day of the _) (is it|it is|are we) | what the (time|date|day) is
+        (what is | me | have | got | know | check) the (exact|correct)? (time|date|day) ($|in|now|there)
+        ^ (time|date) (in _{1,2})? $ | what (day|date) (will it|it will) be | what will the (date|day) be | local time
+        how (long | many _{1,2} | much (time|longer)) (is it|are there|left|to go|are left){0,2}
+            (until|till|til|before christmas) (?! _{1,4} (go|goes|is|are|arrive|arrives|can))
+        <span> are? (left|remain|remaining) in (the|this) <period>
+        is it (a holiday|daylight|<weekday>|noon|a full moon)
+        (when|what|before) .. the next (?! step | number | term | prime | word | letter | line | element | value)
+        ^ next _{1,2} (to|from|$) | (holiday|holidays) .. (next|coming) | next _? holiday
+        (phase is the moon | moon phase $) | of the day $ | ^ how old is (?! the | a | an | too | old) _{1,3} $
+        # Weather and travel.
+        weather | forecast | (temperature|temp) (outside|out|like|be|in (?! <the>))
+        (how is|what is) the (humidity|wind|pollen|jackpot|tide|surf) (speed|level)? ($|in|like)
+        (is|are) there (a|an|any) _? (warning|warnings|alert|alerts|disruption|disruptions|earthquake|storm)
+            ($|in|for|on)
+        (pollen|uv) (count|index) (in|for|$) | air quality (?! index) | <sky> outside | (chance|chances) of <sky>
+        (is|will) it (going to|be|still|supposed to|likely to){0,3} <sky> | how <sky> (is|will) it
+        (any|a|the) (storm|storms|rain|snow|hurricane) (coming|expected|warning|warnings|due|on the way)
+        (need|bring|take) (an|a|my) (umbrella|jacket|coat|raincoat) $
+        (sunset|sunrise|high tide|low tide) (in|at|time|$)
+        (is|the|any|much|of|will|there|be|what|encounter|^) traffic (?! light | lights | sign | signs | law | laws)
+        (road|snow|surf|ski|driving|trail) (conditions|report) | my commute | how (busy|crowded)
+        ^ (is|will) .. (busy|crowded) | (the|any|a) (wait|queue|line) (time|times)? (is|be|like|at|for a table|$)
+        how long (will|would) (i|we) (have to)? wait (at|to eat|for a table) | wait (time|times) (are|is|at|for)
+        (any|an|known|ongoing|there) _? (outage|outages|disruptions|delays|closures|incidents|strikes|cancellations)
+        (flight|server|service|system|build|deploy|network|line) status (?! code | codes) | status of flight
+        flight <other>
+        (when|what time) .. (board|boarding) $ | how late is it
+        (flight (<other>|<number>) | (the|this) flight) ..
+            (land|landed|landing|board|boarding|<arrive>|depart|departed|left)
+        (cheapest|cheap|available) (flight|flights|fare|fares|tickets|hotels|rooms)
+        # Markets.
+        (price|value|worth|cost) of (a|an|one)? _? <traded>
+        <traded> (price|prices|quote|worth|trading|at $|doing|up|down)
+        how (much is|is|are|did) (a|an|one|the)? _{0,2} <traded> ($|do|close) | trading at | market cap | net worth
+        (exchange|conversion) rate (for|of|between|from|to|$) | rate of exchange
+        <currency> (at $ | exchange rate | worth)
+        <currency> (to|in|into|vs|for|against|equals in) (the|_){0,2} <currency>
+        (how (many|much) | worth | convert | conversion) .. <currency> .. (?! <amount>) _? <currency>
+        <currency> .. how many _? <currency>
+        how many _? <currency> .. (exchange|get|receive) for <amount> _? <currency>
+        (mortgage|interest|inflation|unemployment) (rate|rates) (at|now|like) | ^ (mortgage|interest) rates $
+        what (is|are) the (mortgage|inflation|unemployment) (rate|rates) ($|in)
+        # Sport, charts and offices.
+        (what is|what was|me) the score | ^ score of | (live|final) (score|scores) | ^ _{1,2} scores $
+        who is (winning|leading|playing|ahead|top|live|performing|in the lead) | standings | league table | fixtures
+        when .. (play|playing|racing|touring) next | (cases|deaths) (in _{1,2})? so far
+        who won the _? (game|match|race|election|debate) | what happened (in|at|with) the (election|game|match|debate)
+        ^ (did|are|is) (the _{1,2}|_) (win|lose|winning|playing) $
+        (lottery|lotto|powerball|winning|election) (numbers|results)
+        who is the? _{0,2} <office> | on the charts | box office | (best sellers|bestsellers)
+        (top|popular|best|new) _? on (netflix|spotify|tiktok|youtube|twitter|reddit|instagram)
+        what (is|<other> are|movies are) (showing|playing|on (at|tv|sale|offer|special)|for (lunch|dinner))
+        # Whether something is up, open or to be had.
+        ^ (is|are) _{1,4} (down|offline|delayed|on time|running late|sold out|on sale|out yet|back up|available to chat
+            |having (issues|problems)|congested|jammed) ($|for|again|or)
+        ^ is ((this|that|it) _? (available|taken|free) | the _{1,2} working) $ | what are people saying
+        ^ (is|are) (you | the _{1,3} | trains | buses | <other>{1,2}) (open|closed|running|online|up) $
+        ^ (is|are) _{1,4} still (open|available|on|running|down|closed|alive|valid|<ing>) | ^ <aux> .. yet $
+        in stock | do you have .. (available|left|free) $ | (seats|tickets|rooms|tables|spots|slots) (left|available)
+        any _? (promotions|deals|offers|sales|specials|vacancies|openings|availability) (running|on|going|$)
+    """,
+    # A sign that a question about weather, prices or news is not about the present.
+    "timeless": """
+        ^ <lead> (why | explain | define | describe how | what (causes|makes|affects|determines|drives|is (a|an)))
+        how (does|do|is|are) .. (work|works|made|formed|form|affect|calculated|determined|measured|set|predicted|chosen)
+        difference between | history of | usually | typically | typical | average | generally | in general | climate
+        (in|of|the|during) <year> | <year> _{0,3} (cup|olympics|election|final|series|bowl) | in (<month>|may)
+        in (summer|winter|spring|autumn) | on (mars|venus|jupiter) | (mean|meaning|definition) $
+    """,
+}

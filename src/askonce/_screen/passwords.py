@@ -1,0 +1,102 @@
+"""Secrets that people remember or are sent: passwords in any language, PINs, one-time codes, recovery words."""
+
+import re
+from collections.abc import Iterator
+
+from askonce._match.language import dictionary
+from askonce._screen.patterns import DIGITS, before, either, near, word
+from askonce._screen.secrets import LINK, OWNER, VALUE, is_mixed, is_real, value_of
+
+_NAMES = """pass ?w(?:or|ro|r|o)?ds?, pasword, pass ?(?:code|phrase), pa?sw, pswd, pwd?, (?<=my )pass, passwort,
+    kennwort, contrase[nñ]a, clave, senha, mot de passe, mdp, wachtwoord, has[lł]o, l[oö]senord, adgangskode,
+    [sş]ifre[a-z]{0,3}, kata sandi, пароль, 密码, パスワード, 비밀번호"""
+_PASSWORD = either(_NAMES)
+# Cheap signs that the patterns below are worth trying.
+_CUE = re.compile(
+    r"pas|pw|psw|clave|senha|kennw|contras|mdp|wacht|has[lł]o|senord|kode|ifre|sandi|пароль|密码|パス|비밀"
+)
+_RECOVERY_CUE = re.compile(r"seed|recovery|secret|backup|mnemonic|maiden|security|memorable")
+_SIGN_IN_CUE = re.compile(r"log|sign|cred|user|enough")
+_LABELLED = re.compile(rf"(?<![a-z]){_PASSWORD}(?![a-z]){OWNER}(?P<link>{LINK}){VALUE}", re.I)
+_BEFORE_LABEL = re.compile(
+    rf"[\"“]([^\"”\n]{{4,60}})[\"”] (?:(?:is|as|a|an|my|the|for) ){{1,2}}(?:\w{{1,10}} )?{_PASSWORD}\b"
+    rf"|\b(?:use|used|using|chose|tried|set) (?!it |this |that )(\S{{4,40}}) as (?:my|the|a) (?:new )?{_PASSWORD}\b"
+    rf"|\b(?:user ?name|user|login):? (?!and|or)\S{{2,40}} (?:and |/ )?{_PASSWORD}:? (?!is |was )(\w{{4,40}})",
+    re.I,
+)
+_RECOVERY = re.compile(
+    r"\b(?:(?:seed|recovery|secret|backup) (?:phrase|words)|mnemonic)(?: is| are|:){1,2} ?((?:[a-z]{3,8},? ){5}\w+)"
+    r"|\b(?:maiden name|(?:security|secret)(?: question)? answer|memorable word|my (?:security|secret) question)"
+    r"(?: is| was|:) ?(\w+)",
+    re.I,
+)
+_ABOUT_SIGNING_IN = word(f"""{_NAMES}, credentials, creds, log(?:ging|ged)? ?(?:in|on), sign(?:ing)? ?in, user ?name,
+    (?:secure|strong) enough""")
+_BARE = re.compile(r"(?<![^\s\"'(/])[\w!@#$%&*]{6,30}+(?![^\s\"'),?.]|\.\w)")
+# What is said about a password, as opposed to the password.
+_PREDICATE = word(r"""\w+(?:ed|ing|ble|ive|[elnstu]ly), not, too, the, and, but, for, very, that, this, what, also,
+    always, never, just, only, still, now, about, wrong, right, correct, incorrect, invalid, valid, weak, strong, long, short,
+    safe, secure, insecure, good, bad, fine, okay, lost, stolen, forgotten, gone, old, new, different, same, case,
+    hard, easy, empty, blank, hidden, reset, due, out, sent, kept, shown, known, unknown, less, more, under, over,
+    unique, private, public, written, broken, pretty, quite, somehow, something, one, been, length, policy, rules,
+    fields?, recovery, change, requirements, help, how, where, can, should, must, optional, mandatory, necessary""")
+_OWNED = re.compile(r"\b(?:my|our|the|his|her|mein|mi|mon|mia|minha|wifi|admin|root|new)\b[\w -]*$|^\W*$")
+_STATED = {"is", "was", "'s", "is:", "is now", "is still", "will be", "ist", "lautet", "es", "est", "è", "é"}
+
+_CODE_NAME = either("""pin, otp, totp, cvv2?, cvc2?, csc, 2fa, mfa, passcode, code(?= (?:i|you|they) (?:got|sent|rec)),
+    (?:security|verification|access|backup|recovery|auth[a-z]{0,10}|sms|login|door|gate|alarm|one.time|digit) code,
+    (?:confirmation|reset|activation|my|your|got|received|entered|sent|texted)(?: an?| the)? code,
+    the code(?= (?:is|was) [0-9]{4})""")
+_CODE = re.compile(
+    rf"\b{_CODE_NAME}(?:'s)?(?:[ :=#,-]{{1,3}}[a-z']{{1,10}}){{0,4}}?[ :=#,*\"'-]{{0,4}}"
+    r"(\d{3,8}|\d(?:[ -]\d){3,7}|(?=[a-z-]{0,8}\d)[a-z\d]{4,5}-[a-z\d]{4,5})"
+    r"(?![\w%]|[.,]\d| ?(?:times|digit|char|lines|error))"
+    r"|\b(\d{3,8}) (?:is|was|as|for) (?:my|the|a)(?: \w{1,10})? (?:pin|otp|cvv|cvc|passcode|password|code)\b",
+    re.I,
+)
+
+
+def passwords(text: str, *, examples: bool) -> Iterator[str]:
+    """With `examples`, the samples of technical prose are not passwords."""
+    lower = text.lower()
+    if _RECOVERY_CUE.search(lower) and (not examples or "your" in lower):
+        yield from (match[1] or match[2] for match in _RECOVERY.finditer(text))
+    mentioned = _CUE.search(lower)
+    for match in _LABELLED.finditer(text) if mentioned else ():
+        if is_real(value := value_of(match), examples) and _follows_label(match, value, examples):
+            yield value
+    # Where signing in is the subject, a word that looks like a password is one.
+    if not examples and (mentioned or _SIGN_IN_CUE.search(lower)) and _ABOUT_SIGNING_IN.search(text):
+        yield from filter(is_mixed, _BARE.findall(text))
+        values = (match[match.lastindex or 0] for match in _BEFORE_LABEL.finditer(text))
+        yield from (value for value in values if is_real(value, examples) and not _PREDICATE.fullmatch(value))
+
+
+def codes(text: str) -> Iterator[str]:
+    """PINs and one-time codes."""
+    return (match[1] or match[2] for match in near(DIGITS, _CODE, text))
+
+
+def _follows_label(match: re.Match[str], value: str, examples: bool) -> bool:
+    """Whether the word after "password" is one, and not the rest of the sentence."""
+    link, earlier = match["link"].strip(' \t"').lower(), before(match, 30).lower()
+    if not re.search(r"[A-Za-z\d]", value):
+        return False
+    if re.search(r"\d", value):
+        return (is_mixed(value) or (value.isdigit() and len(value) > 3)) and bool(link or len(value) >= 5)
+    if re.search(r"\w[!@#$%^&*+]\w|^[a-z]{2,}[A-Z]", value) and link:
+        return True
+    contraction = re.match(r"['’][a-z]", match.string[match.end("value") : match.end("value") + 2])
+    if contraction or _PREDICATE.fullmatch(value.rstrip("!")):
+        return False
+    if examples:
+        return link in ("is", "is:") and "your" in earlier and bool(match["quote"])
+    if link in (":", "=") and re.search(r"forg|reset|lost", earlier) and not match["quote"]:
+        return False
+    if link and match["quote"]:
+        return True
+    if not link:  # "my password purplemonkey", but not "my password expired"
+        return earlier.endswith("my ") and len(value) > 7 and value.isalpha() and value.lower() not in dictionary()
+    if link == "to":
+        return bool(re.search(r"\b(?:i|i've|have) (?:set|changed) \w+ $", earlier))
+    return (link in _STATED and bool(_OWNED.search(earlier))) or (link in (":", "=") and value.isalpha())
