@@ -12,7 +12,7 @@ CONTRACTIONS = {
     "shud": "should", "shld": "should", "cud": "could", "wud": "would", "cn": "can", "wth": "with", "frm": "from",
     "smth": "something", "sth": "something", "ppl": "people", "bc": "because", "cuz": "because", "coz": "because",
     "btwn": "between", "b/w": "between", "idk": "i do not know", "rn": "right now", "yall": "you", "y'all": "you",
-    "ya": "you", "gimme": "give me", "lemme": "let me", "howto": "how to", "thats": "that is", "teh": "the",
+    "ya": "you", "whas": "what is", "whts": "what is", "gimme": "give me", "lemme": "let me", "howto": "how to", "thats": "that is", "teh": "the",
     **{f"{verb}n{mark}t": f"{verb} not" for mark in ("'", "")
        for verb in "do does did is are was were has have had could should would must need".split()},
     **{f"{word}{mark}s": f"{word} is" for mark in ("'", "")
@@ -97,7 +97,7 @@ PARTICLES = {
         zoom in>zoomin out>zoomout, bring down>reduce, cut down>reduce, find out>find, figure out>find,
         work out>workout, look up>find, fill in>complete out>complete, split up>split, clean up>clean, open up>open,
         print out>print, show up>appear, start up>start, hook up>connect, heat up>heat, sum up>sum, clear up>clear,
-        give up>quit, go up>increase down>reduce through>iterate, wear off>wearoff,
+        give up>quit, go up>increase down>reduce , wear off>wearoff,
         take out>remove off>takeoff, put off>postpone, throw away>discard out>discard""".split(","),
     )
 }

@@ -10,6 +10,7 @@ from askonce._match.reading import Term
 
 _ACTIONS = frozenset(map(words.sense, "get make use take come give keep find see put go bring accept".split()))
 """Light words, of which one in the place of another is a change: use a voucher, get a voucher."""
+_MOST_BESIDE = 6  # unshared terms among which a contrast is still what the questions are about
 _JOINS = frozenset(["and", "or"])
 
 
@@ -49,7 +50,8 @@ def _literals(difference: Difference) -> Conflict | None:
         mine = [term for term in difference.asked.own if term.kind == kind]
         theirs = [term for term in difference.stored.own if term.kind == kind]
         if mine or theirs:
-            return _between(kind, bool(mine and theirs) or _close(difference, 1), mine, theirs)
+            vague = any(term.word == "single" for term in mine + theirs) and not (mine and theirs)  # "one" may be "a"
+            return _between(kind, bool(mine and theirs) or (_close(difference, 1) and not vague), mine, theirs)
     return None
 
 
@@ -117,9 +119,14 @@ def _sides(side: Side) -> set[tuple[int, int]]:
 
 
 def _opposed(kind: str, mine: Term, theirs: Term, difference: Difference) -> Conflict:
+    asked, stored = difference.asked, difference.stored
     # "Not accepted" is "declined", and "my card is blocked" asks how to unblock it.
-    alike = mine.negated == theirs.negated and mine.passive == theirs.passive
-    return _between(kind, kind != "antonym" or alike, [mine], [theirs])
+    alike = kind != "antonym" or (
+        asked.reading.negations == stored.reading.negations and mine.passive == theirs.passive
+    )
+    # In two long tellings of one story, opposite words turn up by chance.
+    central = len(asked.weighty) + len(stored.weighty) <= _MOST_BESIDE and "when" not in (mine.word, theirs.word)
+    return _between(kind, alike and central, [mine], [theirs])
 
 
 def _negation(difference: Difference) -> Conflict | None:
@@ -128,7 +135,7 @@ def _negation(difference: Difference) -> Conflict | None:
     if asked.reading.negations == stored.reading.negations:
         moved = mine and theirs and {term.sense for term in mine}.isdisjoint(term.sense for term in theirs)
         return _between("negation", True, mine, theirs) if moved and not (asked.own or stored.own) else None
-    hard = _close(difference, 0)
+    hard = _close(difference, 0) and not (asked.own and stored.own) and abs(len(asked.terms) - len(stored.terms)) <= 1
     if hard or _close(difference, 2) or any(one.negated != other.negated for one, other in difference.shared):
         return _between("negation", hard, mine, theirs)
     return None
@@ -184,9 +191,16 @@ def _one_change(difference: Difference) -> Conflict | None:
     if len(joins[0]) == len(joins[1]) == 1 and joins[0] != joins[1] and "differ" not in asked.skeleton:
         return Conflict("swap", False, tuple(joins[0]), tuple(joins[1]))
     for one, other in () if any(middles) else difference.shared:
-        if one.word != other.word and words.unrelated(one.word, other.word):
+        if one.word != other.word and (words.unrelated(one.word, other.word) or _other_identifier(one, other, asked)):
             return _between("swap", False, [one], [other])
     return None
+
+
+def _other_identifier(one: Term, other: Term, side: Side) -> bool:
+    """Whether a final s makes another name, as in readline and readlines, rather than a plural."""
+    short, long = sorted((one.word, other.word), key=len)
+    named = side.reading.technical or words.unknown(short)
+    return named and long == f"{short}s" and not (one.attributive or other.attributive or short in words.HEADS)
 
 
 _CHECKS = (_literals, _contrast, _negation, _order, _case, _names, _question, _one_change)

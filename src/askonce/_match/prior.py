@@ -7,7 +7,7 @@ question adds narrows it, but gives "miss my flight" and "skip my flight" 0.99, 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from askonce._match import asking, lexicon, roles, words
+from askonce._match import asking, roles, words
 from askonce._match.difference import Difference, Side, compare
 from askonce._match.guard import conflict
 from askonce._match.reading import Term
@@ -24,7 +24,7 @@ _REWORDED = _Bar(0.65, 0.25)
 _CHANGED = _Bar(0.84, 0.9)
 _UNGUARDED = _Bar(0.7, 0.8)
 
-_TYPO = 0.2  # similarity that a slip or shorthand costs
+_TYPO = 0.3  # similarity that a slip or shorthand costs
 _TELLING = frozenset(map(words.sense, "during recommend".split()))  # light words that may still narrow a question
 _MOST_ADDED = 2  # weighty terms
 _MOST_MOVED = 8  # shared terms among which a new order can be understood

@@ -99,7 +99,8 @@ def _terms(tokens: list[str], literals: dict[str, str], literal: bool) -> tuple[
     infinitive = copula = False
     for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         if token in grammar.NEGATIONS:
-            reach = 2
+            # Before the subject, as in "why isn't my card working", it could belong to any later word.
+            reach = 9 if following in grammar.ARTICLES or following in _GRAMMAR else 2
             skeleton.append("not")
         elif (token in _GRAMMAR or token in grammar.ARTICLES) and not _names_something(previous, token, following):
             if token in grammar.ARTICLES:
@@ -154,6 +155,8 @@ def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[s
         if len(chunk) <= words.LONGEST and chunk.isalpha() and chunk.islower():
             tokens += _spell_out(chunk, english)
             continue
+        if chunk == "-" and 0 < at < len(chunks) - 1 and chunks[at + 1] in _GRAMMAR:
+            continue  # a dash between words
         bare = _without_punctuation(chunk)
         lower = bare.lower()
         if len(bare) > words.LONGEST:
@@ -218,7 +221,8 @@ def _spell_out(word: str, english: bool) -> tuple[str, ...]:
     base, mark, clitic = word.rpartition("'")
     if mark and base and clitic in ("s", "", *grammar.CLITICS):
         return (base, grammar.CLITICS[clitic]) if clitic in grammar.CLITICS else (base,)
-    return (words.respell(word),)
+    meant = words.respell(word)
+    return tuple(grammar.CONTRACTIONS.get(meant, meant).split())
 
 
 @lru_cache(16384)

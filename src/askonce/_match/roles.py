@@ -24,9 +24,8 @@ Words = tuple[str, ...]
 def reversed_direction(difference: Difference) -> Words:
     """Flights to Oslo, flights from Oslo."""
     for mine, theirs in difference.shared:
-        if (mine.role, theirs.role) in _DIRECTIONS and not (mine.infinitive or theirs.infinitive):
-            if _governed(difference.asked, mine) and _governed(difference.stored, theirs):
-                return (mine.word,)
+        if (mine.role, theirs.role) in _DIRECTIONS and _both_governed(difference, mine, theirs):
+            return (mine.word,)
     stranded = difference.asked.skeleton[-1:] + difference.stored.skeleton[-1:]
     return stranded if stranded in _DIRECTIONS else ()
 
@@ -160,18 +159,16 @@ def _other_voice(difference: Difference) -> Words:
         for verb, twin in pairs:
             if verb.passive and not twin.passive and _subject(one, verb) == _before(other, twin) == "i":
                 return (verb.word,)
-            if verb.word.endswith("ed") and twin.word.endswith("ing") and twin.attributive:
-                if words.inflected(verb.word, twin.word) and _after(other, twin) in other.reading.senses:
-                    return (verb.word,)
+            pending = twin.word.endswith("ing") and twin.attributive and _after(other, twin) in other.reading.senses
+            if pending and verb.word.endswith("ed") and words.inflected(verb.word, twin.word):  # expired, expiring
+                return (verb.word,)
     return ()
 
 
 def _other_preposition(difference: Difference) -> Words:
     for mine, theirs in difference.shared:
         roles = mine.role, theirs.role
-        if roles[0] == roles[1] or "" in roles or mine.infinitive or theirs.infinitive:
-            continue
-        if not (_governed(difference.asked, mine) and _governed(difference.stored, theirs)):
+        if roles[0] == roles[1] or "" in roles or not _both_governed(difference, mine, theirs):
             continue
         timed = mine.kind == "number" or any(kind == "date" for kind, _, _ in words.CONTRASTS.get(mine.sense, ()))
         same_head = _before(difference.asked, mine, 2) == _before(difference.stored, theirs, 2)
@@ -207,9 +204,13 @@ def _bound(term: Term) -> bool:
     return term.kind != "light" and not term.word.endswith("ly") and term.word not in TECHNOLOGIES
 
 
+def _both_governed(difference: Difference, mine: Term, theirs: Term) -> bool:
+    return _governed(difference.asked, mine) and _governed(difference.stored, theirs)
+
+
 def _governed(side: Side, term: Term) -> bool:
-    """Whether it is the first term after its preposition."""
-    return term.role in (_before(side, term), _before(side, term, 2) if _before(side, term) in grammar.PERSONS else "")
+    """Whether it is the first term after a true preposition."""
+    return not term.infinitive and term.role == _before(side, term, 2 if _before(side, term) in grammar.PERSONS else 1)
 
 
 def _subject(side: Side, verb: Term) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 from string import ascii_lowercase
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 from Stemmer import Stemmer
 
 from askonce._match import grammar, lexicon
@@ -47,7 +47,7 @@ def _synonyms() -> tuple[dict[str, str], dict[str, list[tuple[list[str], str]]]]
     return heads, dict(phrases)
 
 
-_HEADS, PHRASES = _synonyms()
+HEADS, PHRASES = _synonyms()
 
 
 @lru_cache(16384)
@@ -56,8 +56,8 @@ def sense(word: str) -> str:
     base = grammar.IRREGULAR.get(word, word)
     forms = (base, base.removesuffix("s"), base.removesuffix("d"), base.removesuffix("ed"), base.removesuffix("ing"))
     for form in (*forms, f"{forms[-1]}e"):
-        if form in _HEADS and (form == base or len(form) > 2):
-            return stem(_HEADS[form])
+        if form in HEADS and (form == base or len(form) > 2):
+            return stem(HEADS[form])
     return stem(base)
 
 
@@ -130,7 +130,7 @@ def unrelated(one: str, other: str) -> bool:
     """Whether the stemmer has joined two words that cannot stand for each other: organ and organic."""
     if stem(one) != stem(other) or inflected(one, other) or unknown(one) or unknown(other):
         return False
-    return not ({one[-3:], other[-3:]} == {"ing", "ion"} or one.rstrip("s") in _HEADS or other.rstrip("s") in _HEADS)
+    return not ({one[-3:], other[-3:]} == {"ing", "ion"} or one.rstrip("s") in HEADS or other.rstrip("s") in HEADS)
 
 
 def _bases(word: str) -> set[str]:
@@ -144,7 +144,7 @@ def _bases(word: str) -> set[str]:
 
 def unknown(word: str) -> bool:
     """Not an English word: a name, jargon or a typo."""
-    return word not in dictionary() and word not in _HEADS and sense(word) not in CONTRASTS
+    return word not in dictionary() and word not in HEADS and sense(word) not in CONTRASTS
 
 
 def misspelt(typed: str, meant: str, technical: bool) -> bool:
@@ -157,11 +157,15 @@ def misspelt(typed: str, meant: str, technical: bool) -> bool:
     if technical and typed[:-1] in (meant, meant[:-1]):  # print and printf
         return False
     count = dictionary().get(meant, 0)
-    if distance == 1:
-        if len(typed) != len(meant) and len(meant) > 7:
-            return True
-        return len(meant) > 3 and (count >= _COMMON or not unknown(meant) and len(meant) > 6)
-    return distance == 2 and len(meant) > 7 and count >= 10 * _COMMON and typed[:2] == meant[:2]
+    if distance != 1:
+        return distance == 2 and len(meant) > 7 and count >= 10 * _COMMON and typed[:2] == meant[:2]
+    if len(meant) > 3 and (count >= _COMMON or (not unknown(meant) and len(meant) > 6)):
+        return True
+    # Of two rare words, a consonant tells one from the other: sprintf and snprintf, strftime and strptime.
+    short, long = sorted((typed, meant), key=len)
+    at = Prefix.similarity(short, long)
+    slip = at < len(short) and (long[at] in "aeiou" or (at > 1 and long[at] == long[at - 1]))
+    return len(short) < len(long) and len(long) > 4 and (slip or (len(long) > 8 and not technical))
 
 
 _KNOWN = frozenset(
@@ -173,7 +177,7 @@ _KNOWN = frozenset(
 def respell(word: str) -> str:
     """Put right a swapped, doubled or dropped letter, in a function word or one that the lexicon knows."""
     counts = dictionary()
-    if not 2 < len(word) <= LONGEST or word in counts or word in _HEADS or word in grammar.CONTRACTIONS:
+    if not 2 < len(word) <= LONGEST or word in counts or word in HEADS or word in grammar.CONTRACTIONS:
         return word
     guesses = set()
     for at in range(1, len(word)):
@@ -184,12 +188,12 @@ def respell(word: str) -> str:
             guesses.update(word[:at] + letter + word[at:] for letter in ascii_lowercase)
     known = [
         guess
-        for guess in guesses & counts.keys()
-        if guess in grammar.FUNCTION_WORDS or guess in lexicon.LIGHT or stem(guess) in _KNOWN
+        for guess in guesses
+        if guess in counts and (guess in grammar.FUNCTION_WORDS or guess in lexicon.LIGHT or stem(guess) in _KNOWN)
     ]
     return max(known, key=lambda guess: (counts[guess], guess), default=word)
 
 
 def rare(word: str) -> bool:
     """Likely a name or a term of art, which has no synonym."""
-    return word not in _HEADS and dictionary().get(word, 0) < 1200 and dictionary().get(stem(word), 0) < 1200
+    return word not in HEADS and dictionary().get(word, 0) < 1200 and dictionary().get(stem(word), 0) < 1200
