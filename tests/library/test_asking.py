@@ -1,7 +1,10 @@
 """The library's everyday use."""
 
+import dataclasses
 import enum
 import inspect
+import json
+import pickle
 import subprocess
 import sys
 import uuid
@@ -209,3 +212,10 @@ def test_import_and_help_load_nothing_heavy():
         "sys.exit(str({'numpy', 'onnxruntime', 'aiohttp'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == "set()\n"
+
+
+def test_a_reply_is_plain_data(plain, model):
+    cache = plain()
+    for reply in (cache.lookup("Why?"), cache.ask("Why?", model), cache.ask("Why?", model)):
+        assert pickle.loads(pickle.dumps(reply)) == reply
+        assert json.loads(json.dumps(dataclasses.asdict(reply)))["reason"] == reply.reason

@@ -97,11 +97,15 @@ def test_embedder_fails_at_start_up(plain, embedder, model, clock, monkeypatch, 
     assert cache.health().status == "ok"
 
 
+LOOSE = "How do I reset my password if I need to?"
+
+
 def test_a_broken_verifier_never_makes_a_hit(real, model):
     cache = real()
     cache.ask("How do I reset my password?", model)
+    assert cache.explain(LOOSE).hit
     cache._engine.models.verifier = fail(RuntimeError("quotes the question"))
-    reply = cache.lookup("What are the steps to reset my password?")
+    reply = cache.lookup(LOOSE)
     assert (reply.hit, reply.reason, reply.detail) == (False, "error", "verifier")
     assert cache.health().problems == {"verifier": "RuntimeError"}
 

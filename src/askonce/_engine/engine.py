@@ -39,7 +39,7 @@ from askonce._request.scope import Request, prepare
 from askonce._settings import Settings
 from askonce._stores import make_store
 from askonce._stores.interface import Store
-from askonce._stores.records import Filter
+from askonce._stores.records import Entry, Filter
 
 Check = Callable[[str, Reply], bool | Coroutine[Any, Any, bool]]
 """Given the question and the hit that it would get, says whether to serve it."""
@@ -127,6 +127,17 @@ class Engine:
             return await asyncio.to_thread(self.prepare, query)
         return self.prepare(query)
 
+    def repeat(self, hit: Reply) -> Reply | None:
+        """An exact hit once more, for a caller who knows that the store has not changed. None if it is outdated."""
+        attempt: Attempt = hit._origin[1]
+        request, entry = attempt.request, attempt.entry
+        if entry is None or self._flights.write_of(request.id) or not self._lookup.fresh(entry, request):
+            return None
+        attempt.started = time.perf_counter()
+        reply = self._hit(attempt, entry, hit.answer)
+        self.recorder.decided(attempt, reply)
+        return reply
+
     def finish(self, miss: Reply, answer: Answer) -> Reply:
         """Store the answer, if it may be, and return after the commit."""
         attempt = self._attempt_of(miss)
@@ -153,7 +164,7 @@ class Engine:
 
     def abandon(self, miss: Reply) -> None:
         """No answer will come, so let a waiting request take over."""
-        flight = miss._miss and self._attempt_of(miss).flight
+        flight = None if miss.hit else self._attempt_of(miss).flight
         if flight and flight.leader is not None:
             self._flights.land(flight, answered=False)
 
@@ -277,26 +288,23 @@ class Engine:
             attempt.reason, attempt.detail = "audit", attempt.reason
 
     def _reply(self, attempt: Attempt) -> Reply:
-        asked, entry = attempt.request.id, attempt.entry
-        if entry is None or not attempt.hit:
-            return Reply(None, False, attempt.reason, asked, attempt.similarity, attempt.detail, _miss=(self, attempt))
-        now = self.clock()
-        return Reply(
-            json.loads(entry.answer),
-            True,
-            attempt.reason,
-            reply_id(entry.id, asked),
-            attempt.similarity,
-            attempt.detail,
-            matched=entry.question,
-            age=max(now - entry.created, 0),
-            ttl=None if entry.expires is None else entry.expires - now,
-        )
+        if attempt.entry is not None and attempt.hit:
+            return self._hit(attempt, attempt.entry, json.loads(attempt.entry.answer))
+        reply = Reply(None, False, attempt.reason, attempt.request.id, attempt.similarity, attempt.detail)
+        reply._origin = self, attempt
+        return reply
+
+    def _hit(self, attempt: Attempt, entry: Entry, answer: Any) -> Reply:
+        now, id = self.clock(), reply_id(entry.id, attempt.request.id)
+        age, ttl = max(now - entry.created, 0), None if entry.expires is None else entry.expires - now
+        reply = Reply(answer, True, attempt.reason, id, attempt.similarity, attempt.detail, entry.question, age, ttl)
+        reply._origin = self, attempt
+        return reply
 
     def _attempt_of(self, miss: Reply) -> Attempt:
-        if not isinstance(miss, Reply) or miss._miss is None or miss._miss[0] is not self:
+        if not isinstance(miss, Reply) or miss.hit or miss._origin is None or miss._origin[0] is not self:
             raise ConfigError("save takes a miss that this cache's lookup returned; a hit is already stored")
-        attempt: Attempt = miss._miss[1]
+        attempt: Attempt = miss._origin[1]
         return attempt
 
     def _finish_aside(self, miss: Reply, answer: Answer) -> Flow[Reply]:
@@ -305,6 +313,6 @@ class Engine:
         if write is None:
             self._flights.land(attempt.flight, answered=True)
             return replace(miss, answer=answer.value, not_stored="overloaded")
-        self._flights.writing(write, attempt.flight, attempt.request.scope, attempt.vector)
+        self._flights.writing(write, attempt.flight, attempt.request, attempt.vector)
         yield write, None
         return write.result()

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
+from askonce._request.scope import Request
 from askonce._stores.records import Vector
 
 MAX_WAIT = 60  # seconds, after which a waiting request calls the model itself
@@ -35,6 +36,7 @@ class Flights:
         self._lock = threading.RLock()  # the garbage collector can abandon a dropped stream inside `join`
         self._flights: dict[str, Flight] = {}
         self._writes: dict[Future[Any], tuple[str, Vector | None]] = {}
+        self._writing: dict[str, Future[Any]] = {}
         self.landings = 0
 
     def join(self, id: str, caller: Caller | None, *, lead: bool) -> tuple[Flight | None, bool]:
@@ -60,11 +62,22 @@ class Flights:
             self.landings += 1
         flight.landed.set_result(answered)
 
-    def writing(self, write: Future[Any], flight: Flight | None, scope: str, vector: Vector | None) -> None:
-        if flight is not None:
-            flight.leader = None
-        self._writes[write] = scope, vector
-        write.add_done_callback(lambda _: self._writes.pop(write, None))
+    def writing(self, write: Future[Any], flight: Flight | None, request: Request, vector: Vector | None) -> None:
+        def written(_: object) -> None:
+            with self._lock:
+                self._writes.pop(write, None)
+                if self._writing.get(request.id) is write:
+                    del self._writing[request.id]
+
+        with self._lock:
+            if flight is not None:
+                flight.leader = None
+            self._writes[write], self._writing[request.id] = (request.scope, vector), write
+        write.add_done_callback(written)
+
+    def write_of(self, id: str) -> Future[Any] | None:
+        """The write that is about to replace this entry, if any."""
+        return self._writing.get(id)
 
     def writes(self) -> dict[Future[Any], tuple[str, Vector | None]]:
         """Writes that follow their response, with scope and vector."""

@@ -48,6 +48,10 @@ class Lookup:
         request = attempt.request
         if request.kept_out is not None:
             return attempt.miss(*request.kept_out)
+        if (write := self._flights.write_of(request.id)) is not None:
+            yield write, self._settings.deadline
+            if not write.done():  # what the store holds is about to be replaced
+                return attempt.miss("timeout", "write")
         if not request.query.refresh and (entry := self._quick(request)):
             attempt.reason, attempt.entry = "exact", entry
             return None
@@ -99,7 +103,7 @@ class Lookup:
         if self._store.embedded:
             with suppress(StoreError):  # `_read` tries again, and reports it
                 entry = self._store.get(request.id, self._clock())
-                if entry is not None and self._fresh(entry, request):
+                if entry is not None and self.fresh(entry, request):
                     self._faults.worked("store")
                     return entry
         return None
@@ -111,7 +115,7 @@ class Lookup:
         def read() -> tuple[Entry | None, int | None]:
             with deadline.using("store"):
                 entry = None if request.query.refresh else self._store.get(request.id, self._clock())
-                return entry, None if entry and self._fresh(entry, request) else self._store.epoch()
+                return entry, None if entry and self.fresh(entry, request) else self._store.epoch()
 
         entry, attempt.epoch = yield from deadline.run(self._readers, read)
         if request.query.refresh:
@@ -168,7 +172,7 @@ class Lookup:
                 if is_reported(self._store, request.id):
                     return found.miss("reported")
                 entry = self._store.get(candidate.id, self._clock())
-            if entry is not None and entry.scope == request.scope and self._fresh(entry, request):
+            if entry is not None and entry.scope == request.scope and self.fresh(entry, request):
                 found.reason, found.detail, found.entry = "semantic", decision.detail, entry
                 return None
             found.neighbours = [neighbour for neighbour in found.neighbours if neighbour.id != candidate.id]
@@ -194,7 +198,7 @@ class Lookup:
         oldest = self._clock() - request.max_age
         return [neighbour for neighbour in neighbours if neighbour.created > oldest]
 
-    def _fresh(self, entry: Entry, request: Request) -> bool:
+    def fresh(self, entry: Entry, request: Request) -> bool:
         now = self._clock()
         young = request.max_age is None or now - entry.created < request.max_age
         return young and entry.live(now + request.query.min_fresh)

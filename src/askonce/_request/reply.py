@@ -1,7 +1,7 @@
 """What goes into the cache and what comes out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 
@@ -28,7 +28,7 @@ class Answer:
     """Serve it to this very question only, as a tool call must be."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Reply:
     """The outcome of a request, and why."""
 
@@ -53,4 +53,9 @@ class Reply:
     """Whether a miss's answer was kept."""
     not_stored: str | None = None
     """Why it was not."""
-    _miss: Any = field(default=None, repr=False, compare=False)  # what `save` reuses from the lookup
+
+    def __post_init__(self) -> None:
+        self._origin: Any = None  # the engine and the lookup, for `save`; no field, so that a reply stays plain data
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_origin": None}
