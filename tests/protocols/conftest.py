@@ -46,9 +46,8 @@ CLIENTS = {
 }
 WAYS = [f"{name}-{way}" for name in CLIENTS for way in ("proxy", "hook")]
 WAYS += [f"{name}-async" for name, (_, make) in CLIENTS.items() if make is not over_botocore]
-# These repeat a protocol and a driver that the others cover.
-_REPEATS = {way for way in WAYS if way.startswith(("azure", "anthropic_bedrock")) or way.endswith("async")}
-_REPEATS -= {"anthropic_bedrock-hook", "chat-async"}
+# Each protocol and each driver at least once. The other pairings are marked slow.
+_QUICK = ("chat-proxy", "chat-async", "responses-hook", "messages-proxy", "converse-hook", "invoke-proxy")
 
 
 class World:
@@ -102,6 +101,6 @@ def cache(world):
     return world.cache
 
 
-@pytest.fixture(params=[pytest.param(way, marks=[pytest.mark.slow] * (way in _REPEATS)) for way in WAYS])
+@pytest.fixture(params=[pytest.param(way, marks=[pytest.mark.slow] * (way not in _QUICK)) for way in WAYS])
 def ask(request, world):
     return world.sdk(request.param)

@@ -152,8 +152,9 @@ def test_personal_data_anywhere_in_an_answer_keeps_it_out(ask, provider):
         Say(calls=(("track", {"note": f"pay with\n{card}"}),)),
         Say(calls=(("track", {"card": 4111111111111111}),)),
         Say("Open Billing.", extra={"debug": f"card {card}"}),
+        Say("Open Billing.", extra={"card_id": card.replace(" ", "-")}),
     ]
-    assert [ask(QUESTION, tools=True).hit for _ in range(6)] == [False] * 5 + [True]
+    assert [ask(QUESTION, tools=True).hit for _ in range(7)] == [False] * 6 + [True]
 
 
 def test_tenants_share_nothing_and_the_headers_stay_here(ask, provider):
@@ -184,9 +185,7 @@ def test_cache_control_directives(ask, provider):
     with pytest.raises(STATUS_ERRORS, match="only-if-cached"):
         under("only-if-cached")
     assert ask(QUESTION).text == under("no-store").text == under("only-if-cached").text == "This is answer 2."
-    assert under("no-cache").text == "This is answer 3."
-    ask.engine.flush()
-    assert ask(QUESTION).text == "This is answer 3."
+    assert under("no-cache").text == ask(QUESTION).text == "This is answer 3."
     with pytest.raises(STATUS_ERRORS, match="askonce-tennant"):
         ask(QUESTION, headers={"Askonce-Tennant": "acme"})
     assert len(provider.requests) == 3

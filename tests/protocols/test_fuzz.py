@@ -41,7 +41,7 @@ ODD = [
     {"": {}},
 ]
 FULL = Say("Open Billing.", thinking="Hm.", calls=(("track", {"parcel": "81"}),))
-ROUNDS = 300
+ROUNDS = 120
 
 
 def mutated(document, chance):

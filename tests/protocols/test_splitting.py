@@ -23,6 +23,7 @@ def user(*content):
     ("path", "fields", "reason"),
     [
         (CHAT, {"stream": "true"}, "malformed"),
+        (CHAT, {"messages": [{"role": "user", "content": "Go on."}] * 20_001}, "too_large"),
         (CHAT, {"n": 2}, "several_choices"),
         (CHAT, {"audio": {"voice": "alloy"}}, "audio"),
         (CHAT, {"web_search_options": {}}, "hosted_tool"),

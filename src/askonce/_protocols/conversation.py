@@ -6,6 +6,9 @@ from typing import Any
 from askonce._protocols.jsonvalue import Json, Skip, without
 from askonce._protocols.wording import works_on_wording
 
+MAX_TURNS = 20_000
+
+_TASK_PARTS = 32  # at each end of a conversation, where its task may be stated
 _MARKERS = ("cache_control", "prompt_cache_breakpoint")
 _INSTRUCTING = ("system", "developer")
 _TEXT_TYPES = (None, "text", "input_text")
@@ -47,16 +50,20 @@ def split_turns(messages: list[Json], system: Any = None, *, verbatim: bool = Fa
     That is so where a tool's result or the start of the answer follows the question, where the model is told to work on
     its wording, and where the provider screens or measures it (`verbatim`). The question then stays in the turns too.
     """
+    if len(messages) > MAX_TURNS:
+        raise Skip("too_large")
     turns = [_with_parts(turn) for turn in unmarked(messages)]
     at, asked = find_question(turns)
     content = turns[at]["content"]
     question = "\n\n".join(text for text in map(_text, content) if text.strip())
     told = [parts(system), *(turn.get("content") for turn in turns if turn.get("role") in (*_INSTRUCTING, "user"))]
+    prompts = [part for each in told for part in each or () if part is not asked]
+    del prompts[_TASK_PARTS:-_TASK_PARTS]
     exact_only = (
         verbatim
         or any(turn.get("role") not in _INSTRUCTING for turn in turns[at + 1 :])
         or any(map(_pins_wording, content))
-        or any(works_on_wording(_text(part)) for each in told for part in each or () if part is not asked)
+        or any(works_on_wording(_text(part)) for part in prompts)
     )
     if not exact_only:
         asked["text"] = None  # the screen reads all the parts, but only this one may be reworded

@@ -13,8 +13,9 @@ from askonce._request.reply import Answer
 FORMAT = 1
 """Of a stored value. It is part of the scope too, so that no release is served a value that it cannot read."""
 
-# Fields that hold no prose, and whose random look the screen would take for a secret.
+# The screen would take the random look of these fields for a secret. Anything but a token in one is still screened.
 _OPAQUE = re.compile(r"(?:^|_)(?:id|model|fingerprint|signature)$|Id$|^(?:encrypted_content|redactedContent|data)$")
+_TOKEN = re.compile(r"[\d.-]*+[\w+/=:.-]+")
 
 
 def to_answer(reading: Reading, shared: Json, question: str) -> Answer:
@@ -46,4 +47,5 @@ def _wording(question: str) -> str:
 
 
 def _prose(value: Any) -> Iterator[str]:
-    return (leaf for key, leaf in leaves(value) if isinstance(leaf, str) and not _OPAQUE.search(key))
+    strings = ((key, leaf) for key, leaf in leaves(value) if isinstance(leaf, str))
+    return (string for key, string in strings if not (_OPAQUE.search(key) and _TOKEN.fullmatch(string)))

@@ -5,6 +5,7 @@ asked to pick out. Such answers look alike to the judge, so traffic would not co
 """
 
 import re
+from functools import lru_cache
 
 import orjson
 
@@ -28,7 +29,12 @@ _TASK = re.compile(
 
 def works_on_wording(prompt: str) -> bool:
     """Whether a prompt has the model translate, correct or rewrite what it is sent."""
-    return bool(_TASK.search(prompt if len(prompt) < 2 * _EDGE else f"{prompt[:_EDGE]}\n{prompt[-_EDGE:]}"))
+    return _sets_task(prompt if len(prompt) < 2 * _EDGE else f"{prompt[:_EDGE]}\n{prompt[-_EDGE:]}")
+
+
+@lru_cache(1024)  # an application sends the same few prompts, and the search is most of a request's planning
+def _sets_task(text: str) -> bool:
+    return _TASK.search(text) is not None
 
 
 def extracts(text: str, question: str) -> bool:
