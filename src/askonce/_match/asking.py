@@ -27,10 +27,14 @@ def same_request(difference: Difference) -> bool:
         return True
     if both == {"how", "where"}:
         return not _ON_SCREEN.isdisjoint(asked.senses | stored.senses)
+    if both == {"what", "whether"}:  # "which is better, A or B"
+        return "or" in asked.skeleton and "or" in stored.skeleton
     if both - {"what"} == {"when"}:
         return not _TIMES.isdisjoint(asked.senses | stored.senses)
-    # "How is it treated" and "what is the treatment".
-    return both == {"how", "what"} and any(
+    if both != {"how", "what"}:
+        return False
+    # "How does it work" and "what does it do"; "how is it treated" and "what is the treatment".
+    return "work" in asked.senses ^ stored.senses or any(
         words.derived(mine.word, theirs.word) or mine.sense == "differ" for mine, theirs in difference.shared
     )
 
@@ -43,15 +47,21 @@ def exclusive(difference: Difference) -> bool:
 
 def other_tense(difference: Difference) -> bool:
     mine, theirs = difference.asked.reading.frame, difference.stored.reading.frame
-    if not (mine.tense and theirs.tense) or mine.tense == theirs.tense or "why" in mine.asks:
+    tenses = {mine.tense, theirs.tense}
+    if len(tenses) == 1 or "why" in mine.asks:
         return False
-    return "past" in (mine.tense, theirs.tense) or "who" in mine.asks
+    if "" in tenses:  # keywords are about the present, unless they name a year
+        dated = any(term.kind == "number" for term in difference.asked.terms)
+        return "past" in tenses and not (dated or (mine.asks and theirs.asks))
+    return "past" in tenses or "who" in mine.asks
 
 
 def other_modal(difference: Difference) -> bool:
     """Can I, should I and must I are three questions. How can I and how should I are one."""
     mine, theirs = difference.asked.reading.frame, difference.stored.reading.frame
     asks, modals = mine.asks | theirs.asks, mine.modals | theirs.modals
+    if "or" in difference.asked.skeleton and not (mine.modals and theirs.modals):  # a choice asks for advice anyway
+        return False
     if "how" in asks and not (_graded(difference.asked) and _graded(difference.stored)):
         return False
     if mine.modals and theirs.modals and mine.modals.isdisjoint(theirs.modals) and "can" in modals:

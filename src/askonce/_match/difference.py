@@ -8,6 +8,7 @@ from functools import lru_cache
 from rapidfuzz.distance import Postfix, Prefix
 
 from askonce._match import words
+from askonce._match.fold import TECHNOLOGIES
 from askonce._match.reading import Reading, Term, read
 
 MOST_COMPARED = 12  # leftover terms are compared pairwise only up to this many, which keeps time linear
@@ -72,7 +73,8 @@ def _compare(asked: str, stored: str) -> Difference:
         technical = one.technical or other.technical
         fixes = _respell(mine, theirs, technical, typos)
         other_fixes = _respell(theirs, mine, technical, typos)
-        loose = _pair_synonyms(mine, theirs, fixes)
+        if not _about_words(one, other):
+            loose = _pair_synonyms(mine, theirs, one.senses & other.senses, fixes)
         loose += _implied(mine, other, fixes) + _implied(theirs, one, other_fixes)
     terms, skeleton = _mended(one, fixes)
     other_terms, other_skeleton = _mended(other, other_fixes)
@@ -110,11 +112,26 @@ def _respell(mine: list[Term], theirs: list[Term], technical: bool, typos: dict[
     return fixes
 
 
-def _pair_synonyms(mine: list[Term], theirs: list[Term], fixes: _Fixes) -> int:
+def _about_words(one: Reading, other: Reading) -> bool:
+    """Whether the questions ask what a term means, or how two differ. Then no other term will do."""
+    if "differ" in one.senses and "differ" in other.senses:
+        return True
+    subjects = [
+        {term.sense for term in reading.terms if term.kind != "light" and term.word not in TECHNOLOGIES}
+        for reading in (one, other)
+    ]
+    return (
+        "what" in one.frame.asks & other.frame.asks
+        and len(subjects[0]) == len(subjects[1]) == 1
+        and subjects[0] != subjects[1]
+    )
+
+
+def _pair_synonyms(mine: list[Term], theirs: list[Term], shared: frozenset[str], fixes: _Fixes) -> int:
     before = len(theirs)
     for term in mine:
         for twin in theirs:
-            if "command" not in (term.kind, twin.kind) and words.near(term.word, twin.word):
+            if "command" not in (term.kind, twin.kind) and words.near(term.word, twin.word, shared):
                 fixes[term.at] = term._replace(sense=twin.sense, kind=twin.kind)
                 theirs.remove(twin)
                 break
@@ -123,12 +140,13 @@ def _pair_synonyms(mine: list[Term], theirs: list[Term], fixes: _Fixes) -> int:
 
 def _implied(mine: list[Term], other: Reading, fixes: _Fixes) -> int:
     """Leave out what the other side says by its grammar: "can I" asks whether it is safe, and "an" is one."""
-    permits = "can" in other.frame.modals and "allow" not in other.senses
+    said = {sense for sense, others in words.IMPLIED.items() if not others.isdisjoint(other.senses)}
+    if "can" in other.frame.modals and "allow" not in other.senses:
+        said.add("safe")
     implied = [
         term.at
         for term in mine
-        if term.at not in fixes
-        and ((term.word in ("safe", "safely") and permits) or (term.word == "single" and "a" in other.spelt))
+        if term.at not in fixes and (term.sense in said or (term.word == "single" and "a" in other.spelt))
     ]
     fixes.update(dict.fromkeys(implied))
     return len(implied)

@@ -36,7 +36,7 @@ _FRAMES = {
         f"how (?:(?:do|can|could|would|should|might|does) {_SUBJECT}(?: like)?|{_SUBJECT} (?:can|could|would)|to|2)"
         "(?: go about)?",
         f"(?:what (?:is|are) (?:the |a )?|^(?:the )?){_MEANS} (?:to|for|of)|^instructions (?:to|for)",
-        r"what is (?:the|a)(?= \w+ way to )",
+        r"what is (?:the|a)(?= \w+ (?:way to|(?:syntax|command) (?:to|for \w+ing)) )",
         r"what is the (?:command|syntax|code|function) (?:to|for(?= \w+ing ))",
         "(?:what|which) command(?: do i use to)?",
         "what steps (?:do|should) i (?:need to )?(?:take|follow) to",
@@ -49,7 +49,7 @@ _FRAMES = {
         "(?:am i|i am|are we|will i be) able to|is there (?:a|any) way (?:to|i can|for me to)",
     ],
     "can i allowed": ["(?:am i|are we|are you|is it) (?:allowed|permitted) to"],
-    "what duration allowed": ["how (?:long|many days) do (?:i|we|you) have to"],
+    "what window": ["how (?:long|many days) do (?:i|we|you) have to"],
     "must i": [
         "(?:do|will) (?:i|we|you) (?:have|need) to|am i (?:required|obliged) to",
         "is it (?:necessary|required|mandatory|compulsory) to",
@@ -66,6 +66,7 @@ _FRAMES = {
     "what frequency": ["how (?:often|frequently)"],
     "how early": ["how far (?:in advance|ahead)"],
     "what distance": ["how far"],
+    "what minimum age": ["how old (?:do (?:i|you) (?:have|need) to|must (?:i|you)) be"],
     "what age": ["how old"],
     "what height": ["how (?:tall|high)"],
     "what size": ["how (?:big|large)"],
@@ -74,7 +75,12 @@ _FRAMES = {
     "what is the weather": ["how is the weather"],
     "what should i do": ["what (?:do i|can i|to) do(?! to| in| at)"],
     "what happens if": ["what if"],
-    "what is the best time": ["when is (?:the )?best(?: time)?|what is the best time of (?:the )?year"],
+    "when should i": [
+        "(?:when|what) is (?:the )?(?:best|ideal) (?:time|season)(?: of (?:the )?(?:year|day))? (?:to|for)"
+    ],
+    "should i": ["is it (?:better|best|advisable|a good idea) to"],
+    "can i buy": ["do you (?:sell|stock)"],
+    "what symptoms": [r"how (?:do|can|would) (?:i|you) (?:know|tell) (?:if|whether) (?:i|you) have"],
     "when": [
         "(?:(?:at|in|on) )?(?:what|which) (?:time(?: of (?:the )?(?:day|year))?|point|year|months?|date)"
         "(?= (?:does|do|did|will|should|can|was|are|is(?! it$)) )"

@@ -8,8 +8,6 @@ from askonce._match.difference import MOST_COMPARED, Difference, Side, compare
 from askonce._match.fold import CAPITONYMS
 from askonce._match.reading import Term
 
-_ACTIONS = frozenset(map(words.sense, "get make use take come give keep find see put go bring accept".split()))
-"""Light words, of which one in the place of another is a change: use a voucher, get a voucher."""
 _MOST_BESIDE = 6  # unshared terms among which a contrast is still what the questions are about
 _JOINS = frozenset(["and", "or"])
 
@@ -178,7 +176,7 @@ def _one_change(difference: Difference) -> Conflict | None:
     """The same sentence, but for a word or two."""
     asked, stored = difference.asked, difference.stored
     middles = difference.middles()
-    mine, theirs = ([t for t in side.own if t.kind != "light" or t.sense in _ACTIONS] for side in (asked, stored))
+    mine, theirs = ([t for t in side.own if t.kind != "light" or t.sense in words.ACTIONS] for side in (asked, stored))
     if mine and theirs:
         swapped = max(map(len, middles)) <= 2 or (
             len(mine) == len(theirs) == 1
@@ -190,17 +188,20 @@ def _one_change(difference: Difference) -> Conflict | None:
     joins = [_JOINS.intersection(side.skeleton) for side in (asked, stored)]
     if len(joins[0]) == len(joins[1]) == 1 and joins[0] != joins[1] and "differ" not in asked.skeleton:
         return Conflict("swap", False, tuple(joins[0]), tuple(joins[1]))
-    for one, other in () if any(middles) else difference.shared:
-        if one.word != other.word and (words.unrelated(one.word, other.word) or _other_identifier(one, other, asked)):
-            return _between("swap", False, [one], [other])
+    for one, other in difference.shared:
+        if one.word != other.word:
+            same_slot = not any(middles)
+            if (same_slot and words.unrelated(one.word, other.word)) or _other_name(one, other, asked, same_slot):
+                return _between("swap", False, [one], [other])
     return None
 
 
-def _other_identifier(one: Term, other: Term, side: Side) -> bool:
+def _other_name(one: Term, other: Term, side: Side, same_slot: bool) -> bool:
     """Whether a final s makes another name, as in readline and readlines, rather than a plural."""
     short, long = sorted((one.word, other.word), key=len)
-    named = side.reading.technical or words.unknown(short)
-    return named and long == f"{short}s" and not (one.attributive or other.attributive or short in words.HEADS)
+    if long != f"{short}s" or one.attributive or other.attributive or short in words.HEADS or one.at == 1:
+        return False
+    return sum((side.reading.technical, words.unknown(short), same_slot)) > 1
 
 
 _CHECKS = (_literals, _contrast, _negation, _order, _case, _names, _question, _one_change)

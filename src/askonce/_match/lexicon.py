@@ -1,117 +1,159 @@
 """Words that mean the same, and words that exclude each other. Inflections are found by stemming."""
 
 SAME = """
-change modify alter amend edit; delete erase; buy purchase; start begin; fix repair mend; choose select;
-enable activate; disable deactivate; login signin logon; logout signout; register signup enrol enroll;
-remove get_rid_of; quick fast rapid; quickly rapidly; quickest fastest; quicker faster;
-easy simple; easiest simplest; big large; bigger larger; biggest largest; cheap inexpensive; cheapest least_expensive;
-hard difficult; allow permit; need require necessary; price cost pricing; fee charge; deliver ship delivery shipping;
-refund money_back reimbursement; discount_code promo_code coupon_code voucher_code coupon;
-shop store; item product; warranty guarantee; receipt proof_of_purchase; hours opening_hours opening_times business_hours;
-contact get_in_touch get_in_touch_with get_hold_of; support customer_service customer_support;
-book reserve; booking reservation; luggage baggage bag suitcase; carryon carry_on carry_on_bag carry_on_luggage carry_on_baggage hand_luggage cabin_bag cabin_baggage hand_baggage;
-plane airplane aeroplane aircraft; taxi cab; rent hire; holiday vacation; abroad overseas; layover stopover;
-car automobile; bike bicycle; petrol gasoline; flat apartment; film movie; photo picture photograph pic;
-child kid; baby infant; mother mom mum; father dad; doctor physician gp dr; pharmacy chemist drugstore;
-medicine medication meds drug; tablet pill; dose dosage; vaccine vaccination jab immunization immunisation;
-sideeffect side_effect adverse_effect; pregnant pregnancy; ill sick; stomach tummy; flu influenza;
-paracetamol acetaminophen; hypertension high_blood_pressure; hypotension low_blood_pressure; vomit throw_up;
-phone cellphone smartphone cell_phone mobile_phone telephone; app application; website site web_site;
-email e_mail; wifi wi_fi; tv television; password passwd pwd; username user_name; info information;
-mfa 2fa two_factor_authentication multi_factor_authentication 2_factor_authentication; folder directory dir;
-dictionary dict; repository repo; database db; configuration config; environment env; argument arg; parameter param;
-javascript js; typescript ts; postgres postgresql; kubernetes k8s; golang go_lang; nodejs node.js; regex regexp regular_expression;
-iterate loop; macos mac osx; integer int; maximum max; minimum min; difference differ; mean meaning definition;
-gray grey; tire tyre; program programme; math maths mathematics; aluminum aluminium;
-dollar usd $ buck; euro eur €; pound gbp £ lb lbs; yen jpy ¥; rupee inr ₹; percent % per_cent;
-kilogram kg kgs kilo; gram g; milligram mg; microgram mcg µg μg; ounce oz; liter litre l; milliliter millilitre ml;
-kilometer kilometre km; meter metre; centimeter centimetre cm; millimeter millimetre mm; mile mi; foot ft;
-teaspoon tsp; tablespoon tbsp; celsius centigrade °c; fahrenheit °f; gigabyte gb; megabyte mb; terabyte tb; kilobyte kb;
-hour hr hrs h; minute mins; year yr yrs; yearly annual annually; 1st first; 3rd third; 4th fourth; 5th fifth;
-usa america united_states the_us u.s u.s.a; uk britain great_britain united_kingdom u.k; eu european_union;
-uae united_arab_emirates; netherlands holland; nyc new_york new_york_city; newzealand new_zealand nz;
-1 single; 2 ii; 3 iii; 8 viii; oneway one_way; roundtrip round_trip return_ticket; vitamin vit; account acct acc;
-appointment appt; prescription rx; address addr; message msg; package pkg; function func fn; string str;
-variable var; boolean bool; character char; temperature temp; bloodpressure blood_pressure bp; week wk wks;
-international intl; document docs; quantity qty; average avg; favorite favourite; color colour; center centre;
-license licence; diarrhea diarrhoea; anemia anaemia; jewelry jewellery; catalog catalogue; behavior behaviour;
-travel travelling; traveler traveller; cancel call_off cancelled cancelling canceled; checked_bag checked_bags hold_luggage
-hold_baggage checked_luggage checked_baggage checkedbag; during while when; latest most_recent newest; online on_line;
-cause lead_to leads_to result_in; request apply_for applying_for; compatible work_with works_with;
-sofa couch; teenager teen adolescent; installment instalment; jetlag jet_lag; vscode vs_code versus_code;
-rename change_the_name; decline reject; wool woollen woolen; eligible entitled qualify; include come_with; purpose used_for good_for; together at_the_same_time;
-alone by_myself by_themselves on_my_own on_their_own unaccompanied; exit get_out_of; before prior_to ahead_of;
-above more_than greater_than; below less_than fewer_than; free free_of_charge; nearby near_me; available in_stock;
-atm cashpoint cash_machine; giftcard gift_card gift_voucher gift_certificate; breastfeed breast_feed; now right_now;
-using by_using; virtualenv venv virtual_environment; decimal decimal_place; dataframe data_frame df;
-january jan; february feb; april apr; august aug; september sept sep; october oct; november nov; december dec
+1 single; 1st first; 2 ii; 3 iii; 3rd third; 4th fourth; 5th fifth; 8 viii; above more_than greater_than;
+abroad overseas; account acct acc; address addr; admin administrator; advertisement ad advert; allow permit;
+alone by_myself by_themselves on_my_own on_their_own unaccompanied; aluminum aluminium;
+american us_citizen usa_citizen; app application; appointment appt; april apr; argument arg; array arr;
+async asynchronous asynchronously; atm cashpoint cash_machine; attribute attr; august aug;
+automatic auto automatically; available in_stock; average avg; baby infant; backend back_end; before prior_to ahead_of;
+below less_than fewer_than; big large; bigger larger; biggest largest; bike bicycle;
+birthcontrol birth_control contraception contraceptive; bloodpressure blood_pressure bp; book reserve;
+booking reservation; boolean bool; breastfeed breast_feed; button btn; buy purchase;
+cancel call_off cancelled cancelling canceled; car automobile;
+carryon carry_on carry_on_bag carry_on_luggage carry_on_baggage hand_luggage cabin_bag cabin_baggage hand_baggage;
+cart basket; catalog catalogue; cause lead_to leads_to result_in; celsius centigrade °c; center centre;
+centimeter centimetre cm; change modify alter amend edit; cheap inexpensive; cheapest least_expensive;
+checked_bag checked_bags hold_luggage hold_baggage checked_luggage checked_baggage checkedbag; child kid;
+choose select; column col; command cmd; compatible work_with works_with; configuration config;
+contact get_in_touch get_in_touch_with get_hold_of; covid coronavirus covid19; cpp c++; csharp c#;
+daily every_day each_day per_day; database db; dataframe data_frame df; december dec; decimal decimal_place;
+decline reject; delete erase; deliver ship delivery shipping; diaper nappy; dictionary dict; difference differ;
+disable deactivate; discount_code promo_code coupon_code voucher_code coupon; doctor physician gp dr;
+dollar usd $ buck; dose dosage; downtown city_center city_centre town_centre; drowsiness sleepiness; drowsy sleepy;
+during while when; easiest simplest; easy simple; effect kick_in take_effect start_working start_to_work;
+eligible entitled qualify; email e_mail; enable activate; environment env; eu european_union; euro eur €;
+examination exam; excessive too_much to_much; exit get_out_of; fahrenheit °f; father dad; february feb; fee charge;
+filename file_name; film movie; fix repair mend; flat apartment; flu influenza; folder directory dir; foot ft;
+free free_of_charge; fridge refrigerator; frontend front_end; function func fn;
+giftcard gift_card gift_voucher gift_certificate; gigabyte gb; glucose blood_sugar blood_glucose; golang go_lang in_go;
+government govt; gram g; gray grey; hard difficult; hashmap hash_map; heartattack heart_attack myocardial_infarction;
+heartburn acid_reflux; heartrate heart_rate pulse; holiday vacation; hour hr hrs h;
+hours opening_hours opening_times business_hours; hypertension high_blood_pressure; hypotension low_blood_pressure;
+ill sick; image img; include come_with; index idx; info information; installment instalment; integer int;
+international intl; item product; iterate loop iterate_over iterate_through loop_over loop_through; january jan;
+javascript js; jetlag jet_lag; jewelry jewellery; kilobyte kb; kilogram kg kgs kilo; kilometer kilometre km;
+kubernetes k8s; laptop notebook_computer; latest most_recent newest; layover stopover; library lib; license licence;
+liter litre l; login signin logon; logout signout; lowercase lower_case; luggage baggage bag; macos mac osx;
+math maths mathematics; maximum max; mean meaning definition; medicine medication meds drug; megabyte mb; message msg;
+meter metre; mfa 2fa two_factor_authentication multi_factor_authentication 2_factor_authentication;
+microgram mcg µg μg; mile mi; milligram mg; milliliter millilitre ml; millimeter millimetre mm; minimum min;
+minute mins; mongodb mongo; monthly every_month per_month; mother mom mum; motorway freeway; nauseous nauseated queasy;
+nearby near_me; need require necessary; netherlands holland; newline new_line line_break; newzealand new_zealand nz;
+nodejs node.js; nonstop non_stop; november nov; now right_now; number num; nyc new_york new_york_city; object obj;
+october oct; oneway one_way; online on_line; oop object_oriented_programming; otc over_the_counter; ounce oz;
+package pkg; painkiller pain_killer pain_reliever; paracetamol acetaminophen; parameter param; password passwd pwd;
+percent % per_cent; petrol gasoline; pharmacy chemist drugstore;
+phone cellphone smartphone cell_phone mobile_phone telephone; photo picture photograph pic;
+pinkeye pink_eye conjunctivitis; plane airplane aeroplane aircraft; postgres postgresql; pound gbp £ lb lbs;
+pregnant pregnancy; preorder pre_order; prescription rx; price cost pricing; program programme;
+purpose used_for good_for; python py; quantity qty; quick fast rapid; quicker faster; quickest fastest;
+quickly rapidly; railway railroad; react reactjs react.js; receipt proof_of_purchase; refund money_back reimbursement;
+regex regexp regular_expression; register signup enrol enroll; remove get_rid_of; rename change_the_name; rent hire;
+repository repo; request apply_for applying_for; restock back_in_stock; restroom toilet;
+roundtrip round_trip return_ticket; rupee inr ₹; secondhand second_hand pre_owned preowned; september sept sep;
+shop store; sideeffect side_effect adverse_effect; sightseeing sight_seeing; sim sim_card; sneaker trainers;
+sofa couch; soldout sold_out out_of_stock; start begin; stomach tummy; stroller pushchair pram; substring sub_string;
+subway metro; sunscreen sunblock sun_cream; support customer_service customer_support; sweater jumper;
+sync synchronous synchronously; tablespoon tbsp; tablet pill; taxi cab; teaspoon tsp; teenager teen adolescent;
+terabyte tb; terminal command_line cli; tire tyre; together at_the_same_time; travel travelling; traveler traveller;
+trousers pants; tv television; typescript ts; uae united_arab_emirates; uk britain great_britain united_kingdom u.k;
+university uni; unsubscribe opt_out_of; uppercase upper_case; usa america united_states the_us u.s u.s.a;
+username user_name; uti urinary_tract_infection; vaccine vaccination jab immunization immunisation; veterinarian vet;
+virtualenv venv virtual_environment; vitamin vit; vomit throw_up; vscode vs_code versus_code; vue vuejs vue.js;
+warranty guarantee; waterproof water_proof; website site web_site; week wk wks; weekly every_week per_week;
+whitespace white_space; wifi wi_fi; wool woollen woolen; year yr yrs; yearly annual annually; yen jpy ¥;
+zipcode zip_code postcode postal_code
 """
 """Groups apart by semicolons; an underscore joins the words of a phrase."""
 
 NEAR = """
-change update switch swap adjust; change reschedule move; remove delete clear; remove uninstall; delete close;
-remove drop; delete drop; cancel end terminate; cancel stop; cancel unsubscribe; stop quit; exit quit close leave;
-create make build generate; create setup open; create add; create write; create define declare; setup configure;
-setup install; setup enable; add insert put; add append; make cook prepare bake; make brew; get obtain receive;
-get find; get retrieve fetch; get buy; get earn collect; get request claim; get download; get catch;
-buy order; order request; apply request; request submit file; make submit file place book; leave write post; find locate; find see view check access; check tell know determine see;
-check verify confirm test; check track; show display list see view; show print; view look; find calculate compute;
-use apply redeem enter; use spend; bring take carry pack; take have; take use; take accept; accept support allow;
-pick choose; collect pickup; send submit; send transfer; send email; send post mail; send make; store keep save;
-store leave; read load open; convert turn change cast transform; sort order; join combine; merge combine;
-join concatenate; run execute; run start launch; restart reboot; connect link pair; recover restore retrieve;
-undo revert reverse; fix solve resolve troubleshoot; copy duplicate; split divide separate; catch handle;
-reduce lower decrease cut; increase raise boost; improve boost; prevent avoid; prevent stop; treat cure;
-treat relieve ease; treat remove; cause give trigger; contact reach call; talk speak chat; dispute challenge contest;
-lock freeze block; unlock unfreeze unblock; mute silence; miss forget; sell stock carry offer; offer provide give;
-cover include; cover pay; contain include; mean indicate signify stand; exist contain present; happen occur;
-arrive come; arrive reach; leave depart; visit go travel enter; fly flight; travel trip journey; clean wash;
-start begin open; close shut; end finish; work function; learn study; help assist; renew extend; postpone defer delay;
-price fee fare rate; price amount; price pay; amount number count quantity; amount dose; amount allowance limit;
-maximum limit most; minimum least; duration time length long; distance far; weight weigh; age old; height tall;
-symptom sign; contagious infectious; dangerous harmful risky unsafe bad; safe ok okay fine; normal typical healthy;
-pain ache hurt sore; illness disease condition; medicine tablet; drink consume; eat consume; faulty defective broken;
-damaged broken; wrong incorrect; error exception; problem issue trouble; item element; item something goods;
-item purchase; order purchase; order parcel; parcel package; document paperwork; document file; photo image;
-subscription membership plan; supplier provider; company business firm; job work; street road; home house;
-bill invoice; quote quotation; discount offer deal; sale discounted; rule policy; nearest closest; last latest;
-previous earlier; best ideal top; benefit advantage pro; drawback downside disadvantage con; under below; over above;
-abroad international; whole entire; several multiple; each every; author write; purpose use; purpose mean;
-purpose point; get travel go; get arrive reach; get access; get extract; set define assign setup;
-largest maximum highest; smallest minimum lowest; high elevated raised rich; small minor mild little; severe serious bad;
-real genuine authentic; fake counterfeit; vaccine shot; split cut break; exchange swap; different another other;
-food meal; food eat; difference diff; score rating; grade result mark; move transfer; quick quickly soon;
-cheapest cheaply; run work; run fit; work run operate; last go; take need; need spend; stay spend; buy book;
-pay charge; cost charge; refund reimburse; deliver arrive; deliver send; track trace follow; check look; watch stream see;
-remove strip trim; remove clean; delete wipe; replace substitute swap; replace change; search find; filter select;
-print output log; import load; save write; initialize create; instantiate create; call invoke; throw raise;
-return output; field column attribute property; row record; entry element; length size; size dimension;
-bug error; crash fail; enable allow; disable stop; prevent protect; help relieve; help good; treat manage handle deal;
-diagnose detect test; spread transmit; recover heal; interact mix combine; take combine mix; take give administer;
-normal average usual; risk danger; effect impact affect; reason cause; pregnant expecting; elderly senior; baby newborn;
-tired fatigue; dizzy lightheaded; pee urinate; exercise workout; booking order; ticket fare; flight plane;
-hotel accommodation; attraction sight; city town; tourist visitor traveler; citizen national; eat dine; visit see;
-valid accept; valid work; sick unwell; clothes clothing; shoe footwear; customer client; staff employee worker;
-method option form; deadline cutoff; window period limit; hours time; guide tutorial; tip advice; suggest recommend;
-hide conceal; share send; invite add; register join; register create; login access; keep retain; difference compare; expire expiry; lose loss; die death; fail failure; live life; choose choice
+abroad international foreign; accept support allow; accept take pay; adapter adaptor; add append; add create;
+add insert put; addictive addicted addicting; affect interfere impact effect; age old; all every each;
+allowance limit restriction rule; amount allowance limit; amount dose; amount number count quantity; apply request;
+area neighborhood district; arrive come; arrive reach get; ask request; assemble assembly; attraction sight;
+authentication auth; author write; available offer provide; begin commence; benefit advantage pro; best ideal top;
+big huge; bill invoice; book buy; bring take carry pack; build construct; buy get order; call invoke;
+cancel terminate end; cancel void; cause give trigger produce induce make; change reschedule;
+change update switch swap adjust; character char; cheap affordable budget; cheapest cheaply; check inspect examine;
+check tell know determine see find; check track; check verify confirm test; choose choice; choose pick;
+citizen national; clean wash; close shut shutdown; clothes clothing; collect pickup collection; company business firm;
+complain complaint; configure setup; connect link pair; contact reach; contagious infectious; contain include;
+convert turn change transform; copy duplicate; cover include; create define declare; create make build generate;
+create setup; customer client; daily day; damaged broken faulty defective; dangerous harmful risky unsafe bad;
+deadline cutoff; deal promotion offer discount; delete remove drop; deliver arrive; deliver send; development dev;
+die death; difference compare diff; different another other; dispute challenge contest; distance far;
+dizzy lightheaded; document docs; document paperwork; drawback downside disadvantage con; drink consume;
+duration time length long; eat consume; effect work; elderly senior; eligible get claim; end finish; entire full whole;
+error problem issue; exchange change; exchange swap; exercise workout; exit quit close leave; expensive costly pricey;
+expire expiry; extra additional; extract unpack unzip; fail failure; fake counterfeit; fee surcharge;
+find calculate compute; find locate; find see view check access; fix correct solve resolve troubleshoot; fly flight;
+food meal; free complimentary; frequency schedule; get access retrieve fetch grab; get catch develop contract;
+get earn collect; get find; get include; get obtain receive; get request claim; get travel go; grade mark result;
+guide tutorial; happen occur; harm hurt damage; heal recover; height tall; help assist; hide conceal;
+high elevated raised rich; home house; illness disease condition; important essential; improve boost enhance;
+increase raise boost; install fit; intake consumption; item element; item purchase something goods; iterate traverse;
+join combine; keep retain; largest maximum highest; last final latest; learn study; leave depart; length size;
+life last; list get show display see view; lock freeze block; lose loss; lost missing; made consist;
+make cook prepare bake brew; make submit file place book; make turn; material fabric; maximum limit most;
+mean indicate signify stand; medicine tablet; merge combine; minimum least; money currency; money funds; monthly month;
+move transfer; mute silence; nearest closest; need want; nodejs node; normal typical usual healthy; order purchase;
+over above; pain ache hurt sore; parcel package; pee urinate; photo image; place spot location; plug socket outlet;
+popular famous; postpone defer; prevent avoid; prevent stop; previous earlier; price amount; price charge pay;
+price fee fare rate; production prod; purpose mean point role; purpose treat; purpose use; quick quickly soon;
+quote quotation; read load; real genuine authentic; reason cause; recover restore retrieve; reduce lower decrease cut;
+reduce relieve ease soothe; refund reimburse; register join; remove eliminate; remove uninstall;
+replace substitute swap; request submit file; restart reboot; risk danger; risk risky; rule policy requirement;
+run execute; run start launch; run work operate; safe ok okay fine; salary wage; sale discounted; save store keep;
+score rating; search find; send mail; send submit; send transfer; set define specify assign; set setup; setup install;
+several multiple; severe serious; shoe footwear; sick unwell; size dimension measurement; small minor mild little tiny;
+smallest minimum lowest; sort order; speak talk chat; split divide separate; spread transmit; staff employee worker;
+start open; stay remain; stop halt quit discontinue; street road; string str; subscription membership plan;
+suitable good appropriate right; sum total; supplier provider; symptom sign indication; take have; take use;
+temperature temp; throw raise; tip gratuity; tired fatigue; tourist visitor traveler; transfer wire;
+travel trip journey; treat cure relieve soothe remove; treatment remedy therapy; under below; undo revert reverse;
+unique distinct; unlock unfreeze unblock; use apply redeem enter; vaccine shot; variable var; visit go travel trip;
+vomit puke; weather forecast; weekly week; weight weigh; window period limit deadline; wrong incorrect; yearly year;
+account: close delete cancel; account: login access; account: open create register setup make;
+appointment: book schedule make arrange; appointment: change move; dose: miss forget; email: stop unsubscribe;
+error: get throw occur see; exception: catch handle; fever: reduce treat; flight: change move; luggage: leave store;
+mfa: setup enable add; order: place make; order: track locate find; point: use spend; review: leave write post submit;
+size: run fit; stain: remove clean; subscription: cancel stop end; table: book get; tablet: split cut break;
+tip: leave give; visa: visit enter travel; weight: lose shed drop
 """
-"""Groups whose members often stand for each other. Whether they do in one question is left to the verifier."""
+"""Groups whose members often stand for each other; after a colon, only where both questions have the word before it."""
 
-LIGHT = frozenset(
-    """get go make use take need want like know tell help able possible allow way thing something anything someone
-    anyone somebody anybody person people still yet already now here come put let try give see say happen
-    find look seem sure right okay ok much many own myself yourself explain offer available provide keep during
-    mean purpose consider expect exist bring accept involve supposed recommend properly correctly common main specific given
-    existing current command keyword function method operator statement syntax feature option policy process number
-    value level item information detail somewhere anywhere together""".split()
+GENERIC = frozenset(
+    """thing person people command keyword function method operator statement syntax feature option policy process
+    number value level item information detail""".split()
 )
-"""Words that rewordings add and drop freely. One of them in the place of another is still a change."""
+"""Nouns that often add nothing: the git fetch command, the refund policy."""
+
+LIGHT = GENERIC | frozenset(
+    """get go make use take need want like know tell help able possible allow way something anything someone anyone
+    somebody anybody still yet already now here come put let try give see say happen find look seem sure right okay ok
+    much many own myself yourself explain offer available provide keep during mean purpose consider expect exist bring
+    accept include involve supposed recommend properly correctly common main specific given existing current somewhere
+    anywhere together""".split()
+)
+"""Words that rewordings add and drop freely."""
+
+ACTIONS = frozenset("get make use take come give keep find see put go bring accept include".split())
+"""Light words of which one in the place of another is a change: use a voucher, get a voucher."""
 
 DECISIVE = frozenset(
-    """only all every each both half other another else again until since within near up down out off too enough
-    formerly become part same different new old free extra multiple price duration frequency distance amount age""".split()
+    """only all every each both half other another else again once until since within near up down out off too enough
+    formerly from become part same different new old free extra multiple window price duration frequency distance
+    amount age""".split()
 )
 """Common words that narrow a question, which the verifier tends to overlook."""
+
+IMPLIED = {
+    "duration": "time window life",
+    "price": "fee fare",
+    "amount": "dose limit allowance fee",
+}
+"""What is asked for, and the words that already say so: "how much is the fee" is "what is the fee"."""
 
 OPPOSED = """
 enable | disable block
@@ -122,7 +164,7 @@ lock freeze block | unlock unfreeze unblock thaw defrost
 login | logout
 login | register
 checkin | checkout
-optin subscribe join | optout unsubscribe leave quit cancel
+optin subscribe join | unsubscribe leave quit cancel
 pickup | dropoff
 zoomin | zoomout
 increase raise boost more higher extend gain grow | decrease reduce lower less fewer shorten lose shrink cut

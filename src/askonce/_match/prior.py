@@ -15,17 +15,20 @@ from askonce._match.reading import Term
 
 class _Bar(NamedTuple):
     similarity: float
-    entailment: float  # in both directions; 0 leaves the verifier out
+    entailment: float = 0  # 0 leaves the verifier out
+    both_ways: bool = True
 
 
-_SAME_WORDS = _Bar(0.3, 0)
-_REORDERED = _Bar(0.55, 0.1)
-_REWORDED = _Bar(0.65, 0.25)
+_SAME_WORDS = _Bar(0.3)
+_KEYWORDS = _Bar(0.75)  # the verifier cannot read a search query
+_REWORDED = _Bar(0.6, 0.5, both_ways=False)
+_STRETCHED = _Bar(0.7, 0.5)
 _CHANGED = _Bar(0.84, 0.9)
 _UNGUARDED = _Bar(0.7, 0.8)
 
 _TYPO = 0.3  # similarity that a slip or shorthand costs
 _TELLING = frozenset(map(words.sense, "during recommend".split()))  # light words that may still narrow a question
+_FIRST_PERSON = {"i": "I", "you": "I", "your": "my"}  # who is meant is the guard's to tell
 _MOST_ADDED = 2  # weighty terms
 _MOST_MOVED = 8  # shared terms among which a new order can be understood
 
@@ -46,16 +49,24 @@ def vouch(
     if bar is not _SAME_WORDS and not (difference.asked.reading.english and difference.stored.reading.english):
         return "risky", "language"
     careless = guard and (difference.typos or difference.asked.reading.respelt or difference.stored.reading.respelt)
-    if similarity is not None and similarity + _TYPO * bool(careless) < (bar or _UNGUARDED).similarity:
+    if (
+        similarity is not None
+        and similarity + _TYPO * bool(careless and bar is not _CHANGED) < (bar or _UNGUARDED).similarity
+    ):
         return ("guard", found.kind) if found else ("dissimilar", None)
     if bar is None or (bar.entailment and entails is None):
         return ("guard", found.kind) if found else ("risky", "wording")
-    if bar.entailment and entails is not None:
-        # The shorter question goes first: that it entails the longer is the less likely, which saves the second call.
-        short, long = sorted((_sentence(side, difference) for side in (difference.asked, difference.stored)), key=len)
-        if entails(short, long) < bar.entailment or entails(long, short) < bar.entailment:
-            return "verifier", None
+    if bar.entailment and entails is not None and not _entailed(difference, bar, entails):
+        return "verifier", None
     return "semantic", None
+
+
+def _entailed(difference: Difference, bar: _Bar, entails: Callable[[str, str], float]) -> bool:
+    """Asks first in the direction that is likelier to settle it, which mostly saves the second call."""
+    short, long = sorted((_sentence(side, difference) for side in (difference.asked, difference.stored)), key=len)
+    if bar.both_ways:
+        return entails(short, long) >= bar.entailment and entails(long, short) >= bar.entailment
+    return entails(long, short) >= bar.entailment or entails(short, long) >= bar.entailment
 
 
 def _bar(difference: Difference) -> _Bar | None:
@@ -79,17 +90,14 @@ def _bar(difference: Difference) -> _Bar | None:
         # In a long text, the same words in another order may say anything. One clause may move to the other end.
         doubled = " ".join(common[0] * 2)
         return _CHANGED if len(common[0]) == len(common[1]) and " ".join(common[1]) in doubled else None
-    if (
-        longer.weighty
-        or (asked.own and stored.own)
-        or len(common[0]) != len(common[1])
-        or any(term.sense in _TELLING for term in own)
-        or any(mine.negated != theirs.negated for mine, theirs in difference.shared)
-    ):
+    negation_moved = any(mine.negated != theirs.negated for mine, theirs in difference.shared)
+    if longer.weighty or (asked.own and stored.own) or negation_moved or any(term.sense in _TELLING for term in own):
         return _CHANGED
-    if own or difference.loose:
-        return _REWORDED
-    return _SAME_WORDS if common[0] == common[1] and roles.same_roles(difference) else _REORDERED
+    if len(common[0]) != len(common[1]) or difference.loose > 1 or any(term.sense in words.GENERIC for term in own):
+        return _STRETCHED
+    if not (own or difference.loose) and common[0] == common[1] and roles.same_roles(difference):
+        return _SAME_WORDS
+    return _REWORDED if asked.reading.frame.asks and stored.reading.frame.asks else _KEYWORDS
 
 
 def _narrows(term: Term, side: Side) -> bool:
@@ -101,5 +109,5 @@ def _narrows(term: Term, side: Side) -> bool:
 
 def _sentence(side: Side, difference: Difference) -> str:
     """The question as the verifier reads best: spelt out, without typos or filler."""
-    text = " ".join("I" if word == "i" else difference.typos.get(word, word) for word in side.reading.spelt)
+    text = " ".join(_FIRST_PERSON.get(word) or difference.typos.get(word, word) for word in side.reading.spelt)
     return f"{text[:1].upper()}{text[1:]}?"

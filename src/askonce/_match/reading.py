@@ -73,12 +73,16 @@ def read(text: str) -> Reading:
 def _read(text: str) -> Reading:
     english = is_english(text)
     tokens, literals, cased = _tokens(text, english)
-    literal = text_task(text.lower(), set(tokens)) is not None
-    technical = bool(literals) or not TECHNOLOGIES.isdisjoint(tokens)
+    programming = not TECHNOLOGIES.isdisjoint(map(words.HEADS.get, tokens, tokens))
+    technical = programming or bool(literals)
+    framed = reframe([token for token in tokens if token not in grammar.FILLERS])
+    # "How do I make a string lowercase in Python" is about programming, and not about its own letters.
+    literal = text_task(text.lower(), set(tokens)) is not None and not (
+        programming and not literals and ":" not in text
+    )
     if not literal:
         tokens = [token for token in tokens if token not in grammar.FILLERS]
     spelt = tuple(literals.get(token, token) for token in tokens)
-    framed = reframe(tokens)
     terms, skeleton = _terms(tokens if literal else _join_phrases(framed), literals, literal)
     senses = frozenset(term.sense for term in terms)
     negations = skeleton.count("not")
@@ -106,7 +110,7 @@ def _terms(tokens: list[str], literals: dict[str, str], literal: bool) -> tuple[
             if token in grammar.ARTICLES:
                 skeleton += [token] if literal else []
                 continue
-            skeleton.append(_GRAMMAR[token])
+            skeleton.append(token if literal else _GRAMMAR[token])
             if skeleton[-1] in grammar.PREPOSITIONS:
                 role = skeleton[-1]
                 infinitive = token == "to" and words.stem(previous) in _BEFORE_INFINITIVE
@@ -116,7 +120,9 @@ def _terms(tokens: list[str], literals: dict[str, str], literal: bool) -> tuple[
         else:
             word = literals.get(token, token)
             sense, kind = (word, "code") if token in literals else _classify(token)
-            if previous in lexicon.COMMANDS and kind == "word" and token in lexicon.SUBCOMMANDS:
+            if literal and kind != "code":
+                sense, kind = word, "word"
+            elif previous in lexicon.COMMANDS and kind == "word" and token in lexicon.SUBCOMMANDS:
                 sense, kind = words.stem(token), "command"
             attributive = previous in grammar.ARTICLES or _GRAMMAR.get(previous) in _OWNERS
             participle = word.endswith("ed") or word in grammar.IRREGULAR or following == "by"
@@ -133,6 +139,8 @@ def _names_something(previous: str, token: str, following: str) -> bool:
         return previous in grammar.LABELLED
     if token == "may":
         return previous in grammar.PREPOSITIONS or previous[-1:].isdigit() or following[:1].isdigit()
+    if token == "from":  # "where does it fly from", "what does yield from do"
+        return not following or following in grammar.AUXILIARIES
     if token == "when":
         return bool(previous and following) and following not in grammar.AUXILIARIES
     if token == "us":
@@ -146,8 +154,8 @@ def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[s
     literals: dict[str, str] = {}
     cased: dict[str, str] = {}
     chunks = _CHUNK.findall(text)
-    for at, chunk in enumerate(chunks):
-        if len(chunk) == 1 and chunk.isalpha() and not _shorthand(chunks, at):
+    for before, chunk, after in zip(["", *chunks], chunks, [*chunks[1:], ""], strict=False):
+        if len(chunk) == 1 and chunk.isalpha() and not _shorthand(chunk, before, after):
             tokens.append(chunk.lower())
             if chunk.isupper():
                 cased[chunk.lower()] = chunk
@@ -155,7 +163,7 @@ def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[s
         if len(chunk) <= words.LONGEST and chunk.isalpha() and chunk.islower():
             tokens += _spell_out(chunk, english)
             continue
-        if chunk == "-" and 0 < at < len(chunks) - 1 and chunks[at + 1] in _GRAMMAR:
+        if chunk == "-" and len(before) > 1 and after in _GRAMMAR:
             continue  # a dash between words
         bare = _without_punctuation(chunk)
         lower = bare.lower()
@@ -187,13 +195,13 @@ def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[s
     return tokens, literals, cased
 
 
-def _shorthand(chunks: list[str], at: int) -> bool:
-    """Whether a lone letter may stand for a word, as in "where r u", rather than name a thing, as in "plot y in R"."""
-    if chunks[at] == "u":
-        return True
-    before = chunks[at - 1] if at else ""
-    inner = at + 1 < len(chunks) and (before in grammar.QUESTION_WORDS or before not in _GRAMMAR)
-    return chunks[at].islower() and inner and before not in grammar.LABELLED and (chunks[at] != "y" or at == 0)
+def _shorthand(letter: str, before: str, after: str) -> bool:
+    """Whether a lone letter stands for a word, as in "where r u", and not for a thing, as in "plot y in r"."""
+    if before in grammar.ARTICLES or before in grammar.LABELLED or before[-1:].isdigit():
+        return False
+    if letter == "r":
+        return bool(after) and (not before or before in grammar.QUESTION_WORDS or after in ("u", "you", "there", "the"))
+    return letter == "u" or (letter == "y" and not before) or (letter == "w" and after[:1].isalpha())
 
 
 def _without_punctuation(chunk: str) -> str:
@@ -264,7 +272,7 @@ def _join_phrases(tokens: list[str]) -> list[str]:
             for offset, word in enumerate(following):
                 # Away from its verb, a particle that a noun follows is a preposition: "check my balance in the app".
                 ends = at + offset + 2 == len(tokens) or tokens[at + offset + 2] in _CLAUSE_OPENERS
-                if word in particles and (offset == 0 or ends):
+                if word in particles and (offset == 0 or ends) and following[offset - 1 : offset] != ["money"]:
                     token = particles[word]
                     used.add(at + 1 + offset)
                     break

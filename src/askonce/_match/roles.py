@@ -14,7 +14,8 @@ _DIRECTIONS = {("from", "to"), ("to", "from")}
 _SOURCES = {("from", "for"), ("for", "from"), ("by", "about"), ("about", "by"), ("by", "for"), ("for", "by")}
 _LOOSE = frozenset(["", "of", "with", "at", "on", "in"])  # prepositions that stand for each other
 _PLACES = frozenset("in at from to".split())
-_SYMMETRIC = grammar.COORDINATORS | {"same", "similar", "differ"}
+_SYMMETRIC = grammar.COORDINATORS | set(map(words.sense, "same similar differ compare interact mix compatible".split()))
+_BEFORE_VERB = frozenset("i you me to how".split())
 _JOINERS = frozenset("and but if because".split())
 _MOST_EXCHANGED = 16  # shared terms that have moved; past this many, two texts are in different orders anyway
 
@@ -76,7 +77,13 @@ def other_agent(difference: Difference) -> Words:
 
 def rearranged(difference: Difference) -> Words:
     """Weaker signs of other roles: milk chocolate, chocolate milk; can I pay, can I get paid."""
-    return _mirrored(difference) or _regrouped(difference) or _other_voice(difference) or _other_preposition(difference)
+    return (
+        _mirrored(difference)
+        or _regrouped(difference)
+        or _other_voice(difference)
+        or _other_preposition(difference)
+        or _other_object(difference)
+    )
 
 
 def other_person(difference: Difference) -> Words:
@@ -87,7 +94,8 @@ def other_person(difference: Difference) -> Words:
             persons = _before(one, term), _before(other, twin)
             if persons == ("my", "their") or (persons == ("my", "your") and not general):
                 return (term.word,)
-            if persons == ("i", "you") and "my" in other.skeleton and other.skeleton[0] == "can":
+            addressed = other.skeleton[0] == "do" or "my" in other.skeleton or "you" in one.skeleton
+            if persons == ("i", "you") and addressed and term.kind != "light" and term.word == twin.word:
                 return (term.word,)
         if ("be", "i") in pairwise(one.skeleton) and ("be", "you") in pairwise(other.skeleton):
             return ("you",)
@@ -116,7 +124,9 @@ def _mirrored(difference: Difference) -> Words:
                 for one, other in ((first, first_twin), (second, second_twin))
             )
             predicate = _predicate(asked, second) != _predicate(stored, first_twin)
-            if unchanged and not predicate and asked.reading.frame.asks and stored.reading.frame.asks:
+            # "Cause weight gain" and "make you gain weight": a noun has become a verb.
+            verb = (_before(asked, first) in _BEFORE_VERB) != (_before(stored, second_twin) in _BEFORE_VERB)
+            if unchanged and not (predicate or verb) and asked.reading.frame.asks and stored.reading.frame.asks:
                 return first.word, second.word
     if _voice_differs(difference):
         return ()
@@ -174,8 +184,29 @@ def _other_preposition(difference: Difference) -> Words:
         same_head = _before(difference.asked, mine, 2) == _before(difference.stored, theirs, 2)
         named = not (mine.attributive or theirs.attributive)
         placed = named and same_head and _PLACES.issuperset(roles) and not _LOOSE.issuperset(roles)
-        if roles in _SOURCES or placed or (timed and same_head and not _LOOSE.issuperset(roles)):
+        accompanied = same_head and set(roles) == {"in", "with"} and not difference.asked.reading.technical
+        if roles in _SOURCES or placed or accompanied or (timed and same_head and not _LOOSE.issuperset(roles)):
             return (mine.word,)
+    return ()
+
+
+def _other_object(difference: Difference) -> Words:
+    """A term has crossed a preposition: buy this with credit, buy credit with this."""
+    for one, other, pairs in _both_ways(difference):
+        for term, twin in pairs:
+            crossed = (
+                term.role not in ("", "of")
+                and not term.infinitive
+                and not twin.role
+                and _after(other, twin) == term.role
+            )
+            if (
+                crossed
+                and one.skeleton.count(term.role) == other.skeleton.count(term.role) == 1
+                and term.kind != "light"
+                and not _voice_differs(difference)
+            ):
+                return (term.word,)
     return ()
 
 
@@ -201,7 +232,7 @@ def _voice_differs(difference: Difference) -> bool:
 
 def _bound(term: Term) -> bool:
     """Whether its place says something, unlike that of an adverb or of the language that a question is about."""
-    return term.kind != "light" and not term.word.endswith("ly") and term.word not in TECHNOLOGIES
+    return term.kind not in ("light", "number") and not term.word.endswith("ly") and term.word not in TECHNOLOGIES
 
 
 def _both_governed(difference: Difference, mine: Term, theirs: Term) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
+from itertools import permutations
 from string import ascii_lowercase
 
 from rapidfuzz.distance import OSA, Prefix
@@ -15,6 +16,8 @@ LONGEST = 40  # characters; anything longer is a literal, not a word
 
 _COMMON = 300  # occurrences in the dictionary's corpus
 _NEGATING = ("un", "in", "im", "il", "ir", "non", "dis", "de", "des", "anti", "mis", "a", "ab")
+_BRITISH = re.compile(r"[ao]e(?=[a-z]{2}|a$)|(?<=...)our(?=(?:s|ed|ing|ite|able)?$)|(?<=....)is(?=e[sdr]?$|ing$|ation)")
+_AMERICAN = {"ae": "e", "oe": "e", "our": "or", "is": "iz"}
 _DERIVING = re.compile(r"[eil]?(?:ment|a?t?ion|al|[ae]nce|able|ly|y|ness|ure|ity|c|age)s?")
 _OPPOSED_PREFIXES = (
     ("hyper", "hypo"), ("over", "under"), ("pre", "post"), ("in", "ex"), ("in", "out"), ("in", "de"), ("en", "de"),
@@ -27,7 +30,10 @@ _OPPOSED_PREFIXES = (
 def stem(word: str) -> str:
     if not (word.isascii() and word.isalpha()):
         return word
-    stemmed: str = Stemmer("english", 0).stemWord(grammar.IRREGULAR.get(word, word))  # a stemmer is not thread-safe
+    base = grammar.IRREGULAR.get(word, word)
+    if len(base) > 5:
+        base = _BRITISH.sub(lambda match: _AMERICAN[match[0]], base)
+    stemmed: str = Stemmer("english", 0).stemWord(base)  # a stemmer is not thread-safe
     return stemmed
 
 
@@ -81,21 +87,28 @@ DECIDING = frozenset([*CONTRASTS, *map(sense, lexicon.DECISIVE)]) - frozenset(
 """Senses that choose between alternatives, so that adding one to a question changes it."""
 
 
-def _near() -> dict[str, set[str]]:
+ACTIONS = frozenset(map(sense, lexicon.ACTIONS))
+GENERIC = frozenset(map(sense, lexicon.GENERIC))
+IMPLIED = {sense(word): frozenset(map(sense, others.split())) for word, others in lexicon.IMPLIED.items()}
+
+
+def _near() -> dict[tuple[str, str], set[str]]:
+    """For two senses, the words beside which they are alike; "" for anywhere."""
     near = defaultdict(set)
     for group in lexicon.NEAR.split(";"):
-        senses = set(map(sense, group.split()))
-        for member in senses:
-            near[member] |= senses
+        beside, _, members = group.strip().rpartition(":")
+        for pair in permutations(map(sense, members.split()), 2):
+            near[pair].add(sense(beside))
     return dict(near)
 
 
 _NEAR = _near()
 
 
-def near(one: str, other: str) -> bool:
-    """Whether two words may stand for each other."""
-    return sense(other) in _NEAR.get(sense(one), ()) or derived(one, other)
+def near(one: str, other: str, shared: frozenset[str]) -> bool:
+    """Whether two words may stand for each other in questions that share these senses."""
+    beside = _NEAR.get((sense(one), sense(other)), ())
+    return "" in beside or not shared.isdisjoint(beside) or derived(one, other)
 
 
 def derived(one: str, other: str) -> bool:
@@ -128,7 +141,13 @@ def inflected(one: str, other: str) -> bool:
 
 def unrelated(one: str, other: str) -> bool:
     """Whether the stemmer has joined two words that cannot stand for each other: organ and organic."""
-    if stem(one) != stem(other) or inflected(one, other) or unknown(one) or unknown(other):
+    if (
+        stem(one) != stem(other)
+        or inflected(one, other)
+        or unknown(one)
+        or unknown(other)
+        or OSA.distance(one, other) == 1
+    ):
         return False
     return not ({one[-3:], other[-3:]} == {"ing", "ion"} or one.rstrip("s") in HEADS or other.rstrip("s") in HEADS)
 
