@@ -20,7 +20,9 @@ from askonce._proxy.app import App
 from askonce._proxy.server import address, configure, listen
 from askonce._proxy.settings import ProxySettings
 from askonce._settings import Settings
+from tests.support.proxy_upstream import chat
 
+CHAT = "/v1/chat/completions"
 _UPSTREAMS = ("openai", "anthropic", "bedrock")
 
 
@@ -34,6 +36,10 @@ class Response:
         return json.loads(self.body)
 
     @property
+    def text(self):
+        return self.json()["choices"][0]["message"]["content"]
+
+    @property
     def hit(self):
         return "askonce; hit" in self.outcome
 
@@ -45,19 +51,37 @@ class Response:
 @dataclass
 class Proxy:
     url: str
-    engine: Engine | None = None  # in this process
+    # These three in this process.
+    engine: Engine | None = None
+    app: App | None = None
+    settings: ProxySettings | None = None
     process: subprocess.Popen | None = None  # as the command
     log: object = None
+    credential: str = "sk-test"
 
     def connect(self):
         return http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=60)
 
     def request(self, method, path, body=None, headers=None):
         """Sends the path as it is given. A dict goes as JSON."""
-        with closing(self.connect()) as connection:
-            connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers or {})
-            response = connection.getresponse()
-            return Response(response.status, response.headers, response.read())
+        connection = self.connect()
+        connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers or {})
+        return finish(connection)
+
+    def begin(self, question, headers=None, path=CHAT, **fields):
+        """Sends a chat request, and returns its connection."""
+        connection = self.connect()
+        headers = {"authorization": f"Bearer {self.credential}", **(headers or {})}
+        connection.request("POST", path, json.dumps(chat(question, **fields)), headers)
+        return connection
+
+    def ask(self, *arguments, **fields):
+        return finish(self.begin(*arguments, **fields))
+
+    def settle(self):
+        """Wait for the writes that follow the responses so far."""
+        self.request("GET", "/healthz")  # by when the event loop has handed them to the engine
+        self.engine.flush()
 
     def wait_until_loaded(self):
         until(lambda: self.request("GET", "/healthz").status == 200, seconds=150)
@@ -65,6 +89,19 @@ class Proxy:
     def output(self):
         """All that the command has printed."""
         return os.pread(self.log.fileno(), 2**20, 0).decode()
+
+
+def finish(connection):
+    with closing(connection):
+        response = connection.getresponse()
+        return Response(response.status, response.headers, response.read())
+
+
+def read_response(caller):
+    """From a bare socket."""
+    with http.client.HTTPResponse(caller) as response:
+        response.begin()
+        return Response(response.status, response.headers, response.read())
 
 
 def until(condition, seconds=60):
@@ -86,7 +123,7 @@ def running_proxy(store="memory://", *, embedder=None, clock=None, wait=True, **
     app = App(engine, own)
     server = uvicorn.Server(configure(lambda: app, own))
     with listen("127.0.0.1", 0) as listener:
-        proxy = Proxy(address(listener), engine)
+        proxy = Proxy(address(listener), engine, app, own)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

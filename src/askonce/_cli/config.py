@@ -1,16 +1,18 @@
 """Gathers the settings: a flag beats an ASKONCE_* variable, which beats askonce.toml, which beats the default."""
 
 import json
+import logging
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import Field, dataclass, field, fields
+from difflib import get_close_matches
 from pathlib import Path
 from types import UnionType
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 from askonce._errors import ConfigError, StoreError
-from askonce._proxy.settings import Key, Policy, ProxySettings, check_known, rows
+from askonce._proxy.settings import Key, Policy, ProxySettings, check_known
 from askonce._settings import Settings
 
 if TYPE_CHECKING:
@@ -84,8 +86,13 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def variable(name: str) -> str:
+    return f"ASKONCE_{name.upper()}"
+
+
 def load(path: str | None = None, flags: Mapping[str, Any] | None = None) -> Config:
     """`path` names the file in place of ASKONCE_CONFIG or ./askonce.toml. `flags` holds what was typed, or None."""
+    _warn_of_misspelt_variables()
     values: dict[str, Any] = {}
     origins: dict[str, str] = {}
     for origin, name, value in (*_from_file(path), *_from_text(flags or {})):
@@ -104,6 +111,15 @@ def load(path: str | None = None, flags: Mapping[str, Any] | None = None) -> Con
         raise ConfigError(f"{origins[name]}: {error}" if name in origins else str(error)) from None
 
 
+def _warn_of_misspelt_variables() -> None:
+    """No error, since users keep their keys under such names, and Kubernetes adds some for a service."""
+    known = [*SETTINGS, "config"]
+    for given in os.environ:
+        name = given.removeprefix("ASKONCE_").lower()
+        if given.startswith("ASKONCE_") and name not in known and (close := get_close_matches(name, known, 1, 0.85)):
+            logging.getLogger("askonce").warning("%s is not a setting; did you mean %s?", given, variable(close[0]))
+
+
 def _from_file(named: str | None) -> Iterator[tuple[str, str, Any]]:
     named = named or os.environ.get("ASKONCE_CONFIG")
     path = Path(named or FILE).expanduser()
@@ -113,7 +129,7 @@ def _from_file(named: str | None) -> Iterator[tuple[str, str, Any]]:
         for name, value in tomllib.loads(path.read_text("utf-8-sig")).items():
             check_known(name, [*SETTINGS, *_TABLES])
             if name in _TABLES:
-                value = rows(name, _TABLES[name], value)
+                value = tuple(_rows(name, value))
             elif type(value) is not kind(name) and (type(value), kind(name)) != (int, float):
                 raise ConfigError(f"{name} must be {_WANTED[kind(name)]}")
             elif name in ("store", "models") and value and "://" not in value:
@@ -125,11 +141,26 @@ def _from_file(named: str | None) -> Iterator[tuple[str, str, Any]]:
         raise ConfigError(f"{path}: {error}") from None
 
 
+def _rows(name: str, tables: object) -> Iterator[Key | Policy]:
+    """An error names the table, counting from 1, and the key."""
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise ConfigError(f"{name} must be an array of tables, each headed [[{name}]]")
+    known = [each.name for each in fields(_TABLES[name])]
+    for number, table in enumerate(tables, 1):
+        try:
+            for key in table:
+                if key in SETTINGS and key not in known:
+                    raise ConfigError(f"{key} is a setting: move it above the first table")
+                check_known(key, known)
+            yield _TABLES[name](**table)
+        except ConfigError as error:
+            raise ConfigError(f"{name}[{number}].{error}") from None
+
+
 def _from_text(flags: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
     for name in SETTINGS:
-        variable = f"ASKONCE_{name.upper()}"
-        if os.environ.get(variable):
-            yield variable, name, _parse(variable, name, os.environ[variable])
+        if value := os.environ.get(variable(name)):
+            yield variable(name), name, _parse(variable(name), name, value)
         typed = flags.get(name)
         for text in typed if isinstance(typed, tuple) else () if typed is None else (str(typed),):
             yield flag(name), name, _parse(flag(name), name, text)

@@ -35,6 +35,8 @@ def command(config: Config) -> None:
         for upstream in Upstreams(config.proxy):
             variable = _CLIENT_VARIABLES[upstream.provider].format(address)
             lines.append(f"  export {variable}  # in front of {upstream.base}")
-        click.echo("\n".join([*lines, f"  dashboard: {address}/dashboard"]))
+        closed = bool(config.proxy.keys) and config.proxy.admin_token is None
+        lines.append(f"  dashboard: {'set admin_token to open it' if closed else f'{address}/dashboard'}")
+        click.echo("\n".join(lines))
 
     serve(partial(Engine, config.store, config.settings, config.embedder), config.proxy, announce)

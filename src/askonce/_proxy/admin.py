@@ -103,5 +103,5 @@ def _feedback(engine: Engine, fields: Fields, own: str | None) -> Fields:
 def _stats(engine: Engine, fields: Fields, own: str | None) -> Fields:
     stats = asdict(engine.stats(_tenant(fields, own), fields.get("model")))
     if own is not None:
-        stats |= dict.fromkeys(("entries", "wrong"))  # these cover every tenant
+        stats |= dict.fromkeys(("entries", "bytes", "wrong", "reviewed"))  # these cover every tenant
     return stats

@@ -12,6 +12,7 @@ from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from askonce._engine.engine import Engine
+from askonce._observe import web
 from askonce._protocols import Canned, Refusal
 from askonce._proxy import admin
 from askonce._proxy.gateway import Gateway
@@ -30,7 +31,7 @@ class App:
         self.engine = engine
         self._gateway = Gateway(engine, settings)
         self._keys = self._gateway.admission.keys
-        routes = admin.routes(engine)
+        routes = [*admin.routes(engine), *web.routes(engine)]
         pages = Starlette(routes=routes, lifespan=self._lifespan, exception_handlers={Refusal: _refused})
         self._pages = Protected(pages, self._keys, admin.PREFIX)
 

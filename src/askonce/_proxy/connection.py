@@ -4,9 +4,11 @@ import asyncio
 from typing import Any
 
 import httptools
+from starlette.types import Scope
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
-from askonce._proxy.wire import framed, refusal
+from askonce._protocols import Canned
+from askonce._proxy.wire import refusal
 
 MAX_HEAD = 65_536
 MIN_PROGRESS = 16_384  # bytes that a caller must move in each `client_timeout`
@@ -21,6 +23,7 @@ class Connection(HttpToolsProtocol):
         self._head = 0  # bytes since the last head or piece of a body
         self._received = self._unsent = self._strikes = 0
         self._watched: Any = None
+        self.app_state = {"connection": self}  # each request's scope gets a copy
         self._timer = self.loop.call_later(self.timeout_keep_alive / _CHECKS, self._check)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -57,6 +60,16 @@ class Connection(HttpToolsProtocol):
         self._head = 0
         super().on_body(body)
 
+    def answer(self, scope: Scope, response: Canned) -> bool:
+        """Sends a hit in one write, where ASGI takes two. False if this request needs the ordinary way."""
+        cycle = self.cycle
+        if cycle.scope is not scope or cycle.disconnected or not cycle.keep_alive or self.flow.write_paused:
+            return False
+        self.transport.write(_wire(response))
+        cycle.response_started = cycle.response_complete = True
+        self.flow.resume_reading()
+        return True
+
     def _should_upgrade(self) -> bool:
         return True  # so that no request starts, since the parser has skipped its body
 
@@ -87,7 +100,10 @@ class Connection(HttpToolsProtocol):
     def _refuse(self, status: int, message: str) -> None:
         cycle = self.cycle
         if cycle is None or cycle.response_complete or not cycle.response_started:
-            response = refusal(status, message, ("connection", "close")).response
-            head = b"".join(b"%s: %s\r\n" % header for header in framed(response))
-            self.transport.write(STATUS_LINE[status] + head + b"\r\n" + response.body)
+            self.transport.write(_wire(refusal(status, message, ("connection", "close")).response))
         self.transport.close()
+
+
+def _wire(response: Canned) -> bytes:
+    head = "".join([f"{name}: {value}\r\n" for name, value in response.headers]).encode()
+    return b"%b%bcontent-length: %d\r\n\r\n%b" % (STATUS_LINE[response.status], head, len(response.body), response.body)

@@ -47,20 +47,20 @@ class Gateway:
         self._engine, self._max_body = engine, settings.max_body_bytes
         self.admission = Admission(settings)
         self.relay = Relay(self.admission.upstreams, self.admission.signer, settings.upstream_timeout)
-        self._planner, self._memo, self._allowance = Planner(settings, engine.settings), Memo(), Allowance()
+        self._planner, self._memo, self._allowance = Planner(settings, engine.settings), Memo(engine), Allowance()
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         first = await receive()
         raw = raw_request(scope, first)
         parsed = self._memo.get(raw)
-        outcome = None if parsed is None else await self._look_up(parsed)
+        outcome = None if parsed is None else await self._look_up(parsed, raw)
         if isinstance(outcome, Canned):
-            return await respond(send, outcome)
+            return None if scope["state"]["connection"].answer(scope, outcome) else await respond(send, outcome)
         try:
             with suppress(ClientDisconnect), Incoming(first, receive, self._allowance) as incoming:
                 head = Head.of(scope)
                 visit = Visit(head, scope["headers"], incoming, send, await self.admission.admit(head, incoming))
-                protocol = route(head.method, head.path, head.headers)
+                protocol = route(head.method, head.path)
                 if protocol is None:
                     return await self._forward(visit, [bypass_status("path" if head.method == "POST" else "method")])
                 outcome = outcome or await self._decide(visit, protocol, raw)
@@ -89,19 +89,23 @@ class Gateway:
             raise
         except Exception as error:
             return _failed(error)
-        outcome = await self._look_up(parsed)
         # A signature must be checked each time, since it expires.
-        if isinstance(outcome, Canned) and raw is not None and not is_signed(visit.head):
-            self._memo.keep(raw, parsed)
-        return outcome
+        return await self._look_up(parsed, None if is_signed(visit.head) else raw)
 
-    async def _look_up(self, parsed: Parsed) -> Outcome:
+    async def _look_up(self, parsed: Parsed, raw: Raw | None) -> Outcome:
         call = parsed.call
         try:
-            reply = await self._engine.abegin(parsed.request)
-            return call.replay(reply) if reply.hit else Miss(call, reply)
+            if again := self._memo.repeat(parsed):
+                return call.replay(again)
+            reply = await self._memo.look_up(parsed)
+            if not reply.hit:
+                return Miss(call, reply)
+            response = call.replay(reply)
+            if raw is not None:
+                self._memo.keep(raw, parsed, response.body)
+            return response
         except Exception as error:
-            return _failed(error)
+            return _failed(error, call.body)
 
     async def _answer(self, visit: Visit, outcome: Outcome) -> None:
         if isinstance(outcome, Canned):
@@ -112,8 +116,10 @@ class Gateway:
         elif outcome.call.query.only_if_cached:
             await respond(visit.send, outcome.call.not_cached(outcome.reply))
         else:
-            recording = Recording(outcome.call)
-            await self._forward(visit, outcome.call.headers(outcome.reply), understood=True, recording=recording)
+            call, recording = outcome.call, Recording(outcome.call)
+            await self._forward(
+                visit, call.headers(outcome.reply), understood=True, body=call.body, recording=recording
+            )
             await recording.keep(self._engine, outcome.reply)
 
     async def _forward(
@@ -137,7 +143,7 @@ class Gateway:
         await self.relay.forward(outgoing, incoming, visit.send, added, recording)
 
 
-def _failed(error: Exception) -> Bypass:
+def _failed(error: Exception, body: bytes | None = None) -> Bypass:
     """A fault in the cache must not fail the caller's request."""
     warn("a lookup failed, and the request went upstream", error)
-    return Bypass("error")
+    return Bypass("error", body)

@@ -1,14 +1,19 @@
-"""Remembers how recent requests that hit were parsed. The engine is still asked each time, so expiry holds."""
+"""Remembers recent hits by the bytes of their request, so that a repeat is not parsed, screened and read again."""
 
+import asyncio
 from collections import OrderedDict
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from starlette.types import Message, Scope
 
+from askonce._engine.engine import Engine
+from askonce._errors import StoreError
 from askonce._protocols import Call
+from askonce._request.reply import Reply
 from askonce._request.scope import Request
+from askonce._stores.embedded.store import EmbeddedStore
 
-MAX_BYTES = 8 * 2**20  # of the requests as they arrived
+MAX_BYTES = 64 * 2**20
 
 # Different in every request, and read by nothing here.
 _TRACING = frozenset(
@@ -20,9 +25,12 @@ _TRACING = frozenset(
 Raw = tuple[bytes, bytes, bytes, tuple[tuple[bytes, bytes], ...]]
 
 
-class Parsed(NamedTuple):
+@dataclass(slots=True)
+class Parsed:
     call: Call
     request: Request
+    reply: Reply | None = None  # the latest, if it was an exact hit
+    version: object = None  # the store's, from before that reply was looked up
 
 
 def raw_request(scope: Scope, first: Message) -> Raw | None:
@@ -34,21 +42,46 @@ def raw_request(scope: Scope, first: Message) -> Raw | None:
 
 
 class Memo:
-    def __init__(self) -> None:
-        self._parsed = OrderedDict[Raw, Parsed]()
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._store = engine.store if isinstance(engine.store, EmbeddedStore) else None
+        self._parsed = OrderedDict[Raw, tuple[Parsed, int]]()
         self._size = 0
+        self._version: object = None
 
     def get(self, raw: Raw | None) -> Parsed | None:
-        return None if raw is None else self._parsed.get(raw)
+        found = raw and self._parsed.get(raw)
+        return found[0] if found else None
 
-    def keep(self, raw: Raw, parsed: Parsed) -> None:
-        if raw not in self._parsed:
-            self._parsed[raw] = parsed
-            self._size += _size(raw)
+    def repeat(self, parsed: Parsed) -> Reply | None:
+        """The same exact hit again, if no process has written to the store since."""
+        reply = parsed.reply
+        return self._engine.repeat(reply) if reply and parsed.version == self._current_version() else None
+
+    async def look_up(self, parsed: Parsed) -> Reply:
+        version = self._current_version()
+        reply = await self._engine.abegin(parsed.request)
+        parsed.reply, parsed.version = reply if reply.reason == "exact" else None, version
+        return reply
+
+    def keep(self, raw: Raw, parsed: Parsed, response: bytes) -> None:
+        path, query, body, headers = raw
+        # Each text is held in a few forms, and each bracket or comma of JSON makes an object.
+        texts = len(path) + len(query) + len(body) + len(response) + sum(len(value) + 100 for _, value in headers)
+        size = 4_000 + 4 * texts + 100 * sum(map((body + response).count, b"{[,"))
+        self._size += size - self._parsed.pop(raw, (None, 0))[1]
+        self._parsed[raw] = parsed, size
         while self._size > MAX_BYTES:
-            self._size -= _size(self._parsed.popitem(last=False)[0])
+            self._size -= self._parsed.popitem(last=False)[1][1]
 
-
-def _size(raw: Raw) -> int:
-    *parts, headers = raw
-    return 1_000 + sum(map(len, parts)) + sum(len(name) + len(value) + 100 for name, value in headers)
+    def _current_version(self) -> object:
+        """Read once for each turn of the event loop, whose requests had all arrived before it began."""
+        if self._store is None:
+            return object()  # equal to nothing, since a remote store cannot tell without a round trip
+        if self._version is None:
+            try:
+                self._version = self._store.version()
+            except StoreError:
+                return object()
+            asyncio.get_running_loop().call_soon(setattr, self, "_version", None)
+        return self._version

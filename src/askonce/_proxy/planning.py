@@ -21,6 +21,7 @@ class Planner:
         """`body` is None where it was too large to hold. Raises `Refusal`."""
         upstream, tenant = admitted.upstream, admitted.key.tenant if admitted.key else None
         caller = Caller(tenant=tenant, identity=admitted.identity, scope_by_user=self._proxy.scope_by_user)
+        rewritten = None
         if body is None:
             reason = "too_large"
         elif head.headers.get("content-encoding", "identity") != "identity":
@@ -29,6 +30,7 @@ class Planner:
             planned = plan(protocol, upstream.base, head.target, head.headers, body, caller)
             if isinstance(planned, Bypass):
                 return planned
+            rewritten = planned.body
             # A hit would lack the provider's CORS headers, and any web page could read or seed a keyless scope.
             if "origin" in head.headers:
                 reason = "browser"
@@ -38,7 +40,7 @@ class Planner:
                 reason = "policy"
         # With no body this can only bypass, but it still refuses a bad header and honours only-if-cached.
         plan(protocol, upstream.base, head.target, head.headers, b"", caller)
-        return Bypass(reason)
+        return Bypass(reason, rewritten)
 
     def _apply_policy(self, query: Query, path: str) -> bool:
         """Tightens the query by every policy that matches. False if one forbids caching."""

@@ -28,7 +28,6 @@ class Recording:
         if self._size > INLINE_BYTES:
             answer = await asyncio.to_thread(self._recorder.answer)
         else:
-            await asyncio.sleep(0)  # uvloop sends the response's last bytes at the end of its turn
             answer = self._recorder.answer()
         if answer is not None:
             engine.finish_later(miss, answer)

@@ -18,6 +18,7 @@ from askonce._proxy.wire import Headers, encoded, end_to_end, refusal, warn
 
 MAX_OPEN = 4_096  # upstream requests at once, in one process
 CONNECT_SECONDS = 10
+WATCH_SECONDS = 0.5
 
 
 def outbound_proxy(base: str) -> str | None:
@@ -117,6 +118,7 @@ class Relay:
         if recording is not None:
             recording.start(response.status, headers)
         await send({"type": "http.response.start", "status": response.status, "headers": headers + added})
+        _watch(response)
         more = True
         while more:
             try:
@@ -128,3 +130,14 @@ class Relay:
             if recording is not None:
                 recording.feed(chunk)
             await send({"type": "http.response.body", "body": chunk, "more_body": more})
+
+
+def _watch(response: aiohttp.ClientResponse) -> None:
+    """After a malformed chunk aiohttp closes the connection, but leaves the body's reader waiting for ever."""
+    protocol = response.connection and response.connection.protocol
+    if protocol is None or response.content.is_eof():
+        return
+    if protocol.exception() is None:
+        asyncio.get_running_loop().call_later(WATCH_SECONDS, _watch, response)
+    else:
+        response.content.set_exception(response.content.exception() or aiohttp.ClientPayloadError())

@@ -36,7 +36,7 @@ def ask_upstream(
         admitted = admission.assume(head)
         call = _plan(Planner(proxy, settings), admitted, head, body)
         outgoing = admitted.upstream.outgoing(head, encoded(head.headers.items()), admitted.key)
-        outgoing.body = orjson.dumps(body)
+        outgoing.body = call.body or orjson.dumps(body)
         return asyncio.run(_ask(Relay([admitted.upstream], admission.signer, proxy.upstream_timeout), outgoing, call))
 
 
@@ -47,7 +47,7 @@ def _head(target: str, headers: Mapping[str, str]) -> Head:
 
 
 def _plan(planner: Planner, admitted: Admitted, head: Head, body: Any) -> Call:
-    protocol = route(head.method, head.path, head.headers)
+    protocol = route(head.method, head.path)
     if protocol is None:
         raise ConfigError(f"the proxy does not cache {head.path}")
     planned = planner.plan(protocol, admitted, head, orjson.dumps(body))

@@ -1,5 +1,6 @@
 """Listens, and runs the application under uvicorn in one process or several."""
 
+import asyncio
 import errno
 import logging
 import math
@@ -93,7 +94,7 @@ def configure(make_app: Callable[[], App], settings: ProxySettings) -> uvicorn.C
         date_header=False,
         access_log=False,
         log_config=None,
-        timeout_keep_alive=math.ceil(settings.client_timeout),
+        timeout_keep_alive=settings.client_timeout,  # type: ignore[arg-type]  # it takes a float too
         timeout_graceful_shutdown=math.ceil(settings.shutdown_timeout),
         timeout_worker_healthcheck=60,
     )
@@ -105,24 +106,40 @@ def serve(make_engine: Callable[[], Engine], settings: ProxySettings, announce: 
     with listen(settings.host, settings.port) as listener:
         check_no_loop(settings, listener)
         app = _make_app(make_engine, settings)  # here even with workers, so that a mistake is reported once
-        # uvicorn raises the signal again once it has shut down, which would make a clean stop look like a crash.
         if settings.workers == 1:
             server = uvicorn.Server(configure(lambda: app, settings))
+            # uvicorn raises the signal again once it has shut down, which would make a clean stop look like a crash.
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: setattr(server, "should_exit", True))
             announce(address(listener))
             server.run([listener])
         else:
             app.engine.close()
-            workers = Multiprocess(configure(partial(_make_app, make_engine, settings), settings), [listener])
+            workers = _Workers(configure(partial(_make_app, make_engine, settings), settings), [listener])
             announce(address(listener))
             workers.run()
 
 
+class _Workers(Multiprocess):
+    def terminate_all(self) -> None:
+        for listener in self.sockets:
+            listener.close()  # or new callers would hang until the last stream ends
+        super().terminate_all()
+
+
 def _make_app(make_engine: Callable[[], Engine], settings: ProxySettings) -> App:
-    # The relay breaks off a response on purpose, and logs why.
-    logging.getLogger("uvicorn.error").addFilter(lambda record: "without completing response" not in str(record.msg))
+    log = logging.getLogger("uvicorn.error")
+    log.setLevel(logging.INFO)
+    log.addFilter(_is_news)
     return App(make_engine(), settings)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """The relay breaks off a response on purpose, as does the end of `shutdown_timeout`, and each logs why."""
+    if record.levelno < logging.WARNING:
+        return str(record.msg).startswith("Waiting for connections")
+    cancelled = record.exc_info is not None and record.exc_info[0] is asyncio.CancelledError
+    return not cancelled and "without completing response" not in str(record.msg)
 
 
 def _allow_open_files() -> None:

@@ -2,16 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from askonce._errors import ConfigError
 from askonce._settings import check_budget, check_seconds
-
-T = TypeVar("T", "Key", "Policy")
 
 MIN_SECRET = 16
 
@@ -110,22 +108,6 @@ class ProxySettings:
         for name, shortest in (("openai_key", 1), ("anthropic_key", 1), ("admin_token", MIN_SECRET)):
             if getattr(self, name) is not None:
                 _check_secret(name, getattr(self, name), shortest)
-
-
-def rows(name: str, kind: type[T], tables: object) -> tuple[T, ...]:
-    """An array of TOML tables as `kind`. An error names the table, counting from 1, and the key."""
-    if not isinstance(tables, list) or not all(isinstance(table, Mapping) for table in tables):
-        raise ConfigError(f"{name} must be an array of tables, each headed [[{name}]]")
-    known = [each.name for each in fields(kind)]
-    made = []
-    for number, table in enumerate(tables, 1):
-        try:
-            for key in table:
-                check_known(key, known)
-            made.append(kind(**table))
-        except ConfigError as error:
-            raise ConfigError(f"{name}[{number}].{error}") from None
-    return tuple(made)
 
 
 def check_known(key: str, known: Sequence[str]) -> None:

@@ -55,12 +55,9 @@ def end_to_end(headers: Iterable[tuple[bytes, bytes]]) -> Headers:
     return [(name, value) for name, value in headers if name not in _HOP_BY_HOP and name not in named]
 
 
-def framed(response: Canned) -> Headers:
-    return [*encoded(response.headers), (b"content-length", b"%d" % len(response.body))]
-
-
 async def respond(send: Send, response: Canned) -> None:
-    await send({"type": "http.response.start", "status": response.status, "headers": framed(response)})
+    headers = [*encoded(response.headers), (b"content-length", b"%d" % len(response.body))]
+    await send({"type": "http.response.start", "status": response.status, "headers": headers})
     await send({"type": "http.response.body", "body": response.body})
 
 

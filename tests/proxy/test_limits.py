@@ -1,0 +1,124 @@
+"""Callers who send too much, or too slowly."""
+
+import select
+import time
+
+import pytest
+
+from askonce._proxy.connection import MAX_HEAD, MIN_PROGRESS
+from tests.support.proxy import CHAT, read_response
+from tests.support.proxy_upstream import events
+
+POST = f"POST {CHAT} HTTP/1.1\r\nHost: x\r\n".encode()
+TIMEOUT = 0.4
+
+
+@pytest.fixture(scope="module")
+def impatient(open_proxy):
+    with open_proxy(client_timeout=TIMEOUT) as proxy:
+        yield proxy
+
+
+def is_closed(caller):
+    try:
+        return caller.recv(1) == b""
+    except ConnectionError:
+        return True
+
+
+def drip(caller):
+    """Sends a byte at a time until the proxy answers or hangs up."""
+    while not select.select([caller], [], [], 0.05)[0]:
+        caller.send(b"x")
+
+
+@pytest.mark.parametrize(
+    ("data", "status"),
+    [
+        (b"\x16\x03\x01 TLS to a plain port\r\n\r\n", 400),
+        (POST + b"Content-Length: 2\r\nTransfer-Encoding: chunked\r\n\r\n", 400),
+        (POST + b"X-Name: caf\xe9\r\nContent-Length: 0\r\n\r\n", 400),
+        ((POST + b"X-Long: ").ljust(MAX_HEAD, b"x"), 431),
+        (b"GET /".ljust(MAX_HEAD, b"x"), 431),
+    ],
+    ids=["garbage", "two lengths", "not UTF-8", "long header", "long path"],
+)
+def test_a_bad_head_is_refused(proxy, upstream, dial, data, status):
+    response = read_response(dial(proxy, data))
+    assert (response.status, response.outcome, upstream.seen) == (status, "askonce; detail=proxy", [])
+    assert response.json()["error"]["message"].startswith("askonce: ")
+
+
+def test_large_heads_within_the_limit_pass_one_after_another(proxy, dial):
+    caller = dial(proxy)
+    for _ in range(3):
+        caller.sendall(b"GET /v1/models HTTP/1.1\r\nHost: x\r\nX-Long: " + b"x" * 60_000 + b"\r\n\r\n")
+        assert read_response(caller).status == 200
+
+
+def test_trailers_are_dropped_and_limited(proxy, upstream, dial):
+    chunked = POST + b"Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n"
+    read_response(dial(proxy, chunked + b"X-Late: 1\r\n\r\n"))
+    assert upstream.seen[0].headers["x-late"] is None
+    caller = dial(proxy, (chunked + b"X-Late: ").ljust(2 * MAX_HEAD + 100, b"x"))
+    assert caller.recv(12) == b"HTTP/1.1 431"
+
+
+def test_bodies_beyond_the_memory_allowance_stream_through(proxy, upstream, monkeypatch):
+    allowance = proxy.app._gateway._allowance
+    monkeypatch.setattr(allowance, "left", 100_000)
+    assert "detail=too_large" in proxy.ask("word " * 300_000).outcome
+    assert len(upstream.seen[0].body) > 1_500_000
+    assert [proxy.ask("What is a ledger?").hit for _ in range(2)] == [False, True]
+    proxy.request("GET", "/healthz")
+    assert allowance.left == 100_000
+
+
+def test_idle_callers_are_dropped_and_hold_up_nobody(impatient, upstream, dial):
+    idle = [dial(impatient, data) for data in [b"", POST] * 25]
+    impatient.ask("What is a ledger?")
+    for _ in range(2):
+        connection = impatient.begin("What is a ledger?")
+        assert connection.getresponse().read()
+    assert all(is_closed(caller) for caller in [*idle, connection.sock])
+    connection.close()
+
+
+def test_a_dripping_head_is_dropped(impatient, dial):
+    drip(caller := dial(impatient, POST + b"X-Slow: "))
+    assert is_closed(caller)
+
+
+def test_a_dripping_body_gets_408(impatient, upstream, dial):
+    drip(caller := dial(impatient, POST + b"Content-Length: 9999\r\n\r\n"))
+    assert (read_response(caller).status, upstream.seen) == (408, [])
+
+
+def test_a_caller_who_stops_reading_is_dropped(impatient, upstream):
+    def endless(exchange):
+        exchange.start_stream()
+        try:
+            while True:
+                exchange.chunks(b"x" * 65_536)
+        finally:
+            upstream.hung_up.set()
+
+    upstream.handler = endless
+    caller = impatient.begin("What is a debit?", stream=True)
+    assert upstream.hung_up.wait(60)
+    caller.close()
+
+
+def test_a_steady_upload_and_a_slow_model_take_their_time(impatient, upstream):
+    def upload():
+        for _ in range(12):
+            time.sleep(TIMEOUT / 8)
+            yield b"x" * MIN_PROGRESS
+
+    def slow(exchange):
+        time.sleep(TIMEOUT * 1.5)
+        exchange.start_stream()
+        exchange.chunks(*events("Done."), b"")
+
+    upstream.handler = slow
+    assert impatient.request("POST", "/v1/files", upload()).body == b"".join(events("Done."))
