@@ -40,7 +40,7 @@ class Site(ExitStack):
         reply = cache.lookup(question, **{"context": {"model": model}} | options)
         if reply.hit:
             return reply
-        reply._miss[1].started -= seconds
+        reply._origin[1].started -= seconds
         return cache.save(reply, askonce.Answer(answer or f"About {question}.", model=model, usage=USAGE))
 
     def reword(self, stored, asked, similarity=0.95, **options):

@@ -119,9 +119,17 @@ def test_a_timestamp_in_the_system_prompt(site, reworded):
     for number in range(N):
         question = f"{word(number % 10)} {word(number)}" if reworded else word(number % 10)
         if reworded:
-            site.embedder.relate(word(number % 10), question, 0.97)
+            site.embedder.relate(word(number % 10), question, 0.9)  # so about 0.8 between any two
         site.ask(question, context={"model": "m", "system": f"You help. The time is {site.clock() + number}."})
     assert found(site) == {"split_scope"}
+
+
+def test_two_steady_prompts_are_no_split(site):
+    site.open()
+    for number in range(N):
+        site.embedder.relate(word(number % 10), word(number + 10), 0.88)
+        site.ask(word(number + 10), context=number % 20 < 10)
+    assert found(site) == {"few_rewordings"}
 
 
 def test_a_scope_for_each_user(site):

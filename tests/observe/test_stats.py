@@ -170,7 +170,7 @@ def test_history_is_bounded(site):
     engine = site.open(max_wrong=0)._engine
     miss = site.cache.lookup("what is a tensor")
     for number in range(MAX_EVENTS + 3_000):
-        engine.recorder.decided(miss._miss[1], miss)
+        engine.recorder.decided(miss._origin[1], miss)
         if number % 2_000 == 0:
             engine.recorder.flush()
     engine.flush()

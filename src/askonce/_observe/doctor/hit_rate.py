@@ -13,6 +13,8 @@ WARM_REQUESTS = 200
 SIZEABLE = 0.25  # the share of misses that makes a cause worth naming
 JUST_UNDER = 0.07
 USUAL_BOUNDARY = 0.9  # where there are too few hits to tell
+# With any of these, traffic that repeats would look as if it did not.
+_HIDE_REPEATS = frozenset({"not_stored", "short_ttl", "split_scope", "split_by_user", "weak_embedder"})
 
 
 def findings(evidence: Evidence) -> list[Finding]:
@@ -26,6 +28,8 @@ def findings(evidence: Evidence) -> list[Finding]:
         return [Finding("cold_cache", "note", "The cache is cold", cause, remedy)]
     likeness = Likeness(evidence.entries)
     causes = [*_never_searched(evidence), *_split(evidence, likeness), *_weak(evidence, likeness), *_close(evidence)]
+    if evidence.unrelated >= 0.5 and _HIDE_REPEATS.isdisjoint(code for code, *_ in causes):
+        causes.append(_diverse(evidence))
     return [
         Finding(code, "waste", f"The hit rate is {percent(rate)}: {title}", cause, remedy)
         for code, title, cause, remedy in causes or [_otherwise(evidence)]
@@ -94,7 +98,7 @@ def _split(evidence: Evidence, likeness: Likeness) -> Iterator[_Cause]:
         yield (
             "split_scope",
             "the scope keeps changing",
-            f"{percent(by_context)} of missed questions were also asked under another context, by the same tenant and "
+            f"{percent(by_context)} of missed questions, or ones like them, came in another context of that tenant and "
             f"user; {count(len(evidence.misses))} misses fell into {count(scopes)} scopes. The usual cause is a "
             "timestamp, request id or name in the system prompt. Earlier turns, passages and API keys split it too.",
             "Keep what changes with each request out of the system prompt and `context`. Round a date that you need "
@@ -108,7 +112,7 @@ def _split(evidence: Evidence, likeness: Likeness) -> Iterator[_Cause]:
         yield (
             "split_by_user",
             "each user has a cache of their own",
-            f"{percent(by_user)} of missed questions were also asked by another user of the same tenant.",
+            f"{percent(by_user)} of missed questions or ones like them came from another user of the same tenant.",
             "Pass `user`, or set `scope_by_user`, only where the answer depends on who asks.",
         )
 
@@ -143,27 +147,35 @@ def _close(evidence: Evidence) -> Iterator[_Cause]:
             "just_under",
             "scores pile up just under the boundary",
             f"{percent(part)} of misses had a stored question within {JUST_UNDER} of {boundary:.2f}, where hits start.",
-            "Unset `threshold` to let the cache learn its boundary, or find a safe lower one with `askonce calibrate`."
-            if evidence.settings.threshold is not None
-            else "The rule serves more as evidence grows: `askonce warm` with several wordings for each answer speeds "
-            "that up. `askonce replay` shows what a larger `max_wrong` would gain and risk.",
+            _serve_more(evidence),
         )
+
+
+def _diverse(evidence: Evidence) -> _Cause:
+    return (
+        "diverse_traffic",
+        "the traffic does not repeat",
+        f"{percent(evidence.unrelated)} of searches that missed found no question in their scope at a similarity of "
+        f"{UNRELATED} or more.",
+        "A semantic cache will not pay on this traffic. Cache only the routes that repeat, or set `max_wrong=0` to "
+        "keep exact hits without embedding. Your provider's prompt caching may save more.",
+    )
 
 
 def _otherwise(evidence: Evidence) -> _Cause:
-    if evidence.unrelated >= 0.5:
+    reasons = "; ".join(
+        f"{wording.reason(name)} ({count(n)})" for name, n in evidence.week.under("miss").most_common(3)
+    )
+    title = "questions are related, but few are safely the same"
+    return "few_rewordings", title, f"The commonest reasons: {reasons}.", _serve_more(evidence)
+
+
+def _serve_more(evidence: Evidence) -> str:
+    if evidence.settings.threshold is not None:
         return (
-            "diverse_traffic",
-            "the traffic does not repeat",
-            f"{percent(evidence.unrelated)} of misses had no stored question in their scope at a similarity of "
-            f"{UNRELATED} or more.",
-            "A semantic cache will not pay on this traffic. Cache only the routes that repeat, or set `max_wrong=0` "
-            "to keep exact hits without embedding. Your provider's prompt caching may save more.",
+            "Unset `threshold` to let the cache learn its boundary, or find a safe lower one with `askonce calibrate`."
         )
-    reasons = evidence.week.under("miss").most_common(3)
     return (
-        "few_rewordings",
-        "questions are related, but few are safely the same",
-        "The commonest reasons: " + "; ".join(f"{wording.reason(name)} ({count(n)})" for name, n in reasons) + ".",
-        "The rule serves more as evidence grows. `askonce replay` on a log of your traffic shows where it will end up.",
+        "The rule serves more as evidence grows: `askonce warm` with several wordings for each answer speeds that up. "
+        "`askonce replay` shows where the hit rate will end up, and what a larger `max_wrong` would gain and risk."
     )

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from askonce._observe.doctor.evidence import share
 from askonce._stores.records import Entry
 
-SAME_QUESTION = 0.9  # cosine of two vectors
+RELATED = 0.7  # cosine of two questions
+MUCH_NEARER = 0.15
 SAME_ANSWER = 0.7  # cosine of two answers' weighted words
 MIN_WORDS = 8  # "Yes" answers any number of different questions
 NEAR = 0.05  # the share of entries that count as a question's neighbourhood
@@ -30,9 +31,13 @@ class Likeness:
         self._questions = vectors @ vectors.T
 
     def asked_elsewhere(self, owner: Callable[[Entry], Hashable], part: Callable[[Entry], Hashable]) -> float:
-        """The share of questions that the same owner has stored in another part of the cache too."""
-        twins = (self._questions >= SAME_QUESTION) & self._same(owner) & ~self._same(part)
-        return share(twins.any(axis=1).sum(), len(self._entries))
+        """The share of questions whose owner has a much better match for them in another part of the cache."""
+        if not self._entries:
+            return 0
+        owned, together = self._same(owner), self._same(part)
+        np.fill_diagonal(owned, False)
+        here, there = (self._questions.max(axis=1, where=owned & side, initial=0) for side in (together, ~together))
+        return share((there >= np.maximum(RELATED, here + MUCH_NEARER)).sum(), len(self._entries))
 
     def kept_apart(self) -> float:
         """Of the questions whose answer another one shares, the share whose vector is near no such question.
