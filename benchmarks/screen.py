@@ -1,6 +1,6 @@
 """What the screen keeps out and lets through, and what it costs.
 
-    python benchmarks/screen.py DATA [--mistakes TEXT]
+    python -m benchmarks.screen DATA [--mistakes TEXT]
 
 The kinds given to CLINC150's and Banking77's intents are model-labelled. Intents that mix kinds are left out.
 """
@@ -10,11 +10,12 @@ import json
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
+from askonce import _screen
 from askonce._screen import non_answer, screen_answer, screen_question, warm
-
-CASES = Path(__file__).parent.parent / "tests" / "screen" / "cases"
+from tests.screen import labelled
 
 CLINC = {
     "asker": """account_blocked application_status balance bill_balance bill_due calendar card_declined credit_limit
@@ -54,23 +55,21 @@ def rows(path: Path) -> list[dict[str, str]]:
     return [json.loads(line) for line in path.open(encoding="utf-8")]
 
 
-def written(path: Path) -> Iterator[tuple[str, Check, list[str]]]:
-    checks: dict[str, Check] = {"private answer": lambda text: screen_answer(text, ""), "non-answer": non_answer}
-    for section in path.read_text(encoding="utf-8").split("## ")[1:]:
-        kind, *lines = section.strip().splitlines()
-        check = answer if kind == "ordinary answer" else checks.get(kind, question)
-        yield f"{path.stem}: {kind}", check, [line.replace("\\n", "\n") for line in lines]
-
-
 def sets(data: Path) -> Iterator[tuple[str, Check, list[str]]]:
-    for path in sorted(CASES.glob("*.txt")):
-        yield from written(path)
+    for kind, texts in labelled.read("held-out").items():
+        yield f"held out: {kind}", partial(labelled.kept_out, kind), texts
     for name, kinds in (("clinc150", CLINC), ("banking77", BANKING)):
         log = rows(data / f"{name}.log.jsonl")
         for kind, intents in kinds.items():
             yield f"{name}: {kind}", question, [row["question"] for row in log if row["intent"] in intents.split()]
-        yield f"{name}: all questions", question, [row["question"] for row in log]
         yield f"{name}: ordinary answer", answer, sorted({row["answer"] for row in log})
+    yield (
+        "hint3: ordinary answer",
+        answer,
+        sorted({row["answer"] for row in rows(data / "hint3-powerplay11.log.jsonl")}),
+    )
+    for name in ("banking77", "clinc150", "hint3-powerplay11"):
+        yield f"{name}: all questions", question, [row["question"] for row in rows(data / f"{name}.log.jsonl")]
     for name in ("gsm8k", "arena-hard"):
         yield f"{name}: ordinary", question, [row["text"] for row in rows(data / "one-offs" / f"{name}.jsonl")]
     yield "xsid: not English", question, [row["text"] for row in rows(data / "xsid.jsonl") if row["lang"] != "en"]
@@ -88,6 +87,7 @@ def main() -> None:
             continue
         verdicts, times = [], []
         for text in texts:
+            _screen._passed.clear()  # time the reading, not the memory of it
             start = time.thread_time()
             verdicts.append(check(text))
             times.append(time.thread_time() - start)

@@ -38,7 +38,7 @@ _RULES = {
         <yours> .. (has|have) <lately>? been? <lately>? <outcome>
         ^ the <record> (has|have) <lately>? been <outcome> $ | ^ done , | your (plan|tier|status|seat) is _ $
         <yours> <which> (was|were|got) <lately>? <outcome>
-        <yours> <which> (is|are) (<lately> _ | <standing> (?! for security | by the | in the app | after))
+        <yours> <which> (is|are) (<lately> _ | <standing> (?! for security | by the | in the app | after | until))
         <yours> (shipped|expired|failed|left|went through|came back|arrived (?! damaged | broken | late))
         <yours> .. <day> | your _{1,3} (is|was) <day> | it (shipped|was delivered|was dispatched) <day>
         your (name|username|manager|doctor|advisor|agent|driver|email) is (?! <the> | your | <ed> | <function> | shown)
@@ -52,7 +52,7 @@ _RULES = {
         you <lately>? have (a|an|no) _? (upcoming|outstanding|pending|overdue|unpaid|unread|balance of
             |(appointment|meeting|booking|reservation) (with|<day>))
         you have? <lately>? (owe|spent|paid|earned|used|accrued|saved|ordered|purchased|bought
-            |were (charged|billed|refunded)) _{0,2} <sum>
+            |(were|been) (charged|billed|refunded)) _{0,2} <sum>
         you (last|<lately>) (logged|signed|paid|ordered|visited) | you (ordered|paid|joined|booked|signed up) .. <day>
         you are <lately>? (on|subscribed to|enrolled in) (the|our|a) _{1,2} (plan|tier|package|subscription|trial)
         you are <lately> (eligible|enrolled|subscribed|booked|logged|signed|a _? member) | you joined in <year>

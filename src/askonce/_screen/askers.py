@@ -28,6 +28,7 @@ RULES = {
         ^ <lead> <lookup> (about|all|all of|me|out|on|through)? <mine>
         <my> (last|latest|most recent|recent|next|previous|current|upcoming|remaining|outstanding|unread|usual)
         ^ <my> _{0,2} (<record>|<facet>) $
+        <record> i have (set|taken|used|made)
         ^ (<record> (status|balance|eta|update) | balance | (remaining|outstanding|unpaid) _? <record> _?) $
         ^ <lead> (show|list|check|view) me? (all|recent|last|the)? _? (balance|transaction|transactions|purchases|orders
             |payments|shopping list)
@@ -38,35 +39,43 @@ RULES = {
         ^ (has|have|did|was|is) (the|that|this) _? <record> .. (<arrive>|successful|ready|done|due)
         ^ (has|did) it <arrive>
         (when (is|will|does) | has | did) the <staff> .. (<arrive>|<ed>|pick|get) | what did (the|<my>) <staff> say
-        (what|why) (is|are|was) (this|that|these|the) _{0,3} (charge|charges|transaction|debit|withdrawal)
+        (what|why) (is|are|was) (this|that|these) _{0,3} (charge|charges|transaction|debit|withdrawal)
             (for|on|from|$)
         (when|what day) is (the? _{0,2} <record> due | payday | pay day)
-        (on|in) the (shopping|grocery|todo|to do) list
+        (on|in|to) the ((shopping|grocery|todo|to do) list | calendar) | (left|remaining) for me
+        (been|it) since (i|<my>)
+        who <ed> for? the <record> | (the|<my>) last _? (transaction|transactions|payments|purchases|orders)
+        (what|which) _{1,2} do i (take|use) $
         # What did I order? Am I eligible? How many points do I have?
         (did|was) (i|we) (?! do wrong | miss something | supposed)
         (^ | <wh> _{0,4}) have (i|we) (?! to)
         (any|have) _{0,2} (days|leave|points|credit|data) (left|remaining)
-        (am i | are we) (?! able | supposed | required | expected | meant | right | correct | wrong | so | always | too
+        (?<! when) (am i | are we) (?! able | supposed | required | expected | meant | right | correct | wrong | so
+            | always | too
             | doing (it|this|wrong|something) | missing something | (getting|seeing) .. (error|errors|warning|exception)
             | charged | going to (be charged|need) | being asked | contagious | limited | free to | here
-            | allowed to (?! see | access | view | approve | edit))
-        (?<! options | choices | rights | alternatives) do (i|we) (still|currently|already|even)?
+            | allowed to (?! <use>))
+        (?<! options | choices | rights | alternatives | why) do (i|we) (still|currently|already|even)?
             (have (?! to) | owe | qualify | own)
         do (i|we) still | (can|could) (i|we) (still (?! _{1,4} (without|with)) | afford) | (will|would) i qualify
         (how (much|many) | what | which | when) _{0,4} (do|will)? (i|we) next?
-            (make $ | earn | get paid | take home | weigh | spend | pay (for|on|in) (<my>|_? tax|_? taxes))
+            (make $ | (need|have) to pay (<my>|$) | fly | board | earn | get paid | take home
+            | weigh | spend | pay (for|on|in) (<my>|_? tax
+            |_? taxes))
         (how (much|many) | what | which | if | whether | when | where | who) _{0,4} (i|we)
             (have (?! to) | owe | spent | paid | ordered | bought | earned | used | made | booked | qualify | last | got
             | asked | wanted | told | am (eligible|entitled|allowed|covered|on|in|at|$))
         (the|was) last (time|date|day) that? (i|we|<my>) | when .. (i|we|<my>) .. last $
         (number|amount|total) of _{1,3} (i|we) (have|<ed>|spent|took) | i have (how|<ed>? _{0,2} left $)
         <record> (i|we) have? (made|placed|sent|submitted|requested|asked|booked)
-        (what|which) _{1,2} (can|may) i (access|approve|see|view|edit)
+        (what|which) _{0,2} (can|may) i (access|approve|see|view|edit) $
         (can|may) i (see|have|get|know|view|check) <myrecord> _? $
-        (can|may) i (access|approve|see|view|edit|open) the? _? (admin|confidential|restricted|payroll|production)
+        (can|may) not? i <use> .. <resource> | why can not i <use> | (gave|told) you
         (can|may) i ((take|have|get) .. off $ | approve | authorize | authorise | sign off)
         (assigned|owed|belongs|belong|addressed|available) to me | (know|have) (about|on) me | (owe|owes) me
         what did _{1,2} (send|tell|ask|give) me | (when|what day) .. i .. (get|be) paid $ | is it payday
+        when (am i|are we) (due|<ing>|booked|scheduled|paid|off|on|next)
+        anything that? (i|we) (need to|have to|should) pay
         (who|anyone|anybody|someone) (<ed>|sent) me | who (reports to me | <ed> <mine> | do i report)
         (any|new|unread) (messages|emails|mail|notifications|calls|voicemails) (for me | from | $)
         based on (<my> | what i) | (call|refer to) me (as|by)? $ | in <my> network
@@ -85,7 +94,7 @@ RULES = {
         why .. <my> .. <trouble> | nothing (has|have)? <arrive> | it (has|is) been .. <span> .. (no|not|nothing|still)
         <record> .. (more than once | twice) $ | <record> (did|is|would) not (work|working|go through|complete)
         (did|has) (that|it) go through
-        <my> _{0,2} (list|tires|tyres|tank) | (waiting (for|on) | about) <my> (?! _{0,4} <common>)
+        <my> _{0,2} (list|tires|tyres|tank) | waiting (for|on) <my> (?! _{0,4} <common>)
         (<record>|<amount>|something) .. (i|we) (did|do|have)? (not|never)
             (make|made|do|authorize|authorise|recognize|recognise|order|ordered|buy|remember|know|receive|expect)
         i (did|do|have)? (not|never) (make|made|do|authorize|authorise|recognize|recognise|order|buy)

@@ -30,7 +30,7 @@ _ROLE = re.compile(
     either("""support, help, info, contact, sales, billing, service, care$, hello, team, office, admin, press, media,
         legal, privacy, security, abuse, reply, orders, returns, refunds, claims, careers, jobs, ^hr$, ^it$, ^dpo$,
         ^git$, feedback, [ei]nquir, accounts, payroll, benefits, bookings, reservations, complaints, fraud, phishing,
-        partners, marketing, admissions, reception, warranty, compliance, master$"""),
+        partners, marketing, admissions, reception, warranty, compliance, report, spam, safety, master$"""),
     re.I,
 )
 _SAMPLE = re.compile(
@@ -57,9 +57,9 @@ _ADDRESS = re.compile(
     r"|\b(?:calle|avenida|carrera|paseo|rua|piazza|viale|corso|ulica|ul\.|jalan|jl\.|(?-i:Via(?= [A-Z])))"
     r"(?: [^\W\d]{1,20}\.?){1,4},? (?:n[oº°]\.? ?)?\d{1,4}\b"
     # Postcodes of Britain, Canada and the United States, and any with a label.
-    r"|\b(?:[a-z]{1,2}\d[a-z\d]? \d[abd-hjlnp-uw-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d)\b(?<![gmk]b|[ap]m|st|nd|rd|th)"
+    r"|\b(?:[a-z]{1,2}\d[a-z\d]? \d[abd-hjlnp-uw-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d)\b(?<![gmk]b|(?-i:[ap]m|st|nd|rd|th))"
     rf"|(?-i:\b[A-Z][a-z]{{2,20}},? [A-Z]{{2}},? \d{{5}}\b)|(?<=[a-z,]) {_STATE},? \d{{5}}\b"
-    r"|\b(?:zip(?: ?code)?|post(?:al)? ?code|plz)(?: is|:)? ?[a-z]{0,2}\d[a-z\d]{3,5}\b"
+    r"|\b(?:zip(?: ?code)?|post(?:al)? ?code|plz)(?: is|:)? ?[a-z]{0,2}\d[a-z\d ]{2,5}\b"
     r"|\b(?:i live|i'?m living|i reside|(?:my|our) (?:\w{1,10} )?address(?: is|:)?|(?:i|we)(?:'ve)? moved)"
     r"(?: at| on| to)? \d{1,5}\w? (?!miles|km|min|hour|years|months|days|weeks)\w",
     re.I,
@@ -70,19 +70,20 @@ _NOT_A_STREET = word("""the, a, an, of, to, in, on, at, for, per, and, or, is, a
     his, her, their, each, every, that, this, if, it, i, than, more, can, will, he, she, they, we, you, not, do, does,
     as, miles?, km, hours?, minutes?, min, days?, weeks?, years?, feet, foot, meters?, metres?, inch, times, people,
     cars, wheel, [gtm]b, ssd, usb, hard, flash, different, other, best, one, percent""")
-_TO_A_PLACE = re.compile(r"(?:\b(?:at|to|is|address|on|in|from)|[:,]|^)\s*$", re.I)
+_TO_A_PLACE = re.compile(r"(?:\b(?:at|to|is|address|on|in|from|for|of|serve|cover)|[:,]|^)\s*$", re.I)
 
 _SENT = either("""sent, emailed, texted, shipped, delivered, mailed, forwarded, dispatched, linked, registered, updated,
-    changed, heading, logged in, signed in, we'll [a-z]+, will (?:send|ship|text|deliver|email)""")
+    changed, heading, logged in, signed in, (?:we|i)'ll [a-z]+, will (?:send|ship|text|deliver|email)""")
 _PERSON = re.compile(  # what stands before a person's contact
     r"\byour (?:\w+ ){0,2}(?:e-?mail|phone|mobile|cell|number|address|home|inbox)"
     r"(?: (?:address|number|on \w+|we have))*(?: is| as|:|,| \(| to| at| ending)?\W*$"
-    r"|\bon (?:file|record|your account)|\byou (?:back )?(?:at|on)\W*$"
+    r"|\bon (?:file|record|your account)|\byou (?:back )?(?:at|on|is|as)\W*$"
     r"|\b(?:you live|my|me|his|her|him|she|he|home (?:address|phone|number)|personal|lives|resides)\b"
     rf"|(?<!be )\b{_SENT} (?:\S+ ){{0,6}}(?:to|as|under|with)\W*$|\bwill be {_SENT} to\W*$"
     r"|\b(?:patient|tenant|applicant|candidate|customer|employee|client)(?:'s| ?:| name)",
     re.I,
 )
+_READERS = word("your?, my, on file, (?:we|i)'ll")
 _ORGANISATION = word(r"""us, our, we, support, help\w*, service\w*, team, office\w*, \w*line, desk, department,
     headquarter\w*, hq, store, shop, branch, company, cent(?:er|re), clinic, hospital, sales, billing, returns?, claims,
     contact, call, dial, ring, e-?mail, write, reach, send, mail, post, phone, tel, telephone, fax, text, whatsapp,
@@ -91,7 +92,7 @@ _ORGANISATION = word(r"""us, our, we, support, help\w*, service\w*, team, office
     uns, unser\w*, nous, notre, nuestr\w+""")
 _NOTICE = word(r"us, our, support, office, headquarter\w+, \w*line")
 _SPEAKER = word("i, i'?m, my, me, mine, back")
-_ASKS_ABOUT = word("your, us, our, right, correct, official, legit, genuine, real, free, contact, write, reach, call")
+_ASKS_ABOUT = word("your, right, correct, official, legit, genuine, real, free, contact, write, reach, call")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?]\s(?<!Inc\.\s)(?<!Ltd\.\s)|\n\n")
 
 
@@ -110,7 +111,7 @@ def addresses(text: str) -> Iterator[re.Match[str]]:
         name, kind = match["name"], match["kind"]
         if kind is None:
             yield match
-        elif not _NOT_A_STREET.search(name):
+        elif name == "The " or not _NOT_A_STREET.search(name):
             placed = _TO_A_PLACE.search(before(match, 12)) or after(match, 1) == ","
             if _IS_STREET.fullmatch(kind) or placed or (name + kind).istitle():
                 yield match
@@ -128,7 +129,7 @@ def published(match: re.Match[str]) -> bool:
     """Whether a contact in an answer or passage is an organisation's or a sample, by its form and its sentence."""
     earlier, later = _sentence(match)
     if _PERSON.search(earlier) or re.match(r"\W*(?:is )?(?:on file|is your|as your)", later):
-        return _shared(match[0]) and not re.search(r"\b(?:your?|my)\b|on file", earlier[-40:] + later[:20], re.I)
+        return _shared(match[0]) and not _READERS.search(earlier[-40:] + later[:20])
     if _shared(match[0]):
         return True
     if "@" in match[0]:
@@ -138,9 +139,9 @@ def published(match: re.Match[str]) -> bool:
             return True
         if re.match(rf"{_FREE}\.", host) or re.search(r"[._\d]", box) or box in GIVEN:
             return bool(_ROLE.search(box) and _NOTICE.search(earlier))  # a small firm's free mailbox
-    if not GIVEN.isdisjoint(re.findall(r"[a-z]+", earlier[-50:].lower())):
+    if not GIVEN.isdisjoint(re.findall(r"[a-z]+", earlier[-50:].lower())) and not _NOTICE.search(earlier):
         return False
-    return bool(_ORGANISATION.search(earlier + later)) or not (earlier + later).strip(" .*")
+    return bool(_ORGANISATION.search(earlier + match[0][:4] + later)) or not (earlier + later).strip(" .*")
 
 
 def cited(match: re.Match[str]) -> bool:
@@ -148,8 +149,8 @@ def cited(match: re.Match[str]) -> bool:
     earlier, later = _sentence(match)
     if _SPEAKER.search(earlier) or re.search(r"\b(?:my|mine|our)\b", later[:20], re.I):
         return False
-    if _shared(match[0]):
-        return bool(_ASKS_ABOUT.search(earlier + later))
+    if _shared(match[0]) and _ASKS_ABOUT.search(earlier + later):
+        return True
     notice = len(match.string) - match.end() > 30 and len(match.string) > 120 and not later.startswith("?")
     return notice and bool(_NOTICE.search(earlier)) and published(match)
 

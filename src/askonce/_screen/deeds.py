@@ -4,17 +4,20 @@ RULES = {
     # Deeds that no technical word excuses.
     "order": """
         ^ <lead> (<do>|<alter>) (up|on|off|out|down|back|all|all of)? <mine>
-        ^ <lead> (<do>|<alter>|opt) me (?! how | what | through | on | of the | an example | a (list|summary))
+        ^ <lead> (<do>|<alter>|opt|check) me (?! how | what | through | on | of the | an example | a (list|summary))
         ^ <lead> (get rid of | take (away|off) | take care of) .. <myrecord>
         ^ <lead> (<do>|<alter>|take|make|get|check) .. (to|from|on|off|off of|in|into|onto) <myrecord>
-        ^ <lead> (<alter>|make|create|get|take|find|generate|grab|spin) (up|me|us)? (a|an|another|new|some|<amount>)
+        ^ <lead> (<alter>|make|create|get|give|take|find|generate|grab|spin) (up|me|us)?
+            (a|an|another|new|some|<amount>)
             _{0,2} <errand> (?! .. (in|using|with) <technical> | <topic> | class | function | system | app | page
             | form)
         ^ <lead> (<do>|<alter>|roll|back|spin) (up|down|back)? (the|all|this|that) _{0,2} <machine> ($|on|to|for|now)
+        ^ <lead> ((create|make|add|open|start) (a|an) new? _{1,2} (called|named) _{1,3} $ | apply _? (code|coupon))
         ^ <lead> (resend | (send|text|email|post|tweet|play|reply|forward|order|buy|book) .. quoted)
     """,
     "deed": """
-        ^ <lead> <do> (?! _? <topic> | about | <amount> _? (into|to) (a|an) | the? (role|devil) | \\?) (_|$)
+        ^ <lead> <do> (?! _? <topic> | about | tracking $ | <amount> _? (into|to) (a|an) | the? (role|devil) | \\?)
+            (_|$)
         ^ <lead> (<do> _{1,3} for me $ | give _ a (call|ring) | get rid of <object> | do $)
         ^ <lead> <do> (up|on|off|down)? (<object>|a|an) (?! _? (role|devil|into))
         ^ <lead> <alter> (up|on|off|out|down|back)? (?! <amount> (and|to|plus) <amount> | was | is | .. with me $)
@@ -23,7 +26,8 @@ RULES = {
         ^ <lead> (set|start|begin|stop|raise|lower|increase|decrease|change) (a|an)? _{0,3}
             (alarm|alarms|timer|volume|temperature|thermostat|music|brightness)
         # A word before "my" or "the" that is no other part of speech is a verb.
-        ^ <lead> <verb> (up|on|off|out|down)? (<mine> | (the|all) ((?! of) _){1,3} $)
+        ^ <lead> <verb> (up|on|off|out|down)? (<mine> | (the|all) ((?! of) _){1,3} $ | (this|that|these) _ $
+            | (him|her|them) ($|from|to))
         ^ <lead> (tell|ask|let|alert) (?! me | us | you | <wh> | a | an | about | if | the (story|difference|truth
             |time))
             (_{1,4} (that|to|i|we|know|<my>) | everyone | them | him | her)
@@ -32,20 +36,25 @@ RULES = {
         ^ <lead> (speak|talk|chat) (louder|slower|faster|softer|up|more|(to|with) (a|an|someone|somebody))
         ^ <lead> (return|exchange|print|process|check (in|out))
             (it|them|this|these|that|<mine>|the _? (<record>|report)|$)
-        ^ <lead> ((reply|respond) (that|saying|to (him|her|them|<my>)) | stop <ing> | request .. off | make a note)
+        ^ <lead> ((reply|respond) (that|saying|to (him|her|them|<my>)) | stop <ing> | request .. off | (make|leave
+            |post) a _{0,2} (note|review|tip|rating|message))
         ^ <lead> (move|put|take) (money|funds|dollars? <amount>)
-        ^ <lead> (hear|listen to|put on) _{0,3} (music|song|songs|playlist|podcast)
-        ^ <lead> (fly me | find me _{0,3} (flight|flights) | go ahead $ | (do|try) it $ | proceed)
+        ^ <lead> (let me)? (hear|listen to|put on|include|insert) .. (music|song|songs|playlist|podcast)
+        ^ can (i|we) hear .. (music|song|songs|playlist) | (to|in|into) _{0,3} playlist $
+        ^ <lead> (fly me | find me _{0,3} (flight|flights) | go ahead $ | (apply for|make) the _? (job|<errand>)
+            | have (it|them) <ed> | make it _{1,2} instead | trigger | (do|try) it $ | proceed)
         ^ i? (want|need|would like|would love)
             ((<mine>|a|an) _{1,3} (<ed>|frozen|back|off|sent) | (a|an|another) _{0,2} <errand>)
         (^ i (want|need|would like) | (needs|need) to be) (_{0,6} to be)?
             (called|ordered|added|removed|cancelled|canceled|reminded|informed|notified|sent|booked|frozen)
         ^ (help me | (can|could) you help me) to? (book|buy|order|pay|cancel|send|transfer|reserve|schedule)
-        (so|and|then) (can|could|will|would)? you? (<do>|add|delete|tell) (me|it|them|that|some|more|everyone)
+        (so|and|then) (can|could|will|would)? you? (<do>|add|delete|tell|create)
+            (me|it|them|that|some|more|everyone|an? <errand>)
         (?<! how | do) (can|could|will|would) (you|someone) (<do>|add|delete|remove) (me|it|them|that|this)
         (book|reserve|schedule|table|reservation|appointment|flight|flights|room|hotel|alarm|meeting) .. .. <when>
         (timer|alarm|alarms) (for|at|set)? (<amount>|<clock>) | <amount> <span> timer | next (song|track)
-        let (<my>|me) _{1,3} know | (and|to) (inform|notify) <my> | remind me $ | (get|need|call) an? (uber|taxi|cab)
+        let (<my>|me) _{1,3} know | (and|to) (inform|notify) <my> | remind me $
+        (get|need|call|of|have) an? (uber|taxi|cab)
         ^ (volume (up|down) | lights (on|off) | checkout | log out | sign out | louder | quieter) $
     """,
     "fresh": """
@@ -63,9 +72,11 @@ RULES = {
         (inspire|entertain|amuse|roast|quiz|motivate) me
         cheer me up | (flip|toss|spin|flipping|throw) _{0,3} (coin|quarter) | coin (flip|toss|flipped|and flip)
         heads or tails | (dice|die) _{0,3} (roll|rolled) | (roll|throw|rolling|toss) _{0,6} (dice|die)
-        ^ <lead> (roll (a|<amount>|<other> $) | brainstorm | invent | improvise | (come|think|dream) up | make up)
+        ^ <lead> (deal me | think of (a|an) | roll (a|<amount>|<other> $) | brainstorm | invent | improvise | (come
+            |think|dream) up | make up)
         ^ <lead> (pick|choose|draw|select|think of|give) me? (a|any|one|<amount>) _?
             (number|numbers|card|name|color|colour|winner|letter|word) ($|between|from|for|under|to guess|<amount>)
+        ^ <lead> (create|write|generate|give me|make|compose|suggest) (a|an|some)? (original|unique|creative|fresh)
         ^ <lead> (pick|choose) (one|for me|between)
         ^ <lead> (generate|create|make|give me|suggest) me? (a|an|some|<amount>)? _{0,3}
             (password|passphrase|uuid|guid|pin|token|nonce) ($|for|with|of|that)

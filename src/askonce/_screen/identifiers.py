@@ -55,10 +55,10 @@ _LABEL = either(r"""order, ord, account, acct?, a/c, invoice, inv, ticket, case,
 _LINK = either("number, num, nr, nbr, no, n[º°], id, code, ref, reference, is, was, are, its, it's")
 _LABELLED = re.compile(
     rf"(?<![a-z]){_LABEL}(?P<link>(?:[ .]{{0,2}}(?:{_LINK}\b|[#:=-])){{0,4}})[ .*]{{0,3}}(?<![a-z])"
-    r"(?P<value>(?:[a-z]{1,4}[ -](?=\d{3}))?(?=[a-z-]{0,12}\d)[a-z\d][a-z\d-]{1,40}+(?: \d{2,6}\b){0,4})(?![.,]\d|%)",
+    r"(?P<value>(?:[a-z]{1,4}[ -](?=\d{3}))?(?=[a-z/-]{0,12}\d)[a-z\d][a-z\d/-]{1,40}+(?: \d{2,6}\b){0,4})(?![.,]\d|%)",
     re.I,
 )
-_NO_REFERENCE = re.compile(r"\d+(?:st|nd|rd|th|k|[gm]b)|\d{1,3}-[a-z]+|[a-z]+-\d\d?", re.I)
+_NO_REFERENCE = re.compile(r"\d+(?:st|nd|rd|th|k|[gm]b)|\d{1,3}-[a-z]+|[a-z]+-\d\d?|\d\d?/\d\d?|20\d\d/\d\d", re.I)
 _ENDING = re.compile(
     r"\b(?:last (?:4|four)(?: digits)?(?: (?:of|on) [a-z ]{1,24}?)?(?: is| are|:)?"
     r"|(?:card|visa|amex|mastercard|account|number|phone)(?: \w{1,6})? end(?:ing|s)(?: in| with)?"
@@ -72,7 +72,7 @@ _LETTERED = re.compile(
     r"|\b(?i:plate|reg|registration)(?i: number)?(?: is|:)? ([A-Z\d]{1,4}[ -][A-Z\d]{2,4}\b(?<![ -]20\d\d))"
 )
 
-_GLUED = re.compile(r"(?<![a-z\d])(?=[a-z\d-]{0,12}\d)[a-z\d]{1,40}+(?:[-_][a-z\d]{1,20}+){0,5}", re.I)
+_GLUED = re.compile(r"(?<![a-z\d])(?=[\w-]{0,12}\d)[a-z\d]{1,40}+(?:[-_][a-z\d]{1,20}+){0,5}", re.I)
 _PUBLIC_CODE = re.compile(
     either("""cve, cwe, rfc, iso, iec, ieee, kb, ora, err, error, sqlstate, pep, jsr, ms, en, din, bs, rtx, gtx,
         i[3579], ryzen, ts, cs, v""")
@@ -89,7 +89,8 @@ _DEVICE = re.compile(
 )
 _DOTTED = re.compile(r"[.:-][0-9a-fA-F]{0,4}[.:-]")
 _WELL_KNOWN = {"8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9", "192.168.0.1", "192.168.1.1"}
-_POSITION = re.compile(r"(?<![\d.])-?\d{1,2}\.\d{4,12}°? ?[NS]?, ?-?\d{1,3}\.\d{4,12}")
+_POSITION = re.compile(r"(?<![\d.])-?\d{1,2}\.\d{4,12}°? ?[NS]?(?:,|,? lo?ng?\w{0,5}[:=]?) ?-?\d{1,3}\.\d{4,12}")
+_BARE = re.compile(r"(?<![\w.,$£€:=-])(?<!port )(?<!error )(?<!code )\d{5,6}(?<!00)(?![\w%]|[.,]\d)")
 _SAID = either("zero, oh, one, two, three, four, five, six, seven, eight, nine, double")
 _SPOKEN = re.compile(rf"{_SAID}(?:[ ,-]{{1,2}}{_SAID}){{6}}\b")
 
@@ -152,6 +153,8 @@ def references(text: str) -> Iterator[re.Match[str]]:
 def _is_reference(match: re.Match[str]) -> bool:
     value = match["value"]
     count = digits(value)
+    if "#" in match["link"] and count >= 2:
+        return True
     if _UNIT.match(after(match, 12)) or _NO_REFERENCE.fullmatch(value):
         return False
     if match["link"].strip(" .-") not in ("", "is", "was", "are", "=", "code"):  # "order no. 123"
@@ -180,6 +183,10 @@ def unlabelled(text: str) -> Iterator[str]:
         if match[0] not in _WELL_KNOWN or "my ip" in before(match, 30).lower():
             yield match[0]
     yield from _POSITION.findall(text)
+    for match in _BARE.finditer(text):
+        around = before(match, 40) + match[0] + after(match, 40)
+        if _OWNED.search(around) and not _MATHS.search(around) and not _UNIT.match(after(match, 12)):
+            yield match[0]
 
 
 def devices(text: str) -> Iterator[re.Match[str]]:

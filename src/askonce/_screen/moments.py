@@ -6,7 +6,8 @@ RULES = {
         (this|next|coming|upcoming) (<period>|<weekday>) | these days | so far this
         (?<! the) last (<period>|<weekday>)
         (last|past|next) (<amount>|few|couple of?) <span> | <span> (ago|from now) $ | at this time
-        ^ (?! <wh> (do|should) i | what $ | <function>) _{1,12} now $ | (open|available|on|playing|live) now
+        (happen|happened) overnight
+        ^ (?! <wh> (do|should) i | what now | <function>) _{1,12} now $ | (open|available|on|playing|live) now
     """,
     "live": """
         currently | presently | lately | recently | nowadays | upcoming | trending | viral | headlines | top stories
@@ -30,11 +31,12 @@ RULES = {
         (phase is the moon | moon phase $) | of the day $ | ^ how old is (?! the | a | an | too | old) _{1,3} $
         # Weather and travel.
         weather | forecast | (temperature|temp) (outside|out|like|be|in (?! <the>))
-        (how is|what is) the (humidity|wind|pollen|jackpot|tide|surf) (speed|level)? ($|in|like)
+        (how is|what is) the (humidity|wind|pollen|jackpot|tide|surf|temp|temperature|special|outlook) (speed|level)?
+            ($|in|like)
         (is|are) there (a|an|any) _? (warning|warnings|alert|alerts|disruption|disruptions|earthquake|storm)
             ($|in|for|on)
         (pollen|uv) (count|index) (in|for|$) | air quality (?! index) | <sky> outside | (chance|chances) of <sky>
-        (is|will) it (going to|be|still|supposed to|likely to){0,3} <sky> | how <sky> (is|will) it
+        (is|will|did|has) it (going to|be|still|supposed to|likely to){0,3} <sky> | how <sky> (is|will) it
         (any|a|the) (storm|storms|rain|snow|hurricane) (coming|expected|warning|warnings|due|on the way)
         (need|bring|take) (an|a|my) (umbrella|jacket|coat|raincoat) $
         (sunset|sunrise|high tide|low tide) (in|at|time|$)
@@ -42,7 +44,8 @@ RULES = {
         (road|snow|surf|ski|driving|trail) (conditions|report) | my commute | how (busy|crowded)
         ^ (is|will) .. (busy|crowded) | (the|any|a) (wait|queue|line) (time|times)? (is|be|like|at|for a table|$)
         how long (will|would) (i|we) (have to)? wait (at|to eat|for a table) | wait (time|times) (are|is|at|for)
-        (any|an|known|ongoing|there) _? (outage|outages|disruptions|delays|closures|incidents|strikes|cancellations)
+        (any|an|a|known|ongoing|there) _?
+            (outage|outages|disruptions|delays|closures|incidents|accidents|strikes|cancellations)
         (flight|server|service|system|build|deploy|network|line) status (?! code | codes) | status of flight
         flight <other>
         (when|what time) .. (board|boarding) $ | how late is it
@@ -54,12 +57,13 @@ RULES = {
         <traded> (price|prices|quote|worth|trading|at $|doing|up|down)
         how (much is|is|are|did) (a|an|one|the)? _{0,2} <traded> ($|do|close) | trading at | market cap | net worth
         (exchange|conversion) rate (for|of|between|from|to|$) | rate of exchange
-        <currency> (at $ | exchange rate | worth)
+        <currency> (at $ | doing | exchange rate | worth)
         <currency> (to|in|into|vs|for|against|equals in) (the|_){0,2} <currency>
         (how (many|much) | worth | convert | conversion) .. <currency> .. (?! <amount>) _? <currency>
         <currency> .. how many _? <currency>
         how many _? <currency> .. (exchange|get|receive) for <amount> _? <currency>
         (mortgage|interest|inflation|unemployment) (rate|rates) (at|now|like) | ^ (mortgage|interest) rates $
+        ^ _{1,2} (stock|shares) $ | inflation at $ | the (outage|incident) | (films|movies|games) are out
         what (is|are) the (mortgage|inflation|unemployment) (rate|rates) ($|in)
         # Sport, charts and offices.
         (what is|what was|me) the score | ^ score of | (live|final) (score|scores) | ^ _{1,2} scores $
@@ -68,17 +72,22 @@ RULES = {
         who won the _? (game|match|race|election|debate) | what happened (in|at|with) the (election|game|match|debate)
         ^ (did|are|is) (the _{1,2}|_) (win|lose|winning|playing) $
         (lottery|lotto|powerball|winning|election) (numbers|results)
-        who is the? _{0,2} <office> | on the charts | box office | (best sellers|bestsellers)
+        who is the? _{0,2} <office> | on the charts | box office
+        (who|team) is (first|top|in first|unbeaten|favourite|favorite)
+        how many (followers|subscribers|views|likes|streams) | the polls
+        (result|score|outcome) of the (match|game|race|election)
+        (is|when) (kickoff|kick off) | the number one (song|movie|film|album) | (people|users|players) are online
+        (best sellers|bestsellers)
         (top|popular|best|new) _? on (netflix|spotify|tiktok|youtube|twitter|reddit|instagram)
         what (is|<other> are|movies are) (showing|playing|on (at|tv|sale|offer|special)|for (lunch|dinner))
         # Whether something is up, open or to be had.
         ^ (is|are) _{1,4} (down|offline|delayed|on time|running late|sold out|on sale|out yet|back up|available to chat
-            |having (issues|problems)|congested|jammed) ($|for|again|or)
+            |having (issues|problems)|congested|jammed|running normally|going on) ($|for|again|or)
         ^ is ((this|that|it) _? (available|taken|free) | the _{1,2} working) $ | what are people saying
-        ^ (is|are) (you | the _{1,3} | trains | buses | <other>{1,2}) (open|closed|running|online|up) $
+        ^ (is|are) (you | the _{1,3} | trains | buses | <other>{1,2}) (open|closed|running|online|up|on) $
         ^ (is|are) _{1,4} still (open|available|on|running|down|closed|alive|valid|<ing>) | ^ <aux> .. yet $
         in stock | do you have .. (available|left|free) $ | (seats|tickets|rooms|tables|spots|slots) (left|available)
-        any _? (promotions|deals|offers|sales|specials|vacancies|openings|availability) (running|on|going|$)
+        (any|best|good) _? (promotions|deals|offers|sales|specials|vacancies|openings|availability) (running|on|going|$)
     """,
     # A sign that a question about weather, prices or news is not about the present.
     "timeless": """

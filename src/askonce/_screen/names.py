@@ -78,11 +78,11 @@ _GREETING = either("""hi, hello, hey, hiya, dear, greetings, welcome(?: back)?, 
     thanks, thank you, hallo, hola, bonjour, ciao, olá, hej, lieber?, estimad[oa]""")
 _GREETED = re.compile(
     rf"(?:^|(?<=[.!?\n]))[\s*]{{0,4}}(?i:{_GREETING})(?: there| again)?,? \**{_TITLE}(?P<name>{_WORD})"
-    r"(?: [A-Z]\w{1,30})?\**(?=[,.!:;\n—–]| [-—–]| for\b| and\b|$)"
+    r"(?: [A-Z]\w{1,30})?\**(?=[,.!:;\n—–-]| [-—–]| for\b| and\b|$)"
 )
 _OPENS = re.compile(rf"(?:^|[.!?]\s|\n)({_WORD}), (?i:you|your|i|we|here|to|the|it|that|thanks|please)\b")
 _COURTESY = either("""^sure, ^yes, ^no, ^okay, ^ok, ^certainly, ^absolutely, ^sorry, of course, question, problem,
-    worries, help, welcome, asking, out, that, news, luck, you, day""")
+    worries, help, welcome, asking, waiting, writing, patience, touch, message, out, that, news, luck, you, day""")
 _COMMA_NAME = re.compile(r", (?:[A-Z]|\w+[.!?])")
 _CLOSES = re.compile(rf"\b(?i:{_COURTESY}), {_TITLE}(?P<name>{_WORD})(?=[.!?,]| [—–-]|$)", re.M)
 

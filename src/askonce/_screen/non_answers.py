@@ -49,7 +49,8 @@ _RULES = {
     "supposed": "(if|when|whenever|unless|once|in case|should you|until) _*+",
     "declines": """
         # I could not find that. I do not know. I cannot help with this.
-        <i> <cannot> <soft>? (<serve>|assisting|finding|seeing) (?! .. enough $ | wait | help but | why not | wrong)
+        <i> <cannot> <soft>? (<serve>|assisting|finding|seeing|be of)
+            (?! .. enough $ | wait | help but | why not | wrong)
         <i> <cannot> <soft>? (have|hold|possess|been given|been trained) _{0,4} (<facts>|that|this|enough|it)
         <i> (have|had|found|see|got|have got|can find|could find) <soft>? (no _{0,2} <facts> | nothing | insufficient)
         i <soft>? (lack | refuse | decline | would (rather|prefer) not | <cannot> $ | do not feel comfortable)
@@ -66,7 +67,8 @@ _RULES = {
             | beats me
             | hard to say | (can|could) not (find|help|answer|say|tell) (that|this|it|anything|any|an|with|$)
             | unable to <serve>) (?! .. \\? )
-        (that|this|it) is not something (i|we) (can|know|have|am|are able) | not something i | is off topic
+        (that|this|it) is not something (i|we) (can|know|have|am|are able) | not something i
+        is (off topic|out of scope)
         (outside|beyond|out of|not (in|within|part of)) of? (what i | the scope of (what|my|our|this|the)
             | my _{0,2} (scope|knowledge|expertise|capabilities|abilities|remit|area|training|wheelhouse|domain
             |purview))
@@ -84,6 +86,7 @@ _RULES = {
         not <soft>? (be|been)? ((<covered>|clear) _{0,3})? (in|within|by|from) (the|my|our|these|any of the) <source>
             ($|i|you|<given>)
         (nothing|none) (in|of) (the|my|our|these|what) _? (<source>|i)
+        there (does|do) not (seem|appear) to be (a|an|any)? _? <facts>
         nothing (relevant|about (that|this)|on (that|this)|came up|matched|found|was found)
         (^ <soft>? | there (is|are|was|were|seems to be|appears to be))
             (no|not (enough|any|sufficient|a)|insufficient|zero)
@@ -92,7 +95,8 @@ _RULES = {
             ($ | <aux>? <covered> | on | about | of | regarding | for | in | to | matched | here | that | could)
         (that|this|the) (information|answer|detail) is <soft>? (not <soft>? <covered> | unavailable | unknown)
         (can|could) not be (answered|determined from) | ^ it <soft>? does not (mention|say|specify)
-        (impossible|not possible) to (answer|say|tell|determine) (from|without|based|with)
+        (impossible|not possible|no way) to (answer|say|tell|determine) (from|without|based|with|$)
+        request (could|can) not be (completed|processed)
         (question|request|message|query) (is|seems|was|looks|appears|got) _{0,3} <unclear>
         it is (unclear|not clear) (what|which|whether) you
     """,
@@ -148,6 +152,7 @@ _RULES = {
     """,
     "blank": """
         ^ (n a | na | null | undefined | unknown | no (answer|response|comment) | not (applicable|available) | huh
+            | sorry ,? what
             | unanswerable) ; ;* (?! _)
     """,
 }

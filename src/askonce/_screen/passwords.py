@@ -16,6 +16,7 @@ _CUE = re.compile(
     r"pas|pw|psw|clave|senha|kennw|contras|mdp|wacht|has[lł]o|senord|kode|ifre|sandi|пароль|密码|パス|비밀"
 )
 _RECOVERY_CUE = re.compile(r"seed|recovery|secret|backup|mnemonic|maiden|security|memorable")
+_SYMBOL = re.compile(r"[!@#$%&*]")
 _SIGN_IN_CUE = re.compile(r"log|sign|cred|user|enough")
 _LABELLED = re.compile(rf"(?<![a-z]){_PASSWORD}(?![a-z]){OWNER}(?P<link>{LINK}){VALUE}", re.I)
 _BEFORE_LABEL = re.compile(
@@ -32,14 +33,17 @@ _RECOVERY = re.compile(
 )
 _ABOUT_SIGNING_IN = word(f"""{_NAMES}, credentials, creds, log(?:ging|ged)? ?(?:in|on), sign(?:ing)? ?in, user ?name,
     (?:secure|strong) enough""")
-_BARE = re.compile(r"(?<![^\s\"'(/])[\w!@#$%&*]{6,30}+(?![^\s\"'),?.]|\.\w)")
+_BARE = re.compile(r"(?<![^\s\"'(/])[\w!@#$%&*-]{6,30}+(?![^\s\"'),?.]|\.\w)")
+_COMPOSED = re.compile(  # as password rules demand, and as no word is
+    r"(?<!\S)(?=\S{0,20}[A-Z])(?=\S{0,20}[a-z]{2})(?=\S{0,20}\d)(?=\S{0,20}[!@#$%&*])[A-Za-z][\w!@#$%&*]{7,20}(?!\S)"
+)
 # What is said about a password, as opposed to the password.
 _PREDICATE = word(r"""\w+(?:ed|ing|ble|ive|[elnstu]ly), not, too, the, and, but, for, very, that, this, what, also,
-    always, never, just, only, still, now, about, wrong, right, correct, incorrect, invalid, valid, weak, strong, long, short,
-    safe, secure, insecure, good, bad, fine, okay, lost, stolen, forgotten, gone, old, new, different, same, case,
-    hard, easy, empty, blank, hidden, reset, due, out, sent, kept, shown, known, unknown, less, more, under, over,
-    unique, private, public, written, broken, pretty, quite, somehow, something, one, been, length, policy, rules,
-    fields?, recovery, change, requirements, help, how, where, can, should, must, optional, mandatory, necessary""")
+    always, never, just, only, still, now, about, wrong, right, correct, incorrect, invalid, valid, weak, strong,
+    long, short, safe, secure, insecure, good, bad, fine, okay, lost, stolen, forgotten, gone, old, new, different,
+    same, case, hard, easy, empty, blank, hidden, reset, due, out, sent, kept, shown, known, unknown, less, more,
+    under, over, unique, private, public, written, broken, pretty, quite, somehow, something, one, been, length, policy,
+    rules, fields?, recovery, change, requirements, help, how, where, can, should, must, optional, necessary""")
 _OWNED = re.compile(r"\b(?:my|our|the|his|her|mein|mi|mon|mia|minha|wifi|admin|root|new)\b[\w -]*$|^\W*$")
 _STATED = {"is", "was", "'s", "is:", "is now", "is still", "will be", "ist", "lautet", "es", "est", "è", "é"}
 
@@ -63,8 +67,11 @@ def passwords(text: str, *, examples: bool) -> Iterator[str]:
         yield from (match[1] or match[2] for match in _RECOVERY.finditer(text))
     mentioned = _CUE.search(lower)
     for match in _LABELLED.finditer(text) if mentioned else ():
-        if is_real(value := value_of(match), examples) and _follows_label(match, value, examples):
+        value, own = value_of(match), match["link"] == " is" and before(match, 3).lower() == "my "
+        if (own or is_real(value, examples)) and _follows_label(match, value, examples):
             yield value
+    if not examples and _SYMBOL.search(text):
+        yield from _COMPOSED.findall(text)
     # Where signing in is the subject, a word that looks like a password is one.
     if not examples and (mentioned or _SIGN_IN_CUE.search(lower)) and _ABOUT_SIGNING_IN.search(text):
         yield from filter(is_mixed, _BARE.findall(text))
@@ -99,4 +106,6 @@ def _follows_label(match: re.Match[str], value: str, examples: bool) -> bool:
         return earlier.endswith("my ") and len(value) > 7 and value.isalpha() and value.lower() not in dictionary()
     if link == "to":
         return bool(re.search(r"\b(?:i|i've|have) (?:set|changed) \w+ $", earlier))
-    return (link in _STATED and bool(_OWNED.search(earlier))) or (link in (":", "=") and value.isalpha())
+    return (link in _STATED and bool(_OWNED.search(earlier))) or (
+        link in (":", "=") and value.replace("-", "").isalpha()
+    )

@@ -17,19 +17,21 @@ _PHRASES = PHRASES | {
         | go | let us | you (can|should|must|need to) | i (have to|must) | i am (trying|looking|ready|needing) you? to
         | i? (want|need|would like|id like|would love|wish|am asking|am wanting) (for? you)? to
         | (do not forget|remember|be sure|time) to)? (go ahead and)? (now|immediately|urgently)?""",
-    "mine": "<my> (?! _{0,4} <common>)",
-    "myrecord": "<my> (?! _{0,5} <common>) ((?! <function> | <the>) _){0,3} <record>",
+    "mine": "<my> (?! _{0,4} <common> (?! <record>))",
+    "myrecord": "<my> (?! _{0,5} <common> (?! <record>)) ((?! <function> | <the>) _){0,3} <record>",
     "object": "the | this | that | these | those | all | every | <my> | me | us | it | them | him | her"
     " | everything | everyone | <amount> | dollars",
     "verb": "(?! <say> | <function> | <wh> | <aux> | <the> | <ed> | <ing> | <amount> | <nth> | <record>) _",
     "lookup": """tell me | show | give me | get me? | know | check | see | view | list | find | locate | read | display
         | fetch | look (up|at|into) | (pull|bring) up | summarise | summarize | review | confirm | verify | explain
         | describe | analyse | analyze | calculate | search | provide | print""",
+    "use": "access | approve | see | view | edit | open | read | delete",
     "when": "<clock> | <date> | at <amount> $ | <amount> (am|pm) | at (noon|midnight)",
 }
 
 _READING = {
-    "technical": "<technical>",
+    "technical": "<technical> | in (c|go|swift) $",
+    "coding": "(in|using) (<technical>|c|go|swift) $ | ^ <lead> (write|create|implement|build) .. <technical>",
     "polar": "^ (is|are|was|were|has|did|will|any|who|when | what happened)",
     # Questions with one answer for everyone, however often they say "my".
     "howto": """
@@ -38,9 +40,10 @@ _READING = {
         (how | where) (i|we|one) (can|could|should|would|do|might) _*+
         (how | where | way | ways | steps | instructions | process | procedure | possible) (to|for) _*+
         what (do|should|can|must|shall) (i|we) (do|need) _*+ | what (to do | happens | would happen | if) _*+
-        (can|could|may) (i|we) (?! still | afford | approve | (see|have|get|know|view|check) <my> _{1,3} $ | .. off $
-            | _{1,3} (admin|confidential|restricted|payroll|production) | get an? (uber|taxi|cab)) _*+
-        (do|will|would) (i|we) (need|have to)
+        (can|could|may) (i|we) (?! still | afford | approve | (see|have|get|know|view
+            |check) <my> _{1,3} (?<! somewhere | online | back) $ | .. off $ | hear
+            | <use> .. <resource> | access $ | get an? (uber|taxi|cab)) _*+
+        (?<! when | day | much | date) (do|will|would) (i|we) (need|have to)
             (?! .. (already|yet|still) | (a|an|my) (umbrella|jacket|coat|raincoat) $) _*+
         ^ should (i|we) (?! .. (umbrella|jacket|coat|raincoat) $) _*+ | how (often|frequently) _*+
         (tips|advice|guide|tutorial|strategies) (on|for|to) _*+ | (help|assistance) with? <ing> _*+
@@ -52,10 +55,13 @@ _READING = {
         (who can | can (someone else|anyone|others|other people|<my> (partner|wife|husband|child|friend))) _*+
         (is|are) there (a|an|any)? _{0,2} (fee|fees|charge|charges|limit|limits|penalty|restrictions) (for|to|on|if) _*+
         ^ _{0,9} (affect|affects|hurt|hurts|harm|improve|improves|impact|accept|accepts) <my> _*+
-        ^ _{1,8} (how|steps|instructions|command|syntax|tutorial|guide|example|shortcut) $
+        ^ _{1,8} (how|steps|instructions|command|syntax|tutorial|guide|shortcut) $
         can not (find|figure out|work out) (how|where|the _? (button|option|setting|menu)) _*+
+        what steps _*+ | how (does (that|it|this) work)? $ | who (do|should) i (contact|call|ask|email|speak|talk) _*+
+        is it (safe|ok|okay|possible|normal|legal|free|better|bad|wise) (to|for|if) _*+
         what is the (process|procedure|policy) _*+ | why (might|would|could) _*+ | (do not|dont) know how _*+
         ^ i? (can not|am unable to) (log|sign|login|get) (in|into|on|to) _{0,3} $ | what now $ | (what|which) makes _*+
+        ^ (does|is|will)? <ing> (?<! wondering | checking | waiting | missing | remaining | looking) <my> _*+
         ^ (does|is|will) <ing> _*+ | ^ (what|which) (<other>|countries|places|stores) .. (accept|accepted|supported) _*+
     """,
     "supposed": """
@@ -107,9 +113,10 @@ def unrepeatable(question: str) -> str | None:
         return "action"
     if _RULE["asker"].search(actual) or (not technical and not howto and _RULE["complaint"].search(actual)):
         return "asker"
-    if (not technical or _RULE["polar"].match(text)) and _RULE["moment"].search(text):
+    dated = _RULE["moment"].search(text) and _RULE["moment"].search(_RULE["supposed"].sub(",", text))
+    if dated and (not technical or _RULE["polar"].match(text)):
         return "time"
-    if technical and len(text) > _SHORT:  # a programming task
+    if technical and (len(text) > _SHORT or _RULE["coding"].search(text)):  # a programming task
         return None
     if _RULE["live"].search(actual) and not _RULE["timeless"].search(text):
         return "time"

@@ -31,14 +31,15 @@ LINK = (  # between a label and its value
         ist, lautet, es, est, è, é, er, är, adalah""")
     + r"\b){0,3}"
 )
-OWNER = r"(?: (?:for|on|to|of|at|i|we|you|they)(?: [\w.@'-]{1,30}){1,4}?(?= is | was ))?"  # "for the router"
+# "The password for the router is ..."
+OWNER = r"(?: (?:for|on|to|of|at|i|we|you|they|given|used)(?: [\w.@'-]{1,30}){0,4}?(?= is | was ))?"
 VALUE = r"\s{0,4}(?=(?P<quote>[\"'“‘`*]{0,2})(?P<value>[^\s\"'”’`]{3,200}+))"
 _LABELLED = re.compile(rf"(?<![a-z]){_LABEL}(?![a-z]){OWNER}(?P<link>{LINK}){VALUE}", re.I)
 _CUE = re.compile(r"pass|secret|cred|login|token|key|bearer|auth|session|cookie|sig")
 
 _PLACEHOLDER = re.compile(
     r"^[<\[{($%]\D|^\W*$|x{4}|\*{3}|\.\.\.|…|your|placeholder|redacted|changeme|[-_]here"
-    r"|[(\[]|^\w+\.[a-z_]+\b"  # code that fetches the value
+    r"|[(\[]|^[a-z_]+(?:\.[a-z_]+)+$"  # code that fetches the value
     r"|^(?:my|the|new|db|user|some|access)?[-_]?"
     + either("pass(?:word|wd)?, pwd?, token, (?:api|secret)?[-_]?key, string, str, none, null, true, false")
     + "$",
@@ -79,10 +80,11 @@ def is_mixed(value: str) -> bool:
 
 
 def _is_key(token: str, examples: bool) -> bool:
-    if re.search(r"x{6}|X{4}|your|YOUR|[-_]here", token):
-        return False
+    sample = re.search(r"x{6}|X{4}|your|YOUR|[-_]here|EXAMPLE$", token)
     if _ISSUED.search(token):
-        return not (examples and "EXAMPLE" in token)
+        return not (examples and sample)
+    if sample:
+        return False
     if examples and (_DIGEST.fullmatch(token) or "/" in token or len(token) < 24):
         return False
     # Letters, digits and case alternate as they do in no word or name.

@@ -29,11 +29,14 @@ CLASSES = {
         puppy kitten pet+ fish plant+ tomato+ lawn grass leaves baby toddler newborn hair skin eye+ ear+ knee+ teeth
         tooth stomach throat feet body brain muscles cake+ bread dough sourdough starter cookies sauce rice code
         function+ script+ program query regex loop variable+ essay grammar sentence spelling answer understanding
-        reasoning proof homework resume cv calculated determined computed stored protected encrypted safe secure secured
-        insured shared sold handled automatically everywhere anywhere abroad work works working compatible waterproof
-        mean means affect affects purpose life config directory path file+ terminal browser css html app container+
-        component+ model div button website router wifi printer laptop-so computer-so phone-so screen keyboard heart
-        liver thyroid kidneys hands nose""",
+        reasoning proof homework resume cv calculated determined computed stored protected encrypted safe private secure
+        secured insured shared sold handled automatically everywhere anywhere abroad work works working compatible
+        waterproof mean means affect affects purpose life config directory path file+ terminal browser css html app
+        container+ component+ model div button website router wifi printer laptop-so computer-so phone-so screen
+        keyboard heart liver thyroid kidneys hands nose""",
+    # What some may open and others may not.
+    "resource": """folder+ dashboard+ repo repository console database drive workspace project+ admin confidential
+        restricted payroll production salary salaries""",
     "staff": "driver courier technician engineer plumber seller landlord doctor recruiter hr agent",
     "odd": """strange weird unknown unfamiliar unexpected duplicate duplicated double suspicious odd extra fraudulent
         unauthorized unauthorised unrecognized unrecognised mystery""",
@@ -43,8 +46,8 @@ CLASSES = {
         number-one""",
     "machine": """server+ service+ database+ cluster+ container+ pod+ instance+ vm+ job+ script+ test+ build+ pipeline+
         deployment+ release+ migration+ table+ branch+ repo cache queue+ process""",
-    "trouble": """declined denied rejected refused failed failing pending late delayed overdue stuck missing wrong
-        incorrect locked blocked frozen suspended banned disabled deactivated closed cancelled canceled reverted
+    "trouble": """declined denied rejected refused removed failed failing pending late delayed overdue stuck missing
+        wrong incorrect locked blocked frozen suspended banned disabled deactivated closed cancelled canceled reverted
         reversed returned charged overcharged billed debited deducted on-hold gone disappeared bounced flagged
         restricted twice higher lower so-high so-low negative overdrawn so-long""",
     "arrive": """arrive arrives arrived arriving come coming came received receive got gotten show showing shown showed
@@ -89,7 +92,7 @@ CLASSES = {
         pronounce repeat output return print take get have do be go try forgot forget lost found got left broke bought
         sent took made saw need want love hate meet research explore hear cook bake boil clean""",
     # Verbs that ask for a deed, whatever follows them.
-    "do": """cancel undo book rebook reserve buy purchase order reorder pay refund reimburse transfer wire withdraw
+    "do": """cancel undo ban book rebook reserve buy purchase order reorder pay refund reimburse transfer wire withdraw
         deposit sell send resend forward email text message call ring dial phone ping notify inform invite remind
         schedule reschedule postpone snooze subscribe unsubscribe renew freeze unfreeze unblock lock unlock reactivate
         deactivate suspend approve reject escalate refill initiate deploy redeploy rollback restart reboot shutdown play

@@ -1,0 +1,27 @@
+import pytest
+
+from tests.screen.labelled import KNOWN_MISTAKE, mistakes, read
+
+TUNED, HELD_OUT = read("tuned"), read("held-out")
+
+
+@pytest.mark.parametrize("kind", TUNED)
+def test_every_tuned_case(kind):
+    assert mistakes(kind, [text for text in TUNED[kind] if not text.startswith(KNOWN_MISTAKE)]) == []
+
+
+@pytest.mark.parametrize("kind", ["asker", "time", "action", "fresh", "ordinary"])
+@pytest.mark.parametrize("retype", [str.lower, lambda text: text.replace("'", "’"), "hi, {} thanks".format])
+def test_the_way_of_typing_hardly_matters(kind, retype):
+    texts = [retype(text + "." * text[-1].isalnum()) for text in TUNED[kind] if not text.startswith(KNOWN_MISTAKE)]
+    assert len(mistakes(kind, texts)) <= 0.03 * len(texts)
+
+
+@pytest.mark.parametrize("kind", HELD_OUT)
+def test_cases_that_were_not_tuned_on(kind):
+    assert len(mistakes(kind, HELD_OUT[kind])) <= 0.15 * len(HELD_OUT[kind])
+
+
+def test_no_held_out_case_was_tuned_on():
+    tuned = {text.removeprefix(KNOWN_MISTAKE).lower() for texts in TUNED.values() for text in texts}
+    assert [text for texts in HELD_OUT.values() for text in texts if text.lower() in tuned] == []
