@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from askonce._match import words
+from askonce._match import lexicon, words
 from askonce._match.fold import TECHNOLOGIES
 from askonce._match.reading import Reading, Term, read
 
@@ -75,7 +75,7 @@ def _compare(asked: str, stored: str) -> Difference:
         other_fixes = _respell(theirs, mine, technical, typos)
         if not _about_words(one, other):
             loose = _pair_synonyms(mine, theirs, one.senses & other.senses, fixes)
-        loose += _implied(mine, other, fixes) + _implied(theirs, one, other_fixes)
+        loose += _implied(mine, one, other, fixes) + _implied(theirs, other, one, other_fixes)
     terms, skeleton = _mended(one, fixes)
     other_terms, other_skeleton = _mended(other, other_fixes)
     twins = _single(other_terms)
@@ -138,7 +138,7 @@ def _pair_synonyms(mine: list[Term], theirs: list[Term], shared: frozenset[str],
     return before - len(theirs)
 
 
-def _implied(mine: list[Term], other: Reading, fixes: _Fixes) -> int:
+def _implied(mine: list[Term], one: Reading, other: Reading, fixes: _Fixes) -> int:
     """Leave out what the other side says by its grammar: "can I" asks whether it is safe, and "an" is one."""
     said = {sense for sense, others in words.IMPLIED.items() if not others.isdisjoint(other.senses)}
     if "can" in other.frame.modals and "allow" not in other.senses:
@@ -148,6 +148,9 @@ def _implied(mine: list[Term], other: Reading, fixes: _Fixes) -> int:
         for term in mine
         if term.at not in fixes and (term.sense in said or (term.word == "single" and "a" in other.spelt))
     ]
+    # "Which city is the capital" names what "what is the capital" takes for granted.
+    if other.skeleton[:2] == ("what", "be") and one.skeleton[2:] == other.skeleton[1:]:
+        implied += [term.at for term in mine if term.at == 1 and term.word in lexicon.CATEGORIES]
     fixes.update(dict.fromkeys(implied))
     return len(implied)
 

@@ -7,6 +7,8 @@ from typing import Any
 _SAMPLE = 1000  # characters read from each end of a long text
 _WORD = re.compile(r"(?<![\w./\\$-])[^\W\d_]{2,}(?![\w(/\\]|\.\w)")
 _LATIN = re.compile(r"[a-zµ\u00df-\u024f\u1e00-\u1eff]+")
+_TITLE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?:(?: (?:of|the|to|in|on|and|for|a)){0,2} [A-Z][a-z]+)+")
+_SYMBOL = re.compile(r"[α-ω\U0001d400-\U0001d7ff][a-z\U0001d400-\U0001d7ff]{0,2}")  # μg, and letters in formulas
 
 _ENGLISH = frozenset(
     """the what whats how why when where which who does can cant could should would you your my and with from this
@@ -19,7 +21,10 @@ _FOREIGN = frozenset(
     vous du au ce cette où ou et qué cómo como cuál cual donde dónde puedo mi una por para el es del al quiero
     il di che della sono mio mia posso gli uma não nao meu minha em os eu qual ik het een mijn niet wat voor zijn
     naar hoe jeg det ikke hvordan hvad hva og på til jag inte hur och saya apa yang untuk bagaimana tidak ini cara
-    bir için nasıl ne bu jak się nie czy jest mera kaise kya hai ang ako paano""".split()
+    bir için nasıl ne bu jak się nie czy jest mera kaise kya hai ang ako paano
+    af mig kan skal vil dette denne
+    è nel alla oggi domani voglio hari besok ke dari akan semua tolong bana mı kaç gaat alle vandaag om aan naar deze
+    morgen heute zeige koliko""".split()
 )
 # Told apart by the classifier. Dialects and close cousins are left out, or one language would get several names.
 _LANGUAGES = """ar bg bn ca cs da de el es et fa fi fr he hi hr hu id it ja ko lt lv nl no pl pt ro ru sk sl sv sw ta
@@ -73,22 +78,26 @@ def _sample(text: str) -> str:
 
 @lru_cache(1024)
 def _is_english(text: str) -> bool:
+    # A name or a title is in any language, so it counts only where little else is there.
+    written = _WORD.findall(_TITLE.sub("", text))
+    if len(written) < 3:
+        written = _WORD.findall(text)
     counts = dictionary()
     english = foreign = known = unknown = 0
-    for written in _WORD.findall(text):
-        word = written.lower()
+    for spelt in written:
+        word = spelt.lower()
         if word in _ENGLISH:
             english += 1
         elif word in _FOREIGN:
             foreign += 1
         elif not word.isascii():
-            if not _LATIN.fullmatch(word):
+            if not (_LATIN.fullmatch(word) or _SYMBOL.fullmatch(word)):
                 return False
             unknown += 2
         elif word in counts:
             known += 1
-        elif written[1:].islower():  # an acronym or identifier belongs to no language
+        elif spelt[1:].islower():  # an acronym or identifier belongs to no language
             unknown += 1
     if foreign and foreign >= english:
-        return foreign == english and known > unknown + 1 or known >= 3 * (foreign + unknown) + 1
+        return (foreign == english and known > unknown + 1) or known >= 3 * (foreign + unknown) + 1
     return english + known > 0 and 3 * english + known >= unknown

@@ -148,6 +148,8 @@ DECISIVE = frozenset(
 )
 """Common words that narrow a question, which the verifier tends to overlook."""
 
+CATEGORIES = frozenset("city town country state planet river mountain ocean animal element company".split())
+
 IMPLIED = {
     "duration": "time window life",
     "price": "fee fare",

@@ -32,7 +32,7 @@ VERIFIER = Model(
     ("tokenizer.json", "model.safetensors"),
 )
 
-_loaded: dict[tuple[Path, ...], Any] = {}
+_loaded: dict[tuple[Callable[..., Any], tuple[Path, ...]], Any] = {}
 _locks: dict[Model, threading.Lock] = {}
 # A child forked during a load would otherwise wait for a thread that it does not have.
 if hasattr(os, "register_at_fork"):
@@ -54,14 +54,14 @@ def load(model: Model, models: str | None, build: Callable[..., T]) -> T:
             if models is not None:
                 raise ModelError(f"{models} does not hold {model.repo}: run askonce download --models {models}")
             paths = _fetch(model, None)
-        if paths not in _loaded:
+        if (build, paths) not in _loaded:
             try:
-                _loaded[paths] = build(*paths)
+                _loaded[build, paths] = build(*paths)
             except Exception as error:  # ONNX Runtime and safetensors derive theirs from Exception itself
                 raise ModelError(
                     f"cannot load {model.repo} ({error}): delete {paths[0].parent} and run askonce download"
                 ) from error
-        built: T = _loaded[paths]
+        built: T = _loaded[build, paths]
         return built
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from askonce._errors import ModelError
 from askonce._match.language import is_english
 from askonce._models import hub
+from askonce._models.runtime import open_session, open_tokenizer
 
 DEFAULT_EMBEDDER = hub.EMBEDDER.repo
 
@@ -19,30 +19,12 @@ _MAX_CHARS = _WINDOW * 16  # no readable text within the window is longer, so lo
 _UNKNOWN = 100  # the id of [UNK]
 
 
-def open_session(model: Path | bytes) -> Any:
-    """An ONNX Runtime session that computes on its caller's thread alone, so it survives a fork."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
 class _Network:
     def __init__(self, tokenizer: Path, weights: Path) -> None:
-        from tokenizers import Tokenizer
-
-        editable = Tokenizer.from_file(tokenizer)
-        editable.padding = editable.truncation = None
-        self.tokenizer = editable.compile()
+        self.tokens = open_tokenizer(tokenizer)
         self.session = open_session(weights)
         self.ones = np.ones((1, _WINDOW), np.int64)
         self.zeros = np.zeros((1, _WINDOW), np.int64)
-
-    def tokens(self, text: str) -> list[int]:
-        # Lone surrogates cannot cross into the tokenizer, and a typed "[SEP]" is only text.
-        return self.tokenizer.encode(text.encode(errors="replace").decode(), encode_special_tokens=True).ids
 
     def vector(self, text: str) -> NDArray[np.float32]:
         ids = self.tokens(text[:_MAX_CHARS])

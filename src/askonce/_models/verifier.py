@@ -8,7 +8,7 @@ import numpy as np
 
 from askonce._errors import ModelError
 from askonce._models import hub
-from askonce._models.onnx_embedder import open_session
+from askonce._models.runtime import open_session, open_tokenizer
 
 _REMEMBERED = 8192
 _MAX_CHARS = 2000  # both texts; more cannot fit the window
@@ -19,20 +19,18 @@ _ENTAILMENT = 1  # of contradiction, entailment, neutral
 class _Network:
     def __init__(self, tokenizer: Path, weights: Path) -> None:
         from safetensors import safe_open
-        from tokenizers import Tokenizer
 
         from askonce._models import verifier_graph
 
-        self.tokenizer = Tokenizer.from_file(tokenizer).compile()
-        tensors = safe_open(weights, "np")  # memory-mapped
-        self.words = tensors.get_slice("deberta.embeddings.word_embeddings.weight")
-        self.session = open_session(verifier_graph.build(tensors.get_tensor))
+        # Both are memory-mapped. The first map goes at once, so that the weights are not resident twice.
+        self.session = open_session(verifier_graph.build(safe_open(weights, "np").get_tensor))
+        self.words = safe_open(weights, "np").get_slice("deberta.embeddings.word_embeddings.weight")
+        self.tokens = open_tokenizer(tokenizer)
         self.window = verifier_graph.WINDOW
         self.positions = verifier_graph.positions
 
     def entailment(self, premise: str, hypothesis: str) -> float:
-        pair = [text.encode(errors="replace").decode() for text in (premise, hypothesis)]
-        ids = self.tokenizer.encode(pair, encode_special_tokens=True).ids
+        ids = self.tokens(premise, hypothesis)
         if len(ids) > self.window or _UNKNOWN in ids:
             return 0.0
         words = np.concatenate([self.words[token : token + 1] for token in ids])
