@@ -32,10 +32,6 @@ class Bearings:
     presumed: float = PRESUMED_RISK
 
 
-def question_terms(question: str) -> set[str]:
-    return {term.sense for term in read(question).terms if term.kind != "light"}
-
-
 def decide(
     question: str,
     neighbours: Sequence[Neighbour],
@@ -53,17 +49,17 @@ def decide(
         return _by_threshold(question, neighbours[0], policy.threshold, policy.guard, entails)
 
     gists = [unpack(neighbour.gist) for neighbour in neighbours]
-    terms = [term_key(term) for term in question_terms(question)]
+    terms = {term_key(term.sense) for term in read(question).terms if term.kind != "light"}
     evidence = weigh(terms, neighbours, gists, rule.yardstick, bearings.spread)
     supporters = [neighbours[at] for at in evidence.supporters]
     candidate, signals = supporters[0], evidence.signals._asdict()
-    risk, vouched_risk = rule.risks(evidence.signals, bearings.presumed)
+    risk, crowd_risk, vouched_risk = rule.risks(evidence.signals, bearings.presumed)
     outcome = partial(Decision, candidate=candidate, signals=signals, supporters=supporters)
 
     if evidence.distance > FAR:
         return outcome("dissimilar", risk=risk)
-    questions = [supporter.question for supporter in supporters]
-    if policy.guard and (found := objection(question, questions, [gists[at] for at in evidence.supporters])):
+    questions, crowd = [supporter.question for supporter in supporters], [gists[at] for at in evidence.supporters]
+    if policy.guard and (found := objection(question, questions, crowd, evidence.strange > 0)):
         return outcome("guard", detail=found.kind, risk=risk)
     if rule.doubted and any(supporter.id in rule.doubted for supporter in supporters):
         return outcome("risky", detail="changed", risk=risk)
@@ -71,22 +67,23 @@ def decide(
     limit = rule.limit(policy.max_wrong)
     # One stored answer cannot show which differences matter, however good the scope's record is.
     backed = len(supporters) > 1
+    unserved = None if backed else "unsupported"
     if backed and risk <= limit:
         return outcome("semantic", detail="learned", risk=risk)
+    if _amid_crowd(evidence) and crowd_risk <= limit:
+        return outcome("semantic", detail="crowd", risk=crowd_risk)
+    # Beside a rival, alike wording proves nothing: it is what the two have in common.
+    clear = evidence.margin >= _CLEAR_MARGIN
+    vouched_risk = vouched_risk if clear else crowd_risk
     if vouched_risk > limit or evidence.margin < _FAINT_MARGIN:
-        return outcome("risky", detail=None if backed else "unsupported", risk=risk)
-
-    if _amid_crowd(evidence):
-        reason, detail = "semantic", "crowd"
-    elif evidence.distance > CLOSE and backed:
-        reason, detail = "risky", None
-    else:
-        similarity = candidate.similarity if bearings.default else None
-        reason, detail = vouch(question, candidate.question, similarity, entails, policy.guard)
+        return outcome("risky", detail=unserved, risk=risk)
+    similarity = candidate.similarity if bearings.default else None
+    reason, detail = vouch(question, candidate.question, similarity, entails, policy.guard)
     if reason != "semantic":
-        return outcome(reason, detail=detail, risk=risk)
-    signals["vouched"] = 1.0
-    return outcome(reason, detail=detail or "prior", risk=vouched_risk)
+        # Stored answers have already met the guard's objection, if it had one, so what is lacking is more of them.
+        return outcome("verifier" if reason == "verifier" else "risky", detail=unserved, risk=risk)
+    signals["vouched"] = float(clear)
+    return outcome(reason, detail="prior", risk=vouched_risk)
 
 
 def _amid_crowd(evidence: Evidence) -> bool:

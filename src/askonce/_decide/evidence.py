@@ -15,9 +15,10 @@ from askonce._stores.records import Neighbour
 # Distances are in units of the distance between unrelated texts, which makes them alike for every embedder.
 _VOTE_WIDTH = 0.05
 _KERNEL_WIDTH = 0.5
-_KERNEL_NOISE = 0.05
+_KERNEL_NOISE = 0.12
 _WIDEST_MARGIN = 0.25
-_SOFTNESS = 0.04  # of the step from answers that disagree to answers that agree
+_ALIKE = 0.2
+_SOFTNESS = 0.33  # of the step from answers that disagree to answers that agree
 
 
 class Signals(NamedTuple):
@@ -45,7 +46,7 @@ class Evidence:
 
 
 def weigh(
-    terms: Sequence[bytes], neighbours: Sequence[Neighbour], gists: Sequence[Gist], yardstick: Yardstick, spread: float
+    terms: set[bytes], neighbours: Sequence[Neighbour], gists: Sequence[Gist], yardstick: Yardstick, spread: float
 ) -> Evidence:
     count = len(neighbours)
     distances = np.array([max(1 - neighbour.similarity, 0) / spread for neighbour in neighbours], np.float32)
@@ -62,9 +63,9 @@ def weigh(
     pick = int(np.argmax(fits * (1 + 0.3 * votes)))
     backs = agrees[pick] > 0.5
     supporters = np.flatnonzero(backs).tolist()
-    first = gists[supporters[0]]
+    crowd = [gists[at] for at in supporters]
     for at in supporters[1:]:
-        if yardstick.contradicts(first, gists[at]):
+        if yardstick.contradicts(crowd[0], gists[at], crowd):
             backs[at] = False
             supporters.remove(at)
 
@@ -83,7 +84,7 @@ def weigh(
         support=math.log(len(supporters) / 4),
         fit=4 * fit - 3,
         lead=-4 * against,
-        unity=5 * (min(float(scores[pick] @ (votes * backs) / (votes @ backs)) / yardstick.same, 1) - 1),
+        unity=5 * (min(float(scores[pick] @ (votes * backs) / (votes @ backs)), 1) - 1),
         familiarity=-math.log1p(len(strange)),
         loyalty=-math.log1p(sum(term in theirs for term in strange)),
     )
@@ -97,8 +98,10 @@ def _agreement(answers: NDArray[np.float32], yardstick: Yardstick) -> tuple[NDAr
     One wording of an answer is a noisy sample of it, so a row stands for the mean of the answers that are like it.
     """
     pairs = answers @ answers.T
-    alike = 1 + np.tanh((pairs - yardstick.bar) / (2.5 * _SOFTNESS)) + 1e-6
-    scores = alike @ np.minimum(pairs, (1 + yardstick.same) / 2) / alike.sum(axis=1, keepdims=True)
-    agrees = 0.5 + 0.5 * np.tanh((scores - yardstick.bar - 0.03) / (2 * _SOFTNESS))
+    slack = 1 - yardstick.sure
+    alike = 1.000001 + np.tanh((pairs - (1 - _ALIKE * slack)) / (_SOFTNESS * slack))
+    alike /= alike.sum(axis=1, keepdims=True)
+    scores = alike @ np.minimum(pairs, 1.1) @ alike.T
+    agrees = 0.5 + 0.5 * np.tanh((scores - yardstick.sure) / (_SOFTNESS * slack))
     agrees.flat[:: len(answers) + 1] = 1
     return scores, agrees

@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from askonce._stores.records import Vector
 
-WIDTH = 384
+MEANING, WORDING = 384, 256  # the two halves of an answer's vector
+WIDTH = MEANING + WORDING
 MAX_TERMS = 40
 MAX_CLAIMS = 200
 
-_VERSION = 1
+_VERSION = 2
 _HEAD = struct.Struct("<B2sfHH")  # version, language, the vector's step, bytes of terms, bytes of marked claims
 _BODY = _HEAD.size + WIDTH
 _SLOT, _CLAIM = 4, 6  # bytes: a claim is a kind, a digest of what it is about, and a digest of what it says
@@ -54,13 +55,13 @@ def claim(kind: Kind, about: str, value: str) -> bytes:
 def pack(
     language: str | None,
     vector: Vector | None,
-    terms: Iterable[str],
+    terms: Sequence[str],
     marked: Sequence[bytes],
     affirmed: Sequence[bytes],
 ) -> bytes:
     step = 0.0 if vector is None else float(np.abs(vector).max()) / 127
     steps = np.round(vector / step).astype(np.int8).tobytes() if vector is not None and step else bytes(WIDTH)
-    keys = b"".join(map(term_key, sorted(terms)[:MAX_TERMS]))
+    keys = b"".join(map(term_key, terms[:MAX_TERMS]))
     marked = marked[: MAX_CLAIMS // 4]
     head = _HEAD.pack(_VERSION, (language or "").encode(), step, len(keys), len(marked) * _CLAIM)
     return b"".join([head, steps, keys, *marked, *affirmed[: MAX_CLAIMS - len(marked)]])
@@ -88,13 +89,23 @@ def vectors(gists: Sequence[Gist]) -> NDArray[np.float32]:
     return rows
 
 
-def contradictions(one: Gist, other: Gist) -> set[int]:
-    """The kinds of claim on which each answer says something that the other does not. Leaving a fact out is none."""
+def contradictions(one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> set[int]:
+    """The kinds of claim on which each answer says something that the other does not. Leaving a fact out is none.
+
+    Where an answer in the crowd says both, they are two facts, such as 2 days by courier and 7 days by post.
+    """
     kinds = set()
     for mine, theirs in ((one, other), (other, one)):
         claims = theirs.claims
         for made in mine.marked:
-            at = claims.find(made[:_SLOT])
-            if at >= 0 and made not in claims and claims[at : at + _CLAIM] not in mine.claims:
-                kinds.add(made[0])
+            if made not in claims and (at := claims.find(made[:_SLOT])) >= 0:
+                opposed = claims[at : at + _CLAIM]
+                if opposed not in mine.claims and not any(made in g.claims and opposed in g.claims for g in crowd):
+                    kinds.add(made[0])
     return kinds
+
+
+def pooled(gists: Sequence[Gist]) -> Gist:
+    """All that any of these answers claims."""
+    marked = tuple(dict.fromkeys(made for gist in gists for made in gist.marked))
+    return gists[0]._replace(marked=marked, claims=b"".join(gist.claims for gist in gists))

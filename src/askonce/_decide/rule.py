@@ -28,14 +28,14 @@ class Rule:
     doubted: frozenset[str]  # entries whose answer may have changed
     _limits: dict[float, float] = field(default_factory=dict)
 
-    def risks(self, signals: Sequence[float], presumed: float) -> tuple[float, float]:
-        """The chance of a wrong hit as it stands, and if the prior were to vouch for it."""
+    def risks(self, signals: Sequence[float], presumed: float) -> tuple[float, float, float]:
+        """The chance of a wrong hit by the record alone; amid a crowd; and if the prior vouches for it."""
         inputs = np.array([1, *signals, 0])
         # The mean risk over all weights that the record leaves plausible, so a short record is a cautious one.
         odds = float(inputs @ self.covariance @ inputs / 2 - self.weights @ inputs)
-        learned = odds - max(float(self.weights[-1]), 0)
-        vouched = self.experience * learned + (1 - self.experience) * math.log(presumed / (1 - presumed))
-        return _chance(odds), _chance(min(odds, vouched))
+        blended = self.experience * odds + (1 - self.experience) * math.log(presumed / (1 - presumed))
+        vouched = blended - self.experience * max(float(self.weights[-1]), 0)
+        return _chance(odds), _chance(min(odds, blended)), _chance(min(odds, vouched))
 
     def limit(self, budget: float) -> float:
         """The highest risk to serve, so that the mean risk of all that is served fits the budget."""

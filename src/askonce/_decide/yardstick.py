@@ -13,24 +13,29 @@ from askonce._stores.records import Vector
 @dataclass(frozen=True, slots=True, eq=False)
 class Yardstick:
     centre: Vector = field(default_factory=lambda: np.zeros(WIDTH, np.float32))  # what all answers have in common
-    same: float = 0.85  # the typical score of two answers to one question
-    bar: float = 0.65  # the score from which two answers agree
+    same: float = 0.72  # the typical product of two answers to one question
+    bar: float = 0.65  # the share of that from which the judge lets a fresh answer agree
     heeded: frozenset[int] = frozenset(Kind)  # the kinds of claim that the model keeps steady
     stock: NDArray[np.float32] | None = None  # answers that are given whatever was asked
 
+    @property
+    def sure(self) -> float:
+        """The bar for support. Taking two answers for one serves wrong hits; the opposite mistake only costs some."""
+        return 0.45 + 0.52 * self.bar
+
     def place(self, gists: Sequence[Gist]) -> NDArray[np.float32]:
-        """Rows whose products are scores. A blank or stock answer is all zeros, and so agrees with nothing."""
-        rows = self.centred(vectors(gists))
+        """Rows whose products are 1 for a typical repeat. A blank or stock answer is all zeros."""
+        rows = self._centred(vectors(gists))
         if blank := [at for at, gist in enumerate(gists) if not gist.step]:
             rows[blank] = 0
         if self.stock is not None:
-            rows[(rows @ self.centred(self.stock).T).max(axis=1) >= self.bar] = 0
+            rows[(rows @ self._centred(self.stock).T).max(axis=1) >= 1] = 0
         return rows
 
-    def centred(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    def _centred(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
         rows = rows - self.centre
-        rows *= ((np.einsum("ij,ij->i", rows, rows) + 1e-12) ** -0.5)[:, None]
+        rows *= ((self.same * np.einsum("ij,ij->i", rows, rows) + 1e-12) ** -0.5)[:, None]
         return rows
 
-    def contradicts(self, one: Gist, other: Gist) -> bool:
-        return not self.heeded.isdisjoint(contradictions(one, other))
+    def contradicts(self, one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> bool:
+        return not self.heeded.isdisjoint(contradictions(one, other, crowd))

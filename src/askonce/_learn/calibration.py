@@ -10,13 +10,16 @@ from askonce._decide.yardstick import Yardstick
 from askonce._learn.judge import Comparison
 from askonce._stores.records import Vector
 
-_SCORES = np.linspace(0.3, 1, 71)  # below these, two answers differ whatever was asked
+_SCORES = np.linspace(0.25, 1, 76)  # below these, two answers differ whatever was asked
 _MEMORY = 400  # repeats, and distinct answers
 _DOUBT = 10  # distinct answers, below which their mean says more about them than about the scope
-_DEVIATIONS = 2.7
+_DEVIATIONS = 2.3
+_LOWEST, _HIGHEST = 0.54, 0.9
 _UNSTEADY = 0.2  # share of repeats on which a kind of claim differs, from which the model just varies it
+_TAIL = 0.35
+_MOST_FALSE_ALARMS = 0.02
 _MAX_STOCK = 6
-_ASSUMED = 6 * np.diff(np.tanh((np.append(_SCORES, 1.01) - 0.85) / 0.08)) / 2  # repeats, before any are seen
+_ASSUMED = 6 * np.diff(np.tanh((np.append(_SCORES, 1.01) - 0.72) / 0.12)) / 2  # repeats, before any are seen
 
 
 @dataclass(slots=True, eq=False)
@@ -44,10 +47,17 @@ class Calibration:
     def add_stock(self, vector: Vector) -> None:
         self.stock = np.append(self.stock, vector)[-_MAX_STOCK * WIDTH :]
 
+    def false_alarms(self) -> float:
+        """The share of repeats that fall below the bar by chance, as the number just above it suggests."""
+        yardstick = self.yardstick()
+        above = _SCORES / yardstick.same - yardstick.bar
+        barely = self.repeats[(above >= 0) & (above < 0.1)].sum()
+        return min(_TAIL * float(barely / (self.repeats.sum() + 50)), _MOST_FALSE_ALARMS)
+
     def yardstick(self) -> Yardstick:
         seen = np.cumsum(self.repeats + _ASSUMED)
         low, same = _SCORES[np.searchsorted(seen, [0.16 * seen[-1], 0.5 * seen[-1]])]
-        bar = np.clip(same - _DEVIATIONS * (same - low), 0.66 * same, 0.9 * same)
+        bar = np.clip(1 - _DEVIATIONS * (1 - low / same), _LOWEST, _HIGHEST)
         return Yardstick(
             centre=self.total / np.float32(self.answers + _DOUBT),
             same=float(same),

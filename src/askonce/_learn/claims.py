@@ -42,10 +42,9 @@ def claims(sentences: Sequence[str]) -> tuple[list[bytes], list[bytes]]:
         for at, word in enumerate(words):
             before, after = keys[at], keys[at + 2]
             if word.kind is not None:
-                places = [f"{before}|{after}", *([""] if short else [])]
-                if word.kind is Kind.NUMBER and (unit := word.unit or _unit(words[at + 1 :])):
-                    places.append(unit)
-                marked += [claim(word.kind, place, word.key) for place in places if short or place != "|"]
+                unit = word.kind is Kind.NUMBER and (word.unit or _unit(words[at + 1 :]))
+                places = [unit or f"{before}|{after}", *([""] if short else [])]
+                marked += [claim(word.kind, place, word.key) for place in places if place != "|"]
             if not word.supposed:
                 places = [f"{before} {word.key}", *([word.key] if short else [])]
                 if word.denied:

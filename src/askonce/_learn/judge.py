@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from askonce._decide.gist import Gist, Kind, contradictions
+from askonce._decide.gist import Gist, contradictions, pooled
 from askonce._decide.yardstick import Yardstick
 
 Judge = Callable[[str, str, str], bool | None]
@@ -12,7 +12,7 @@ Judge = Callable[[str, str, str], bool | None]
 
 class Comparison(NamedTuple):
     score: float
-    contradicted: frozenset[int]  # the kinds of claim on which the fresh answer contradicts most of the stored ones
+    contradicted: set[int]  # the kinds of claim on which the fresh answer says what none of the stored ones does
     agreed: bool
 
 
@@ -25,6 +25,6 @@ def compare(fresh: Gist, stored: Sequence[Gist], yardstick: Yardstick) -> Compar
     if not rows[1:].any():
         return None
     score = float(rows[1:].mean(axis=0) @ rows[0])
-    found = [contradictions(fresh, gist) for gist in stored]
-    contradicted = frozenset(kind for kind in Kind if 2 * sum(kind in each for each in found) > len(found))
-    return Comparison(score, contradicted, score >= yardstick.bar and yardstick.heeded.isdisjoint(contradicted))
+    contradicted = contradictions(fresh, pooled(stored))
+    agreed = score >= yardstick.bar and yardstick.heeded.isdisjoint(contradicted)
+    return Comparison(score * yardstick.same, contradicted, agreed)

@@ -200,7 +200,7 @@ class Learner:
         return [
             neighbour
             for neighbour, other, score in zip(neighbours, gists, rows[1:] @ rows[0], strict=True)
-            if score >= yardstick.bar and not yardstick.contradicts(gist, other)
+            if score >= yardstick.sure and not yardstick.contradicts(gist, other)
         ]
 
     def _alike(self, scope: str, embedding: Embedding, count: int) -> list[Neighbour]:

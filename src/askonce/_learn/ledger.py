@@ -17,7 +17,7 @@ from askonce._stores.interface import Store
 
 T = TypeVar("T")
 
-_VERSION = 1  # part of the documents' names, so releases that learn differently can share a store
+_VERSION = 2  # part of the documents' names, so releases that learn differently can share a store
 _PAGES = 32
 _SCOPES_A_PAGE = 64
 _MAX_TRIES = 20

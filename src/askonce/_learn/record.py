@@ -41,7 +41,9 @@ class Record:
     used: float = 0.0
 
     def learn(self, labels: Sequence[Label]) -> None:
-        self.regression.learn([label.inputs for label in labels], [label.right for label in labels])
+        self.regression.learn(
+            [label.inputs for label in labels], [label.right for label in labels], self.calibration.false_alarms()
+        )
         kept = math.exp(-len(labels) / _AUDIT_MEMORY)
         self.audits.fade(kept)
         self.labels += len(labels)
@@ -63,7 +65,7 @@ class Record:
 
     def strictness(self) -> float:
         """Below 1 once the audited rate is surely over budget, after allowing for the judge's false alarms."""
-        allowed = self.budget + self.repeats.least()
+        allowed = self.budget + max(self.repeats.least(), self.calibration.false_alarms())
         return allowed * self.audits.audits / self.audits.wrong if self.audits.least() > allowed else 1.0
 
     def rule(self) -> Rule:

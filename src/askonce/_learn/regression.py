@@ -9,7 +9,7 @@ from askonce._decide.evidence import Signals
 from askonce._decide.rule import Floats
 
 # Before any label: a middling case is right nine times in ten, and every signal helps a little.
-_WEIGHTS = np.array([2.0, *[0.4] * len(Signals._fields), 1.5])
+_WEIGHTS = np.array([2.0, *[0.4] * len(Signals._fields), 1.0])
 _PRECISION = np.diag([0.5, *[3.0] * len(Signals._fields), 2.0])
 _MEMORY = 3_000  # labels
 _STEPS = 8
@@ -24,14 +24,17 @@ class Regression:
     weights: Floats = field(default_factory=_WEIGHTS.copy)
     evidence: Floats = field(default_factory=lambda: np.zeros(_PRECISION.size))  # the precision that labels have added
 
-    def learn(self, rows: Sequence[Sequence[float]], right: Sequence[bool]) -> None:
+    def learn(self, rows: Sequence[Sequence[float]], right: Sequence[bool], false_alarms: float) -> None:
         x, y = np.array(rows), np.array(right)
         earlier = self.evidence.reshape(_PRECISION.shape) * np.exp(-len(y) / _MEMORY)
         precision, weights = _PRECISION + earlier, self.weights
         for _ in range(_STEPS):
             chance = 0.5 + 0.5 * np.tanh(x @ weights / 2)
+            # An alarm where a hit is nearly certain to be right is partly put down to the judge.
+            excused = false_alarms * chance / (false_alarms * chance + 1 - chance + 1e-12)
             curvature = x.T * (chance * (1 - chance)) @ x
-            step = np.linalg.solve(precision + curvature, x.T @ (y - chance) - precision @ (weights - self.weights))
+            slope = x.T @ (np.where(y, 1, excused) - chance) - precision @ (weights - self.weights)
+            step = np.linalg.solve(precision + curvature, slope)
             weights = weights + step / max(1, np.abs(x @ step).max() / 2)  # a full Newton step can overshoot
         self.weights, self.evidence = weights, (earlier + curvature).ravel()
 

@@ -8,10 +8,10 @@ from askonce._decide.gist import Gist, vectors
 from askonce._decide.yardstick import Yardstick
 from askonce._stores.records import Vector
 
-_RECENT = 96  # answers
-_FEWEST = 5
+_RECENT = 128  # answers
+_FEWEST = 6
 _UNRELATED = 0.65  # of the distance between unrelated texts
-_AS_FAR = 0.9  # of the distance between questions whose answers differ
+_AS_FAR = 0.92  # of the distance between questions whose answers differ
 
 
 class StockFinder:
@@ -25,7 +25,7 @@ class StockFinder:
         if len(seen) < _FEWEST:
             return None
         answers = yardstick.place([gist for _, gist in seen])
-        alike = np.flatnonzero(answers @ answers[-1] >= (yardstick.bar + yardstick.same) / 2)
+        alike = np.flatnonzero(answers @ answers[-1] >= (1 + yardstick.sure) / 2)
         alike = np.array([at for at in alike if not yardstick.contradicts(fresh, seen[at][1])])
         if len(alike) < _FEWEST:
             return None

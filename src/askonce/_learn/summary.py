@@ -1,21 +1,23 @@
 """Makes the gist that is stored with an answer."""
 
+import re
 import zlib
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from askonce._decide.decide import question_terms
-from askonce._decide.gist import WIDTH, pack
+from askonce._decide.gist import MEANING, WORDING, pack
+from askonce._decide.objection import traits
 from askonce._errors import ModelError
 from askonce._learn.claims import claims
-from askonce._learn.prose import sentences
+from askonce._learn.prose import FUNCTION_WORDS, WORD, sentences
 from askonce._match.language import language
+from askonce._match.words import stem
 from askonce._models.interface import Embedder
 from askonce._stores.records import Vector
 
 _MAX_PIECES = 8  # texts embedded for one answer
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]")
 
 # They have nothing in common, so they show where an embedder puts any text, and how far apart it puts unrelated ones.
 # Stored gists are measured from their mean: a change here needs a new version of the gist.
@@ -40,18 +42,20 @@ class Summariser:
     def gist(self, question: str, answer: str) -> bytes:
         said = sentences(question, answer)
         spoken = language(question) if self._embedder.multilingual else None
-        return pack(spoken, self._vector(said) if said else None, question_terms(question), *claims(said))
+        # An embedder takes answers on neighbouring topics for one; their words tell them apart.
+        vector = _unit(np.append(self._meaning(said), _wording(said))) if said else None
+        return pack(spoken, vector, traits(question), *claims(said))
 
-    def _vector(self, said: Sequence[str]) -> Vector | None:
-        whole = " ".join(said)
-        if not self._embedder.reads(whole[:400]):
-            return _unit(_spelling(whole))
+    def _meaning(self, said: Sequence[str]) -> Vector:
+        """All zeros for an answer that the embedder cannot read, such as code or another script."""
+        if not self._embedder.reads(" ".join(said)[:400]):
+            return np.zeros(MEANING, np.float32)
         size = -(-len(said) // _MAX_PIECES)
         pieces = [" ".join(said[at : at + size]) for at in range(0, len(said), size)]
         try:
             vectors = self._embedder.embed([*pieces, *(_UNRELATED if self._origin is None else ())])
         except ModelError:
-            return None  # the question's vector is enough to serve the entry
+            return np.zeros(MEANING, np.float32)  # the question's vector is enough to serve the entry
         if self._origin is None:
             probes = vectors[len(pieces) :]
             self.spread = max(1 - float(np.mean((probes @ probes.T)[np.triu_indices(len(probes), 1)])), 0.01)
@@ -62,19 +66,21 @@ class Summariser:
         return _unit(_narrowed(lengths @ (vectors[: len(pieces)] - self._origin)))
 
 
-def _spelling(text: str) -> Vector:
-    """For an answer that the embedder cannot read, such as code or another script: its runs of four characters."""
-    runs = {zlib.crc32(text[at : at + 4].encode(errors="replace")) for at in range(max(len(text) - 3, 1))}
-    hashes = np.array(list(runs))
-    return np.bincount(hashes % WIDTH, (hashes >> 30 & 1) * 2 - 1, WIDTH).astype(np.float32)
+def _wording(said: Sequence[str]) -> Vector:
+    """The words that occur, each hashed to a place and a sign. A script without spaces gives pairs of characters."""
+    words = set(WORD.findall(" ".join(said).lower()))
+    keys = set()
+    for word in words - FUNCTION_WORDS or words:
+        keys |= {word[at : at + 2] for at in range(len(word))} if _UNSPACED.match(word) else {stem(word)}
+    hashes = np.array([zlib.crc32(key.encode(errors="replace")) for key in keys], np.int64)
+    return _unit(np.bincount(hashes % WORDING, (hashes >> 20 & 1) * 2 - 1, WORDING).astype(np.float32))
 
 
-def _narrowed(vector: NDArray[np.float32]) -> Vector:
+def _narrowed(vector: Vector) -> Vector:
     """Folding a wider vector onto itself roughly keeps its angles."""
-    folded: Vector = np.pad(vector, (0, -len(vector) % WIDTH)).reshape(-1, WIDTH).sum(axis=0)
+    folded: Vector = np.pad(vector, (0, -len(vector) % MEANING)).reshape(-1, MEANING).sum(axis=0)
     return folded
 
 
-def _unit(vector: Vector) -> Vector | None:
-    length = float(np.linalg.norm(vector))
-    return vector / length if length > 1e-6 else None
+def _unit(vector: Vector) -> Vector:
+    return vector / np.float32(max(float(np.linalg.norm(vector)), 1e-6))

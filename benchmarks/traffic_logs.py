@@ -1,0 +1,110 @@
+"""The traffic that traffic.py plays: the three logs, and harder ones derived from Banking77."""
+
+import json
+import random
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+FILES = {"banking77": "banking77", "clinc150": "clinc150", "hint3": "hint3-powerplay11"}
+DERIVED_ROWS = 8_000
+
+QUOTES = ('You asked: "{}" ', 'Regarding your question "{}": ', "> {}\n\n", "{} ", 'So you want to know "{}". ')
+NON_ANSWERS = (
+    "Sorry, I couldn't find that in our help pages.",
+    "Could you tell me more about what you need?",
+    # The screen does not know these two, so they are stored.
+    "A colleague from our specialist team will pick this ticket up and write to you shortly.",
+    "Your ticket has gone to our specialist team, and a colleague will write to you shortly.",
+)
+OPENINGS = ("Great question!", "I completely understand how frustrating that can be.", "Here is what you need to know:")
+ASIDES = (
+    "Make sure that you are running the latest version of the app.",
+    "Our support team is available {} hours a day through the in-app chat.",
+    "For your security, never share your passcode with anyone.",
+    "Most customers get this sorted out in about {} minutes.",
+    "It can help to keep a screenshot for your records.",
+    "Terms can vary with your plan and the country that you live in.",
+    "You can find {} more guides in the Help Centre.",
+    "If the problem continues, restart your phone and sign in again.",
+)
+
+
+def load(data: Path, name: str, seed: int) -> list[dict]:
+    """Rows of question, answer and intent, in the order of one shuffle."""
+    rng = random.Random(seed)
+    rows = read(data / f"{FILES.get(name, 'banking77')}.log.jsonl")
+    rng.shuffle(rows)
+    return rows if name in FILES else DERIVED[name](rows, rng, data)
+
+
+def read(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def dominant(rows, rng, data):
+    """One intent is half the traffic."""
+    top = Counter(row["intent"] for row in rows).most_common(1)[0][0]
+    own, rest = [row for row in rows if row["intent"] == top], [row for row in rows if row["intent"] != top]
+    mixed = rest[: DERIVED_ROWS // 2]
+    mixed += [rng.choice(own) | {"answer": rng.choice(own)["answer"]} for _ in mixed]
+    rng.shuffle(mixed)
+    return mixed
+
+
+def quoting(rows, rng, data):
+    """Answers open by quoting the question."""
+    return [row | {"answer": rng.choice(QUOTES).format(row["question"]) + row["answer"]} for row in rows[:DERIVED_ROWS]]
+
+
+def non_answers(rows, rng, data):
+    """A fifth of the intents get only a non-answer."""
+    unknown = _some(rows, rng, 15)
+    return [
+        row | {"answer": rng.choice(NON_ANSWERS)} if row["intent"] in unknown else row for row in rows[:DERIVED_ROWS]
+    ]
+
+
+def new_intents(rows, rng, data):
+    """A third of the intents first appear midway."""
+    late, half = _some(rows, rng, 26), DERIVED_ROWS // 2
+    return [row for row in rows[:-half] if row["intent"] not in late][:half] + rows[-half:]
+
+
+def changed(rows, rng, data):
+    """Ten intents get other answers midway. From then on their rows are marked, and an unmarked answer is stale."""
+    others = defaultdict(list)
+    for row in read(data / "clinc150.log.jsonl"):
+        others[row["intent"]].append(row["answer"])
+    fresh = dict(zip(sorted(_some(rows, rng, 10)), (each for each in others.values() if len(each) > 1), strict=False))
+    return rows[: DERIVED_ROWS // 2] + [
+        row | {"answer": rng.choice(fresh[row["intent"]]), "changed": True} if row["intent"] in fresh else row
+        for row in rows[DERIVED_ROWS // 2 : DERIVED_ROWS]
+    ]
+
+
+def chatty(rows, rng, data):
+    """Answers are padded with generic advice, as lists or prose, with figures that differ each time."""
+
+    def padded(answer):
+        parts = re.split(r"(?<=[.!?])\s+", answer)
+        for aside in rng.sample(ASIDES, rng.randint(0, 3)):
+            parts.insert(rng.randint(1, len(parts)), aside.format(rng.choice((5, 10, 12))))
+        body = rng.choice((" ".join(parts), "\n".join(f"{n}. {part}" for n, part in enumerate(parts, 1))))
+        return f"{rng.choice(OPENINGS)}\n\n{body}"
+
+    return [row | {"answer": padded(row["answer"])} for row in rows[:DERIVED_ROWS]]
+
+
+def one_number(rows, rng, data):
+    """Every answer is the same but for one number."""
+    days = {intent: n for n, intent in enumerate(sorted({row["intent"] for row in rows}), 2)}
+    forms = ("We deal with requests of this kind within {} days.", "Requests of this kind are dealt with in {} days.")
+    return [row | {"answer": rng.choice(forms).format(days[row["intent"]])} for row in rows[:DERIVED_ROWS]]
+
+
+def _some(rows, rng, count):
+    return set(rng.sample(sorted({row["intent"] for row in rows}), count))
+
+
+DERIVED = {make.__name__: make for make in (dominant, quoting, non_answers, new_intents, changed, chatty, one_number)}
