@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from askonce import StoreError
 from askonce._stores import make_store
 from askonce._stores.embedded import index, shelf
 from askonce._stores.embedded.segment import Segment
@@ -159,6 +160,20 @@ def test_a_lookup_waits_for_neither_loading_nor_building(reopen, monkeypatch):
     may[True].set()
 
 
+def test_a_shelf_loads_later_if_no_thread_could_be_started(reopen, monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    store = reopen()
+    for i in range(150):
+        store.put(entry(i, VECTORS[i]), 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "start", refuse)
+        with pytest.raises(StoreError, match="new thread"):
+            near(store, VECTORS[0])
+    assert finds(store, range(150))
+
+
 def test_a_build_that_is_closed_half_way_is_continued(reopen, monkeypatch, graph_rows):
     monkeypatch.setattr(shelf, "PAGE", 100)
     store, add = reopen(), Segment.add
@@ -186,6 +201,15 @@ def test_memory_is_bounded_across_many_scopes(reopen, monkeypatch):
     for i in [*range(100)] * 2:
         assert near(store, VECTORS[0], scope=digest(i)) == [str(i)]
     assert 5 < len(store._index._shelves) < 15
+
+
+def test_scopes_that_have_gone_leave_memory(reopen):
+    store = reopen()
+    for i in range(100):
+        store.put(entry(i, VECTORS[i], scope=digest(i), expires=NOW + i + 5), 0)
+        assert near(store, VECTORS[0], scope=digest(i)) == [str(i)]
+        sweep(store, NOW + i)
+    assert 5 <= len(store._index._shelves) <= 10
 
 
 STEP = st.tuples(st.sampled_from(["put", "put", "embed", "delete", "search"]), st.integers(0, 11), st.integers(0, 40))

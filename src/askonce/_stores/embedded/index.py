@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from collections import OrderedDict
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +40,7 @@ class Index:
         self._turn = threading.Lock()
         self._shelves: OrderedDict[int, Shelf] = OrderedDict()  # least recently used first
         self._charged: dict[int, int] = {}
-        self._bytes = 0
+        self._bytes = self._survivors = 0
         forks.watch(self)
 
     def load(self) -> None:
@@ -72,24 +73,14 @@ class Index:
         ids, questions, blobs, gists, created, _ = zip(*rows, strict=True)
         vectors = np.frombuffer(b"".join(blobs), "<f4").reshape(len(rows), -1)
         similarities = np.minimum(vectors @ vector, 1).tolist()
-        found = map(Neighbour._make, zip(ids, similarities, questions, vectors, gists, created, strict=True))
-        return sorted(found, key=lambda neighbour: -neighbour.similarity)[:count]
+        found = map(Neighbour, ids, similarities, questions, vectors, gists, created)
+        return sorted(found, key=attrgetter("similarity"), reverse=True)[:count]
 
     def tidy(self) -> None:
-        """Drop the graphs of shelves that have gone or become small, from memory and disk."""
-        with self._lock:
-            large = {number for number, charge in self._charged.items() if not charge}
-        files = list(graph_file.saved(self._folder)) if self._folder else []
-        for number in large.union(number for number, _ in files):
-            sql = "SELECT 1 FROM shelves WHERE shelf = ? AND size > ?"
-            if not self._database.read(sql, (number, shelves.SCAN_LIMIT // 2)):
-                with self._lock:
-                    shelf = self._drop(number)
-                if shelf is not None:
-                    shelf.stop()
-                for path in (path for owner, path in files if owner == number):
-                    with contextlib.suppress(OSError):
-                        path.unlink()
+        """Let go of what deletions have made useless."""
+        self._drop_graphs()
+        if len(self._shelves) > 2 * self._survivors:
+            self._drop_gone()
 
     def close(self) -> None:
         with self._lock:
@@ -129,6 +120,33 @@ class Index:
                 self._charged[number] = charge
             while self._bytes > SMALL_SHELF_BYTES:
                 self._drop(next(other for other in self._shelves if self._charged.get(other)))
+
+    def _drop_gone(self) -> None:
+        """Scopes come and go with conversations, and nothing looks one up again to find that it is empty."""
+        with self._lock:
+            small = [number for number, charge in self._charged.items() if charge]
+        sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT shelf FROM shelves)"
+        gone = self._database.read(sql, (str(small),))
+        with self._lock:
+            for (number,) in gone:
+                self._drop(number)
+            self._survivors = len(self._shelves)
+
+    def _drop_graphs(self) -> None:
+        """Those of shelves that have gone or become small, from memory and disk."""
+        with self._lock:
+            large = {number for number, charge in self._charged.items() if not charge}
+        files = list(graph_file.saved(self._folder)) if self._folder else []
+        for number in large.union(number for number, _ in files):
+            sql = "SELECT 1 FROM shelves WHERE shelf = ? AND size > ?"
+            if not self._database.read(sql, (number, shelves.SCAN_LIMIT // 2)):
+                with self._lock:
+                    shelf = self._drop(number)
+                if shelf is not None:
+                    shelf.stop()
+                for path in (path for owner, path in files if owner == number):
+                    with contextlib.suppress(OSError):
+                        path.unlink()
 
     def _drop(self, number: int) -> Shelf | None:
         self._bytes -= self._charged.pop(number, 0)

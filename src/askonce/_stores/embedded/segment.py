@@ -11,7 +11,7 @@ from askonce._stores.records import Vector
 
 LINKS = 16
 BUILD_REACH = 80
-SEARCH_REACH = 128
+SEARCH_REACH = 256
 
 Row = tuple[int, float, bytes]  # seq, expiry, code
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askonce._errors import StoreError
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.graph_file import GraphFile
 from askonce._stores.embedded.segment import Row, Segment
@@ -151,9 +152,14 @@ class Shelf:
             return
         if load:
             self._loaded.clear()
-        self._worker = threading.Thread(target=self._work, args=(build,), name="askonce-index", daemon=True)
+        worker = threading.Thread(target=self._work, args=(build,), name="askonce-index", daemon=True)
+        try:
+            worker.start()
+        except RuntimeError as error:
+            self._loaded.set()  # so that the next lookup tries again
+            raise StoreError(f"{self._database.name} cannot be indexed: {error}") from error
+        self._worker = worker
         _working.add(self)
-        self._worker.start()
 
     def _work(self, build: bool) -> None:
         try:

@@ -1,0 +1,97 @@
+"""Several processes on one file."""
+
+import random
+import threading
+
+import pytest
+
+from tests.faults.topics import answer, exit_code, fork, open_cache, served, start
+from tests.support.graphs import small_graphs  # noqa: F401
+
+TENANTS = ("acme", "globex", "initech")
+
+
+def work(cache, seed, rounds):
+    """Shares topics with everyone, and has one of its own whose fate it knows."""
+    rng, own = random.Random(seed), f"own{seed}"
+    hits = 0
+    for _ in range(rounds):
+        tenant, topic, roll = rng.choice(TENANTS), f"t{rng.randrange(150)}", rng.random()
+        if roll < 0.03:
+            cache.invalidate(tag=topic[-1], tenant=rng.choice([tenant, None]))
+        elif roll < 0.06:
+            assert cache.ask(f"about {own}", answer, tenant=tenant, tags=[own]).stored
+            assert served(cache, own, tenant=tenant)
+            assert cache.invalidate(tag=own) == 1
+            assert not served(cache, own, tenant=tenant)
+        else:
+            right = [tenant, answer(topic)]
+            question = f"{rng.choice(['about', 'concerning'])} {topic}"
+            reply = cache.ask(question, lambda _, right=right: right, tenant=tenant, tags=[topic[-1]])
+            assert reply.answer == right
+            assert reply.hit or reply.stored or reply.not_stored == "invalidated", reply
+            hits += reply.hit
+    assert hits
+    assert cache.health().problems == {}
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("small_graphs")
+def test_eight_processes_some_forked_after_opening(tmp_path):
+    def worker(cache, seed):
+        together.wait(60)
+        with cache or open_cache(path) as cache:
+            work(cache, seed, 300)
+
+    path, together = tmp_path / "cache.db", fork.Barrier(8)
+    processes = [start(worker, None, seed) for seed in range(4)]
+    with open_cache(path) as cache:
+        work(cache, 8, 300)
+        processes += [start(worker, cache, seed) for seed in range(4, 8)]
+        work(cache, 9, 300)
+        assert [exit_code(process) for process in processes] == [0] * 8
+        work(cache, 10, 50)
+
+
+def test_eight_processes_create_one_file_at_once(tmp_path):
+    def create(topic):
+        together.wait(60)
+        with open_cache(path) as cache:
+            assert cache.ask(f"about {topic}", answer).stored
+
+    path, together = tmp_path / "new" / "cache.db", fork.Barrier(8)
+    assert [exit_code(process) for process in [start(create, f"t{i}") for i in range(8)]] == [0] * 8
+    with open_cache(path) as cache:
+        assert all(served(cache, f"t{i}") for i in range(8))
+        assert cache.stats().entries == 8
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("small_graphs")
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_a_fork_amid_busy_threads_leaves_no_lock_held(tmp_path, in_memory):
+    def keep_busy(seed):
+        rng = random.Random(seed)
+        while not done.is_set():
+            topic = f"t{rng.randrange(400)}"
+            right.append(cache.ask(f"{rng.choice(['about', 'concerning'])} {topic}", answer).answer == answer(topic))
+
+    def use(topic):
+        assert cache.ask(f"about {topic}", answer).stored
+        assert served(cache, topic)
+        cache.close()
+
+    done, right = threading.Event(), []
+    with open_cache("memory://" if in_memory else tmp_path / "cache.db") as cache:
+        threads = [threading.Thread(target=keep_busy, args=(seed,)) for seed in range(3)]
+        for thread in threads:
+            thread.start()
+        try:
+            for number in range(25):
+                assert exit_code(start(use, f"child{number}")) == 0
+        finally:
+            done.set()
+            for thread in threads:
+                thread.join()
+        use("parent")
+    assert all(right)
