@@ -29,7 +29,6 @@ import uvicorn
 from askonce._proxy.server import listen
 
 QUESTIONS = 200
-CONNECTIONS = 64
 PATH = "/v1/chat/completions"
 # As the openai SDK sends them.
 HEADERS = {
@@ -111,6 +110,7 @@ async def provider(scope, receive, send):
 class Server:
     port: int
     pid: int
+    connections: int = 64
 
     def request(self, method, path, body=None):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
@@ -122,6 +122,13 @@ class Server:
     def cpu_seconds(self):
         fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def rest(self):
+        """Returns once it has finished the requests that wrk left open, and any work that follows them."""
+        before = -1
+        while (now := self.cpu_seconds()) - before > 0.015:
+            before = now
+            time.sleep(0.3)
 
 
 @contextmanager
@@ -203,14 +210,14 @@ def load(server, bodies, seconds, folder):
     (folder / "bodies").write_text("\n".join(bodies))
     (folder / "script.lua").write_text(SCRIPT)
     headers = [word for name, value in HEADERS.items() for word in ("-H", f"{name}: {value}")]
-    command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "60s", "-s", "script.lua", *headers]
+    command = ["wrk", "-t1", f"-c{server.connections}", f"-d{seconds}s", "--timeout", "60s", "-s", "script.lua", *headers]
     command += [f"http://127.0.0.1:{server.port}{PATH}", "--", "bodies", str(next(serials))]
     cpu, calls = server.cpu_seconds(), upstream_calls.value
     report = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+    server.rest()
     cpu, calls = server.cpu_seconds() - cpu, upstream_calls.value - calls
-    if "Non-2xx" in report or "Socket errors" in report:
+    if re.search(r"Non-2xx|Socket errors| 0 requests", report):
         sys.exit(report)
-    time.sleep(0.5)  # for the requests that wrk left open
     requests = int(re.search(r"(\d+) requests in", report)[1])
     return float(re.search(r"Requests/sec: +(\S+)", report)[1]), cpu / requests * 1e6, min(calls / requests, 1)
 
@@ -231,6 +238,8 @@ def workloads(stack, arguments, folder):
     if arguments.litellm:
         caching = stack.enter_context(litellm(arguments.litellm, upstream, folder, cache=True))
         plain = stack.enter_context(litellm(arguments.litellm, upstream, folder, cache=False))
+        # These keep it busy. With more, many of its requests would be cut off uncounted at a run's end.
+        caching.connections = plain.connections = 8
         few = repeats[: QUESTIONS // 2]  # its in-memory cache holds 200
         for request in few:
             caching.request("POST", PATH, request)
