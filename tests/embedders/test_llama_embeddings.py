@@ -3,7 +3,9 @@
 import os
 import subprocess
 import time
+from contextlib import suppress
 
+import httpx2
 import numpy as np
 import pytest
 
@@ -31,16 +33,15 @@ def url():
 
 def until_loaded(url, process):
     while process.poll() is None:
-        try:
-            OpenAIEmbedder("smol", url=url, api_key="dummy", multilingual=False).load()
-        except askonce.ModelError:
-            time.sleep(0.5)
-        else:
-            return url
+        with suppress(httpx2.TransportError):
+            if httpx2.get(f"{url}/health").is_success:
+                return url
+        time.sleep(0.2)
     pytest.fail("llama-server stopped")
 
 
-def test_a_rewording_hits(url, cache):
+def test_a_rewording_hits(url, cache, monkeypatch):
+    monkeypatch.setattr("askonce._models.openai_compatible.TIMEOUT", 120)  # one thread of a busy machine
     embedder = OpenAIEmbedder("smol", url=url, api_key="dummy", multilingual=False)
     embedder.load()
     texts = ["how do i export my invoices", "how can i export my invoices", "name three kinds of whale"]

@@ -158,7 +158,7 @@ def _is_reference(match: re.Match[str]) -> bool:
     if _UNIT.match(after(match, 12)) or _NO_REFERENCE.fullmatch(value):
         return False
     if match["link"].strip(" .-") not in ("", "is", "was", "are", "=", "code"):  # "order no. 123"
-        return count >= 3 or len(value) >= 5
+        return count >= 3 or (len(value) >= 5 and (count > 1 or value.isupper()))
     if re.match(r"(?:of|for|in|to|at|on|over|and) |(?:\w+ )?(?:(?:19|20)\d\d|\d{1,2}00+)$", value, re.I):
         return False  # "order of 250", "policy 2024"
     return count >= 4 or (len(value) >= 5 and value.isupper()) or (count >= 2 and len(value) >= 6)

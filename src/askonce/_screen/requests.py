@@ -127,7 +127,7 @@ def _asked(question: str) -> str:
     """What the asker says, without the text that they quote or hand over to be worked on."""
     text = _GRAMMAR.read(_QUOTED.sub(" quoted ", question.strip().removeprefix('"')))
     if ":" in question and (task := _RULE["task"].match(text)):
-        return task[0] + "."
+        return text[: task.end()] + "."
     text = _RULE["quoting"].sub(",", text)
     if len(text) < _SHORT:
         return text
