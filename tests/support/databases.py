@@ -23,7 +23,7 @@ def server_url(config, name):
     variable = f"ASKONCE_TEST_{name.upper()}"
     started = config.stash.setdefault(_STARTED, {})
     if not (url := os.environ.get(variable) or started.get(name)):
-        starters = {"redis_cluster": redis_cluster, "redis_tls": redis_tls, "redis_ft": valkey_behind_ft_double}
+        starters = {"redis_cluster": redis_cluster, "redis_tls": redis_tls, "redis_ft": ft_cluster}
         if name not in starters:
             unavailable(f"Set {variable} to a server's URL; .ci/servers starts one")
         stack = ExitStack()
@@ -113,17 +113,27 @@ class Cluster:
     def owner(self, namespace):
         return next(node for node in self.nodes if "MOVED" not in node.command("exists", f"{{{namespace}}}"))
 
+    @contextmanager
+    def standby_for(self, owner):
+        with cluster_node("--cluster-node-timeout", 1500) as standby:
+            follow = ("--cluster-slave", "--cluster-master-id", owner.command("cluster", "myid"))
+            owner.command("config", "set", "repl-diskless-sync-delay", 0)
+            owner.command("--cluster", "add-node", f"127.0.0.1:{standby.port}", f"127.0.0.1:{owner.port}", *follow)
+            until(lambda: all("slave" in node.command("cluster", "nodes") for node in self.nodes))
+            yield standby
+
     def wait(self):
         until(lambda: all("cluster_state:ok" in node.command("cluster", "info") for node in self.nodes))
+
+
+def cluster_node(*arguments):
+    return redis_server("--cluster-enabled", "yes", "--cluster-port", free_port(), *arguments)
 
 
 @contextmanager
 def redis_cluster(*arguments):
     with ExitStack() as stack:
-        nodes = [
-            stack.enter_context(redis_server("--cluster-enabled", "yes", "--cluster-port", free_port(), *arguments))
-            for _ in range(3)
-        ]
+        nodes = [stack.enter_context(cluster_node(*arguments)) for _ in range(3)]
         nodes[0].command("--cluster", "create", *(f"127.0.0.1:{node.port}" for node in nodes), "--cluster-yes")
         cluster = Cluster(nodes)
         cluster.wait()
@@ -131,8 +141,20 @@ def redis_cluster(*arguments):
 
 
 @contextmanager
-def valkey_behind_ft_double():
-    with redis_server(package="valkey") as valkey, running_ft_double(valkey.port) as double:
+def valkey_behind_ft_double(*arguments):
+    with redis_server(*arguments, package="valkey") as valkey, running_ft_double(valkey.port) as double:
+        double.valkey = valkey
+        yield double
+
+
+@contextmanager
+def ft_cluster():
+    """One shard in cluster mode, as MemoryDB has it."""
+    with valkey_behind_ft_double("--cluster-enabled", "yes", "--cluster-port", free_port()) as double:
+        announced = ("cluster-announce-ip", "127.0.0.1", "cluster-announce-port", double.server_address[1])
+        double.valkey.command("config", "set", *announced)
+        double.valkey.command("cluster", "addslotsrange", 0, 16383)
+        Cluster([double.valkey]).wait()
         yield double
 
 

@@ -63,7 +63,7 @@ class _Client(StreamRequestHandler):
         ):
             while True:
                 command, raw = _read(self.rfile)
-                own = {b"FT._LIST": self.list, b"FT.CREATE": self.create, b"FT.SEARCH": self.search}.get(command[0])
+                own = {b"FT.INFO": self.info, b"FT.CREATE": self.create, b"FT.SEARCH": self.search}.get(command[0])
                 try:
                     self.wfile.write(own(*command[1:]) if own else self.forward(raw)[1])
                 except Refusal as refusal:
@@ -73,8 +73,9 @@ class _Client(StreamRequestHandler):
         self.backend.sendall(raw)
         return _read(self.replies)
 
-    def list(self):
-        return _encode(list(self.server.indexes))
+    def info(self, name):
+        _require(name in self.server.indexes, "Unknown index name")
+        return _encode([b"index_name", name])
 
     def create(self, *words):
         index = _CREATE.fullmatch(b" ".join(words).decode())

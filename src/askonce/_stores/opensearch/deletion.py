@@ -15,6 +15,9 @@ SETTLE_BATCH = 50  # invalidations in one query
 class Deletion:
     def __init__(self, entries: Index, state: Index, invalidations: Invalidations) -> None:
         self._entries, self._state, self._invalidations = entries, state, invalidations
+        # Finding where the spared entries end means reading them all, so the answer serves for several evictions.
+        self._unspared: dict[str, Any] = {}
+        self._reuses = 0
 
     def invalidate(self, filter: Filter) -> int:
         labels = keys.filter_labels(filter)
@@ -44,12 +47,18 @@ class Deletion:
         total = entries.count(entries.where())
         if total <= max_entries:
             return 0
-        newest = entries.find(entries.where(), [{"created": "desc"}, {"id": "desc"}], spared(max_entries))
+        if self._reuses <= 0:
+            self._unspared, self._reuses = self._older_than_newest(spared(max_entries)), spared(max_entries) // 10
+        order, excess = ["hits", "created", "id"], min(total - max_entries, PAGE)
+        deleted = entries.delete(entries.find(self._unspared, order, excess, seq_no_primary_term=True))
+        self._reuses -= deleted or self._reuses
+        return deleted
+
+    def _older_than_newest(self, count: int) -> dict[str, Any]:
+        newest = self._entries.find(self._entries.where(), [{"created": "desc"}, {"id": "desc"}], count)
         *_, (created, id) = (hit["sort"] for hit in newest)
         tied = {"bool": {"filter": [bound("created", gte=created, lte=created), bound("id", lt=id)]}}
-        unspared = entries.where({"bool": {"should": [bound("created", lt=created), tied]}})
-        excess = min(total - max_entries, PAGE)
-        return entries.delete(entries.find(unspared, ["hits", "created", "id"], excess, seq_no_primary_term=True))
+        return self._entries.where({"bool": {"should": [bound("created", lt=created), tied]}})
 
     def _trim_state(self, now: float) -> None:
         state = self._state

@@ -3,7 +3,14 @@
 from contextlib import suppress
 from typing import Any
 
-from opensearchpy import ConnectionError, ConnectionTimeout, OpenSearch, RequestError, TransportError
+from opensearchpy import (
+    AuthorizationException,
+    ConnectionError,
+    ConnectionTimeout,
+    OpenSearch,
+    RequestError,
+    TransportError,
+)
 
 from askonce._errors import StoreRefused
 from askonce._stores.opensearch import schema
@@ -56,6 +63,8 @@ class OpenSearchLink(Link[OpenSearch]):
                 self._check(part, self._mappings(client, part) or self._create(client, part))
             if self.options.serverless:
                 self._check_ids(client)
+            else:
+                self._await_shards(client)
         except BaseException:
             client.close()
             raise
@@ -78,9 +87,6 @@ class OpenSearchLink(Link[OpenSearch]):
                 raise StoreRefused(self.describe(_NO_PLUGIN)) from error
             if error.error != "resource_already_exists_exception":
                 raise
-            if not self.options.serverless:
-                with suppress(TransportError):  # another replica's index may not take writes yet
-                    client.cluster.health(index=name, wait_for_status="yellow", request_timeout=CREATE_SECONDS)
         return self._mappings(client, part)
 
     def _check(self, part: str, indexes: list[dict[str, Any]]) -> None:
@@ -93,6 +99,12 @@ class OpenSearchLink(Link[OpenSearch]):
         if meta["exact"] != self.options.exact:
             made = f"the index {name} was made with exact={str(meta['exact']).lower()}"
             raise StoreRefused(self.describe(f"{made}: say so in the URL, or name another with index="))
+
+    def _await_shards(self, client: OpenSearch) -> None:
+        """An index that another replica has just created may not answer yet."""
+        with suppress(AuthorizationException, ConnectionTimeout):
+            for part in schema.PARTS:
+                client.cluster.health(index=self.name(part), wait_for_active_shards=1, ignore=408)
 
     def _check_ids(self, client: OpenSearch) -> None:
         try:

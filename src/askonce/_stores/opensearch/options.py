@@ -11,7 +11,7 @@ from askonce._stores.remote.address import Address
 
 POOL_SIZE = 64
 
-_AWS_HOST = re.compile(r"\.(?P<region>[a-z0-9-]+)\.(?P<service>es|aoss|aos)\.(amazonaws\.com(\.cn)?|on\.aws)$")
+_AWS_HOST = re.compile(r"\.(?P<region>[a-z]{2}(-[a-z]+)+-\d)\.(\w+\.)?(amazonaws\.com(\.cn)?|on\.aws)$")
 
 
 class _Json(JSONSerializer):
@@ -23,21 +23,24 @@ class Options:
     def __init__(self, address: Address) -> None:
         self._address = address
         self._tls = address.scheme in ("opensearchs", "opensearch+https")
-        address.allow("index", "exact", "refresh", "aws", "region", *(["ca_certs"] if self._tls else []))
+        address.allow(
+            "index", "exact", "refresh", "aws", "region", *(["ca_certs", "verify_certs"] if self._tls else [])
+        )
         self._host, self._port = address.host(443 if self._tls else 9200)
         self.index = address.options.get("index", "askonce")
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", self.index):
             raise ConfigError("index in the store's URL must be 1 to 100 small letters, digits, '_' or '-'")
-        self._service, self._region = address.choice("aws", ("es", "aoss")), address.options.get("region")
+        self.service, self.region = address.choice("aws", ("es", "aoss")), address.options.get("region")
         if named := _AWS_HOST.search(self._host.lower()):
             if not self._tls:
                 raise ConfigError("AWS serves OpenSearch over TLS: write opensearchs://")
-            self._region = self._region or named["region"]
-            if self._service is None and address.user is None:
-                self._service = "aoss" if named["service"] == "aoss" else "es"
-        if self._service and address.user:
+            self.region = self.region or named["region"]
+            if self.service is None and address.user is None:
+                self.service = "aoss" if ".aoss." in self._host else "es"
+        if self.service and address.user:
             raise ConfigError("the store's URL takes either a user or aws=, not both")
-        self.serverless = self._service == "aoss"
+        self.serverless = self.service == "aoss"
+        self._verify = address.flag("verify_certs", default=True)
         self.exact = address.flag("exact", default=False)
         self.refresh = address.flag("refresh", default=True) and not self.serverless
 
@@ -46,8 +49,9 @@ class Options:
         return OpenSearch(
             [{"host": self._host, "port": self._port, "url_prefix": address.path.rstrip("/")}],
             use_ssl=self._tls,
+            verify_certs=self._verify,
             ca_certs=address.options.get("ca_certs"),
-            http_auth=self._signer() if self._service else address.user and (address.user, address.password or ""),
+            http_auth=self._signer() if self.service else address.user and (address.user, address.password or ""),
             timeout=address.timeout,
             max_retries=0,
             pool_maxsize=POOL_SIZE,
@@ -57,10 +61,10 @@ class Options:
     def _signer(self) -> Urllib3AWSV4SignerAuth:
         import boto3  # slow to import, and only AWS needs it
 
-        session = boto3.Session(region_name=self._region)
+        session = boto3.Session(region_name=self.region)
         if not session.region_name:
             raise ConfigError("signing for AWS needs a region: add region= to the store's URL")
         credentials = session.get_credentials()
         if credentials is None:
             raise StoreError("OpenSearch: no AWS credentials were found to sign requests with")
-        return Urllib3AWSV4SignerAuth(credentials, session.region_name, str(self._service))
+        return Urllib3AWSV4SignerAuth(credentials, session.region_name, str(self.service))

@@ -6,6 +6,7 @@ invalidation and gives way, or has committed before the deleting begins.
 
 from askonce._stores.interface import MAX_EVENTS, MAX_INVALIDATIONS, spared
 from askonce._stores.postgres.link import PostgresLink
+from askonce._stores.postgres.schema import SWEEPING
 from askonce._stores.records import ALL_TIME, Filter
 from askonce._stores.remote import keys, packing
 
@@ -46,11 +47,12 @@ def _delete(which: str) -> str:
 _COVERED = _delete(
     f"id > %(after)s AND labels @> %(labels)s::text[] AND epoch < %(epoch)s ORDER BY id LIMIT {BATCH} FOR UPDATE"
 )
-_EXPIRED = _delete(f"expires <= %(now)s ORDER BY expires LIMIT {BATCH} FOR UPDATE SKIP LOCKED")
+_EXPIRED = _delete(f"{SWEEPING} AND expires <= %(now)s ORDER BY expires LIMIT {BATCH} FOR UPDATE SKIP LOCKED")
 _ONE_EVICTOR = "SELECT pg_advisory_xact_lock(hashtextextended('askonce eviction ' || %(namespace)s, 0))"
 _LEAST_USEFUL = _delete(f"""
-    (created, id) <= (
-        SELECT created, id FROM askonce_entries WHERE {_MINE} ORDER BY created DESC, id DESC OFFSET %(spared)s LIMIT 1
+    {SWEEPING} AND (created, id) <= (
+        SELECT created, id FROM askonce_entries WHERE {_MINE} AND {SWEEPING}
+        ORDER BY created DESC, id DESC OFFSET %(spared)s LIMIT 1
     ) ORDER BY hits, created, id LIMIT least({BATCH}, greatest(0, {_ENTRIES} - %(max)s)) FOR UPDATE SKIP LOCKED
 """)
 _OLD_COUNTS = f"DELETE FROM askonce_counts WHERE {_MINE} AND day > {ALL_TIME} AND day < %(first_day)s"

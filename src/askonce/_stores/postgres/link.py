@@ -7,7 +7,7 @@ from typing import Any
 import psycopg
 from psycopg import errors
 from psycopg.abc import RV, PQGen
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import TupleRow
 from psycopg_pool import ConnectionPool, PoolTimeout
 
@@ -48,7 +48,7 @@ class PostgresLink(Link[Pool]):
         self._size = int(size)
         named = {"user": address.user, "password": address.password, **options}
         try:
-            given = conninfo_to_dict(f"postgresql://{address.location}{address.path}", **named)
+            given = conninfo_to_dict(make_conninfo(f"postgresql://{address.location}{address.path}", **named))
         except psycopg.ProgrammingError as error:
             raise ConfigError(self.describe(error)) from None
         defaults = {"application_name": "askonce", "connect_timeout": math.ceil(address.timeout)}

@@ -7,6 +7,8 @@ from psycopg.rows import TupleRow
 FORMAT = 1
 MIN_PGVECTOR = (0, 8)  # iterative scans
 LOCK = "SELECT pg_advisory_xact_lock(hashtextextended('askonce schema', 0))"
+# True of every row. Without it, a read by id in a namespace that has no statistics yet may go through a sweep's index.
+SWEEPING = "bytes >= 0"
 
 _KEY = 'namespace text COLLATE "C" NOT NULL, id text COLLATE "C" NOT NULL'
 _TABLES = {
@@ -34,9 +36,9 @@ _TABLES = {
 }
 _REST = f"""
     ALTER TABLE askonce_vectors ALTER vector SET STORAGE MAIN, ALTER sketch SET STORAGE EXTERNAL;
-    CREATE INDEX askonce_entries_expires ON askonce_entries (namespace, expires);
-    CREATE INDEX askonce_entries_created ON askonce_entries (namespace, created, id);
-    CREATE INDEX askonce_entries_hits ON askonce_entries (namespace, hits, created, id);
+    CREATE INDEX askonce_entries_expires ON askonce_entries (namespace, expires) WHERE {SWEEPING};
+    CREATE INDEX askonce_entries_created ON askonce_entries (namespace, created, id) WHERE {SWEEPING};
+    CREATE INDEX askonce_entries_hits ON askonce_entries (namespace, hits, created, id) WHERE {SWEEPING};
     CREATE INDEX askonce_entries_labels ON askonce_entries USING gin (labels);
     CREATE INDEX askonce_vectors_shelf ON askonce_vectors (shelf, graphed);
     CREATE INDEX askonce_events_id ON askonce_events (namespace, id);

@@ -39,10 +39,13 @@ _RESHELVE = f"""
     SET (shelf, graphed, vector, sketch) = (%(shelf)s::text, {vectors.GRAPHED}, %(vector)s::text::halfvec, %(sketch)s)
     WHERE {_MINE} AND id = %(id)s AND created = %(created)s RETURNING true
 """
-_LOCK_HIT = f"SELECT FROM askonce_entries WHERE {_MINE} AND id = ANY (%(ids)s::text[]) ORDER BY id FOR NO KEY UPDATE"
 _ADD_HITS = f"""
+    WITH locked AS MATERIALIZED (
+        SELECT id FROM askonce_entries WHERE {_MINE} AND id = ANY (%(ids)s::text[]) ORDER BY id FOR NO KEY UPDATE
+    )
     UPDATE askonce_entries e SET hits = e.hits + new.hits
-    FROM unnest(%(ids)s::text[], %(hits)s::bigint[]) new (id, hits) WHERE {_MINE} AND e.id = new.id
+    FROM locked JOIN unnest(%(ids)s::text[], %(hits)s::bigint[]) new (id, hits) USING (id)
+    WHERE {_MINE} AND e.id = new.id
 """
 _ADD_COUNTS = """
     INSERT INTO askonce_counts AS old
@@ -95,7 +98,7 @@ class PostgresStore(RemoteStore):
 
     def add_hits(self, hits: Mapping[str, int]) -> None:
         if hits:
-            self._write(_LOCK_HIT, _ADD_HITS, ids=list(hits), hits=list(hits.values()))
+            self._write(_ADD_HITS, ids=list(hits), hits=list(hits.values()))
 
     def sweep(self, now: float, max_entries: int) -> int:
         return deletion.sweep(self._link, self._namespace, now, max_entries)
@@ -160,6 +163,6 @@ class PostgresStore(RemoteStore):
     def _query(self, sql: str, **values: Any) -> list[Any]:
         return self._link.query(sql, {"namespace": self._namespace, **values})
 
-    def _write(self, *statements: str, **values: Any) -> list[Any]:
+    def _write(self, sql: str, **values: Any) -> list[Any]:
         """For writes that must not be made twice."""
-        return self._link.transact(*statements, values={"namespace": self._namespace, **values}, repeatable=False)
+        return self._link.transact(sql, values={"namespace": self._namespace, **values}, repeatable=False)

@@ -2,16 +2,6 @@
 
 local BATCH = 100
 
--- Epochs start from a number that the caller has not used before, so none recurs after a loss of data.
-function operations.start_epoch(labels, first, remembered)
-    local latest = latest_epoch()
-    local epoch = latest > 0 and latest + 1 or tonumber(first)
-    -- Removing comes first, since a full server then lets the script go on.
-    call('ZREMRANGEBYLEX', ledger, '[i', '(i' .. padded(math.max(0, epoch - remembered)))
-    call('ZADD', ledger, 0, 'i' .. padded(epoch) .. labels)
-    return epoch
-end
-
 -- Returns how many went, and the id to go on from.
 function operations.delete_covered(labels, epoch, after)
     local start = 'e'
@@ -39,13 +29,13 @@ local function forget_all(batch)
     return #batch
 end
 
--- The server evicts entries without a word, so each sweep looks over the next few.
+-- The server evicts entries without a word, so each sweep looks over the next few. Void ones go too.
 local function forget_evicted()
     local cursor = members('p', 1)[1]
     local batch, deleted = members('e', BATCH, cursor and cursor:sub(2)), 0
     for _, member in ipairs(batch) do
         local id = member:sub(2, 33)
-        if call('EXISTS', entry_key(id)) == 0 then
+        if call('EXISTS', entry_key(id)) == 0 or (floor > 0 and not stands(card_of(id))) then
             forget(id)
             deleted = deleted + 1
         end

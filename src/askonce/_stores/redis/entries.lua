@@ -1,40 +1,16 @@
--- Reading and writing entries. Follows ledger.lua.
-
-local function latest_epoch()
-    local low, high = within('i')
-    local member = call('ZREVRANGEBYLEX', ledger, high, low, 'LIMIT', 0, 1)[1]
-    return member and tonumber(member:sub(2, 17)) or 0
-end
-
--- An epoch that is not in the ledger is too old, or from before the server lost its data.
-local function overtaken(epoch, labels, remembered)
-    if tonumber(epoch) == 0 then
-        if count('i') > remembered then
-            return true
-        end
-    elseif count('i' .. epoch) == 0 then
-        return true
-    end
-    for _, member in ipairs(members('i', -1, epoch)) do
-        if has_all(labels, member:sub(18)) then
-            return true
-        end
-    end
-    return false
-end
+-- Reading and writing entries. Follows epochs.lua.
 
 local function fetch(id)
     local card = card_of(id)
-    local parts = card and call('HMGET', entry_key(id), 'body', 'sketch')
+    local parts = stands(card) and call('HMGET', entry_key(id), 'body', 'sketch')
     return parts and parts[1] and { parts[1], parts[2], tonumber(card.hits) } or false
 end
 
-operations.epoch = latest_epoch
 operations.fetch = fetch
 
-function operations.put(id, packed, remembered, format, life, body, ...)
+function operations.put(id, packed, format, life, body, ...)
     local card = cjson.decode(packed)
-    if overtaken(card.epoch, card.labels, tonumber(remembered)) then
+    if overtaken(card.epoch, card.labels) then
         return 0
     end
     -- A full server refuses a script only at its first write. This also marks one that restarted empty.
@@ -60,7 +36,7 @@ end
 
 function operations.reshelve(id, created, ...)
     local card = card_of(id)
-    if not card or card.created ~= created or call('EXISTS', entry_key(id)) == 0 then
+    if not stands(card) or card.created ~= created or call('EXISTS', entry_key(id)) == 0 then
         return 0
     end
     unshelve(id, card.search, card.key)
@@ -69,13 +45,13 @@ function operations.reshelve(id, created, ...)
     return 1
 end
 
--- The sketches of a search's candidates, given as pairs of id and key. Drops those whose entry has been evicted.
+-- The sketches of a search's candidates, given as pairs of id and key. Drops those whose entry is evicted or void.
 function operations.sketches(search, shelf, ...)
     local candidates, found = { ... }, {}
     for i = 1, #candidates, 2 do
         local id = candidates[i]
         local card = card_of(id)
-        local sketch = card and card.shelf == shelf and call('HGET', entry_key(id), 'sketch')
+        local sketch = stands(card) and card.shelf == shelf and call('HGET', entry_key(id), 'sketch')
         if sketch then
             found[#found + 1] = sketch
         elseif not card or card.shelf == shelf then

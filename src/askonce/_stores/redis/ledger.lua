@@ -8,9 +8,13 @@
 --   h <hits> <created> <id>    by usefulness
 --   b <bytes>                  the size of all questions and answers
 --   i <epoch> <labels>         an invalidation
+--   f <epoch>                  entries from before this epoch are void
 --   p <id>                     where the search for evicted entries goes on
 --
 -- Ids and labels have 32 characters. Numbers have 16, and sort as text.
+--
+-- The files here are joined into one script. Its arguments: an operation's name, how many invalidations to remember,
+-- the latest epoch that the caller has seen, and then the operation's own.
 
 local ledger = KEYS[1]
 local prefix = ledger:sub(1, -#'ledger' - 1)

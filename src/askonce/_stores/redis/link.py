@@ -10,10 +10,11 @@ from typing import Any
 
 from redis import Redis, RedisCluster
 from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, OutOfMemoryError, ReadOnlyError, ResponseError
+from redis.exceptions import ConnectionError, NoScriptError, OutOfMemoryError, ReadOnlyError, ResponseError
 from redis.retry import Retry
 
 from askonce._errors import ConfigError, StoreRefused
+from askonce._stores.interface import MAX_INVALIDATIONS
 from askonce._stores.redis.search import SEARCHES, Search
 from askonce._stores.remote.address import Address
 from askonce._stores.remote.link import Link
@@ -21,13 +22,12 @@ from askonce._stores.remote.link import Link
 FORMAT = 1
 MAX_CONNECTIONS = 1024  # above the number of threads that the engine runs
 
-_SCRIPT = "".join(
-    (files(__package__) / f"{part}.lua").read_text("utf-8") for part in ("ledger", "entries", "deletion", "state")
-)
+_PARTS = ("ledger", "epochs", "entries", "deletion", "state")
+_SCRIPT = "".join((files(__package__) / f"{part}.lua").read_text("utf-8") for part in _PARTS)
 _SHA = hashlib.sha1(_SCRIPT.encode(), usedforsecurity=False).hexdigest()
-_TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+_TLS_OPTIONS = ("ssl_cert_reqs", "ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 _NO_SEARCH = (
-    "the server has no vector search: askonce needs Redis 8, Valkey with valkey-search, "
+    "the server has no vector search that this user may call: askonce needs Redis 8, Valkey with valkey-search, "
     "or ElastiCache or MemoryDB with search enabled"
 )
 
@@ -35,19 +35,11 @@ _NO_SEARCH = (
 @dataclass(frozen=True, slots=True)
 class Session:
     client: Redis | RedisCluster
-    prefix: str
     search: Search
 
     @property
     def format(self) -> str:
         return f"{FORMAT} {self.search.name}"
-
-    def script(self, operation: str, *arguments: Any) -> Any:
-        rest = (f"{self.prefix}ledger", operation, *arguments)
-        try:
-            return self.client.evalsha(_SHA, 1, *rest)
-        except NoScriptError:
-            return self.client.eval(_SCRIPT, 1, *rest)
 
 
 class RedisLink(Link[Session]):
@@ -56,13 +48,14 @@ class RedisLink(Link[Session]):
     def __init__(self, address: Address, namespace: str) -> None:
         super().__init__(address)
         tls = address.scheme in ("rediss", "valkeys")
-        address.allow("search", *(_TLS_FILES if tls else ()))
+        address.allow("search", *(_TLS_OPTIONS if tls else ()))
         database = address.path.strip("/") or "0"
         if not database.isdecimal():
             raise ConfigError(f"the path of a {address.scheme}:// URL must be the number of a database")
         self.product = "Valkey" if address.scheme.startswith("valkey") else "Redis"
         self._database, self._prefix = int(database), f"askonce:{{{namespace}}}:"
         self._wanted = address.choice("search", SEARCHES)
+        self._seen = 0  # the latest epoch, by which the script can tell that the server has lost an invalidation
         host, port = address.host(6379)
         self._parameters: dict[str, Any] = {
             "host": host,
@@ -70,7 +63,7 @@ class RedisLink(Link[Session]):
             "username": address.user,
             "password": address.password,
             "ssl": tls,
-            **{name: address.options[name] for name in _TLS_FILES if name in address.options},
+            **{name: address.options[name] for name in _TLS_OPTIONS if name in address.options},
             "socket_timeout": address.timeout,
             "socket_connect_timeout": address.timeout,
             "max_connections": MAX_CONNECTIONS,
@@ -79,12 +72,23 @@ class RedisLink(Link[Session]):
         }
 
     def script(self, operation: str, *arguments: Any, repeatable: bool = True) -> Any:
-        return self.run(lambda session: session.script(operation, *arguments), repeatable=repeatable)
+        return self.run(lambda session: self.evaluate(session, operation, *arguments), repeatable=repeatable)
+
+    def evaluate(self, session: Session, operation: str, *arguments: Any) -> Any:
+        rest: tuple[Any, ...] = (f"{self._prefix}ledger", operation, MAX_INVALIDATIONS, self._seen, *arguments)
+        try:
+            reply: Any = session.client.evalsha(_SHA, 1, *rest)
+        except NoScriptError:
+            reply = session.client.eval(_SCRIPT, 1, *rest)
+        result, epoch = reply
+        self._seen = max(self._seen, epoch)
+        return result
 
     def _connect(self) -> Session:
         client: Redis | RedisCluster = Redis(db=self._database, **self._parameters)
         try:
-            if client.info("cluster").get("cluster_enabled"):
+            # Unlike INFO, this is open to every user.
+            if b"cluster" in client.execute_command("HELLO", 2):  # type: ignore[no-untyped-call]
                 client.close()
                 client = RedisCluster(require_full_coverage=False, **self._parameters)
             return self._check(client)
@@ -116,11 +120,15 @@ class RedisLink(Link[Session]):
         if name not in usable or self._wanted not in (None, name):
             problem = f"this namespace needs search={name}, which the server lacks or the URL rules out"
             raise StoreRefused(self.describe(problem))
-        return Session(client, self._prefix, usable[name])
+        return Session(client, usable[name])
 
     def _disconnect(self, client: Session) -> None:
         client.client.close()
 
     def _calls_for_reconnect(self, error: Exception) -> bool:
-        # The client replaces lost connections by itself, and knows a cluster's other nodes, which a new one would not.
-        return isinstance(error, ReadOnlyError)
+        return isinstance(error, ConnectionError | ReadOnlyError)
+
+    def _renew(self, client: Session | None) -> None:
+        # A cluster's client finds its own way, through nodes that a new one would not know of.
+        if client is not None and isinstance(client.client, Redis):
+            super()._renew(client)

@@ -22,7 +22,7 @@ class Search(ABC):
         try:
             self._probe()
         except ResponseError as error:
-            if isinstance(error, NoPermissionError) or "unknown command" in str(error).lower():
+            if _is_unsupported(error):
                 return False
             raise
         return True
@@ -39,11 +39,11 @@ class Search(ABC):
     def _probe(self) -> None: ...
 
     def _send(self, *command: Any) -> Any:
-        """To the node that holds the namespace, past the client's parsers, whose shapes vary with its version."""
         client: Any = self._client
-        if isinstance(self._client, RedisCluster):
-            client = self._client.get_redis_connection(client.get_node_from_key(self._prefix))
-        return client.execute_command(command[0].encode(), *command[1:])
+        route = (
+            {"target_nodes": client.get_node_from_key(self._prefix)} if isinstance(self._client, RedisCluster) else {}
+        )
+        return client.execute_command(*command, **route)
 
 
 class VectorSets(Search):
@@ -91,17 +91,26 @@ class SearchIndex(Search):
                 *("PARAMS", 2, "query", packing.raw(vector), "RETURN", 1, "distance", "LIMIT", 0, count, "DIALECT", 2),
             )
         except ResponseError:
-            self._created.discard(width)  # the index may be gone, and each server words that differently
+            self._created.discard(width)  # the index may be gone
             raise
         return [key[-32:].decode() for key in found[1:] if isinstance(key, bytes)]
 
     def _probe(self) -> None:
-        self._send("FT._LIST")
+        self._exists(_index(0))
+
+    def _exists(self, index: str) -> bool:
+        try:
+            self._send("FT.INFO", index)
+        except ResponseError as error:
+            if _is_unsupported(error):
+                raise
+            return False  # each server words that differently
+        return True
 
     def _create(self, width: int) -> None:
         if width in self._created:
             return
-        if _index(width).encode() not in self._send("FT._LIST"):
+        if not self._exists(_index(width)):
             try:
                 self._send(
                     *("FT.CREATE", _index(width), "ON", "HASH", "PREFIX", 1, f"{_index(width)}:"),
@@ -112,6 +121,10 @@ class SearchIndex(Search):
                 if "already exists" not in str(error).lower():
                     raise
         self._created.add(width)
+
+
+def _is_unsupported(error: ResponseError) -> bool:
+    return isinstance(error, NoPermissionError) or "unknown command" in str(error).lower()
 
 
 def _index(width: int) -> str:

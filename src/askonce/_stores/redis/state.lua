@@ -36,7 +36,9 @@ end
 function operations.add_counts(packed)
     for _, row in ipairs(cjson.decode(packed)) do
         call('ZADD', days, row[1], row[1])
-        call('HINCRBYFLOAT', counts_key(row[1]), row[2], row[3])
+        -- HINCRBYFLOAT would round a small value.
+        local total = (call('HGET', counts_key(row[1]), row[2]) or 0) + row[3]
+        call('HSET', counts_key(row[1]), row[2], string.format('%.17g', total))
     end
 end
 
@@ -96,4 +98,5 @@ function operations.trim(first_day, max_events)
     end
 end
 
-return operations[ARGV[1]](unpack(ARGV, 2))
+local result = operations[ARGV[1]](unpack(ARGV, 4))
+return { result or false, latest_epoch() }

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from askonce._stores.interface import MAX_EVENTS, MAX_INVALIDATIONS, spared
+from askonce._stores.interface import MAX_EVENTS, spared
 from askonce._stores.records import CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
 from askonce._stores.redis.link import RedisLink, Session
 from askonce._stores.remote import keys, packing
@@ -36,7 +36,7 @@ class RedisStore(RemoteStore):
             for attempt in range(MAX_SEARCHES):
                 ids = search.candidates(shelf, vector, (count + SPARE) << attempt, now)
                 pairs = [part for id in ids for part in (id, search.key(shelf, len(vector), id))]
-                sketches = session.script("sketches", search.name, shelf, *pairs) if ids else []
+                sketches = self._link.evaluate(session, "sketches", search.name, shelf, *pairs) if ids else []
                 if len(sketches) >= min(count, len(ids)):
                     break
             return packing.to_neighbours(sketches, vector, count)
@@ -59,14 +59,14 @@ class RedisStore(RemoteStore):
         life = "" if expires == keys.NEVER else math.ceil(1000 * (max(expires - entry.created, 0) + GRACE))
 
         def work(session: Session) -> Any:
-            head = (entry.id, orjson.dumps(card), MAX_INVALIDATIONS, session.format, life, packing.body(entry))
-            return session.script("put", *head, *self._shelving(session, entry))
+            head = (entry.id, orjson.dumps(card), session.format, life, packing.body(entry))
+            return self._link.evaluate(session, "put", *head, *self._shelving(session, entry))
 
         return bool(self._link.run(work))
 
     def invalidate(self, filter: Filter) -> int:
         labels = " ".join(keys.filter_labels(filter))
-        epoch = self._link.script("start_epoch", labels, time.time_ns() // 1_000_000, MAX_INVALIDATIONS)
+        epoch = self._link.script("start_epoch", labels, time.time_ns() // 1_000_000)
         total, after = 0, ""
         while after is not None:
             deleted, after = self._link.script("delete_covered", labels, epoch, after)
@@ -129,7 +129,9 @@ class RedisStore(RemoteStore):
 
     def _reshelve(self, entry: Entry) -> bool:
         def work(session: Session) -> Any:
-            return session.script("reshelve", entry.id, _sortable(entry.created), *self._shelving(session, entry))
+            return self._link.evaluate(
+                session, "reshelve", entry.id, _sortable(entry.created), *self._shelving(session, entry)
+            )
 
         return bool(self._link.run(work))
 

@@ -54,7 +54,7 @@ class Link(ABC, Generic[Client]):
             raise
         except Exception as error:
             if self._calls_for_reconnect(error):
-                self._drop(client)
+                self._renew(client)
                 if repeatable and earlier is not None:
                     return self.run(work, repeatable=False)
             raise StoreError(self.describe(error)) from error
@@ -78,6 +78,9 @@ class Link(ABC, Generic[Client]):
             return self._client
         finally:
             self._connecting.release()
+
+    def _renew(self, client: Client | None) -> None:
+        self._drop(client)
 
     def _drop(self, client: Client | None) -> None:
         if client is not None and client is self._client:
