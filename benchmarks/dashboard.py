@@ -30,7 +30,7 @@ DAY = 86400
 DAYS = 14
 MODEL = "gpt-4o"
 PROMPT_TOKENS = 3_000
-SAMPLES = 5
+SAMPLES = 20
 TOPICS = ("transfer", "top", "pin", "exchange", "refund", "card")
 
 
@@ -76,7 +76,7 @@ def photograph(store, picture):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--rows", type=int, default=6_000)
+    parser.add_argument("--rows", type=int, help="use only the first so many")
     parser.add_argument("--picture", type=Path, default=Path("docs/dashboard.png"))
     parser.add_argument("--store", type=Path, help="keep the cache in this new file, to look around in it")
     arguments = parser.parse_args()

@@ -105,9 +105,9 @@ def histogram(
     return _stacks(title, spans, series, compact, [*extras, _upright(x_rule, x)] if x_rule else extras)
 
 
-def interval(title: str, low: float, rate: float, high: float, budget: float) -> Markup:
-    """A rate and its interval on a short scale, against a budget."""
-    x = _Scale(0, max(high, budget) * 1.15)
+def interval(title: str, low: float, rate: float, high: float, budget: float, *, reach: float = 0) -> Markup:
+    """A rate and its interval on a short scale, against a budget. Charts with the same `reach` share their scale."""
+    x = _Scale(0, max(high, budget, reach) * 1.15)
     colour = "red" if low > budget else "teal" if high <= budget else "amber"
     return _INTERVAL.format(
         title=title,
