@@ -158,9 +158,10 @@ def test_an_import_past_the_size_cap_warns(run):
         ("\r".join(LINES), "utf-8", ()),
         ("\n \n" + "\t\n\n".join(LINES) + "\n\n", "utf-8", ()),
         ("\n".join(json.dumps(json.loads(line), sort_keys=True, ensure_ascii=False) for line in LINES), "utf-8", ()),
+        ("\n".join(json.dumps(json.loads(line, parse_int=float)) for line in LINES), "utf-8", ()),
         ("\r\n".join(LINES), "utf-16", ("--encoding", "utf-16")),
     ],
-    ids=["windows", "mac", "empty rows", "rewritten", "utf-16"],
+    ids=["windows", "mac", "empty rows", "rewritten", "numbers with a point", "utf-16"],
 )
 def test_a_file_as_editors_save_it_imports_the_same(run, live, text, encoding, options):
     Path("in.jsonl").write_bytes(text.encode(encoding))
@@ -176,6 +177,7 @@ def test_a_file_as_editors_save_it_imports_the_same(run, live, text, encoding, o
         ('"hits":2}', '"hits":2', "not JSON"),
         ('"hits":2', '"hits":-2', "'hits' must be a whole number"),
         ('"expires":1800000060.0', '"expires":NaN', "'expires' must be a number"),
+        ('"created":1800000000.0', '"created":1800000000000', "'created' must be seconds since 1970"),
         ('"tenant":"acme",', "", "'tenant' is missing"),
         ('"tags":["help"]', '"tags":"help"', "'tags' must be a list"),
         ('"question":"a"', '"question":"\\u0000"', "'question' must be text"),

@@ -32,7 +32,7 @@ def command(source: Source, replace_learning: bool, config: Config, as_json: boo
         total = sum(1 for _ in export_file.read(source))
     except InputError as error:
         advice = " --skip-bad-rows imports what can be read." if f"{source.path}: line " in str(error) else ""
-        raise InputError(f"{error}\nNothing was imported.{advice}") from None
+        raise InputError(f"{error}. Nothing was imported.{advice}") from None
 
     skipped: list[str] = []
     records = export_file.read(replace(source, skip=source.skip and skipped.append))
@@ -41,7 +41,7 @@ def command(source: Source, replace_learning: bool, config: Config, as_json: boo
         try:
             moved = transfer.import_(store, records, time.time(), tick, replace_learning=replace_learning)
         except StoreError as error:
-            raise StoreError(f"{error}\nThe import is incomplete: run it again to finish.") from error
+            raise StoreError(f"{error}. The import is incomplete: run it again to finish.") from error
         if (size := store.size().entries) > (cap := config.settings.max_entries):
             click.echo(f"Warning: the store holds {size:,} entries, and a cache evicts those past {cap:,}", err=True)
     if as_json:

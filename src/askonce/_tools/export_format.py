@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
@@ -113,7 +114,7 @@ def _check_header(line: str) -> None:
         row = {}
     if row.get("format") != FORMAT:
         raise InputError(
-            "it does not start as a file from `askonce export` does; `askonce warm` loads questions and answers"
+            "its first line is not the one that `askonce export` writes; `askonce warm` loads questions and answers"
         )
     if (version := _take(row, {"version": _WHOLE})["version"]) != VERSION:
         raise InputError(f"its format is version {version}, and this askonce reads {VERSION}: upgrade askonce")
@@ -122,17 +123,28 @@ def _check_header(line: str) -> None:
 class _Kind(NamedTuple):
     wanted: str
     fits: Callable[[Any], object]
+    convert: Callable[[Any], Any] = lambda value: value
+
+
+def _number(wanted: str, least: float, limit: float) -> _Kind:
+    return _Kind(wanted, lambda v: type(v) in (int, float) and least <= v < limit, float)
+
+
+def _whole(wanted: str, least: int, limit: int) -> _Kind:
+    """2.0 is whole too: some JSON tools write every number with a point."""
+    return _Kind(wanted, lambda v: type(v) in (int, float) and least <= v < limit and v == int(v), int)
 
 
 def _or_null(kind: _Kind) -> _Kind:
-    return _Kind(f"{kind.wanted}, or null", lambda value: value is None or kind.fits(value))
+    return _Kind(f"{kind.wanted}, or null", lambda value: value is None or kind.fits(value), kind.convert)
 
 
 _TEXT = _Kind("text without NUL or lone surrogates", lambda v: isinstance(v, str) and not UNSTORABLE.search(v))
 _LABEL = _or_null(_TEXT)
 _DIGEST = _Kind("32 hex digits", lambda v: isinstance(v, str) and re.fullmatch("[0-9a-f]{32}", v))
-_NUMBER = _Kind("a number", lambda v: type(v) in (int, float) and abs(v) < 1e300)
-_WHOLE = _Kind("a whole number, 0 or more", lambda v: type(v) is int and 0 <= v < 2**63)
+_NUMBER = _number("a number", -sys.float_info.max, sys.float_info.max)
+_TIME = _number("seconds since 1970", -1e11, 1e11)
+_WHOLE = _whole("a whole number, 0 or more", 0, 2**63)
 _OBJECT = _Kind("an object", lambda v: isinstance(v, dict))
 _FIELDS = {
     "entry": {
@@ -140,7 +152,7 @@ _FIELDS = {
         "scope": _DIGEST,
         "question": _TEXT,
         "answer": _TEXT,
-        "created": _NUMBER,
+        "created": _TIME,
         "expires": _or_null(_NUMBER),
         **dict.fromkeys(("text", "tenant", "user", "source_version", "model"), _LABEL),
         "tags": _Kind("a list of text", lambda v: isinstance(v, list) and all(map(_TEXT.fits, v))),
@@ -150,11 +162,11 @@ _FIELDS = {
     },
     "document": {"name": _TEXT, "body": _TEXT},
     "count": {
-        "day": _Kind("a day's number, or -1", lambda v: type(v) is int and -1 <= v < 2**31),
+        "day": _whole("a day's number, or -1", -1, 2**31),
         **dict.fromkeys(("tenant", "model", "name"), _TEXT),
         "value": _NUMBER,
     },
-    "event": {"id": _TEXT, "time": _NUMBER, "kind": _TEXT, "tenant": _LABEL, "user": _LABEL, "data": _OBJECT},
+    "event": {"id": _TEXT, "time": _TIME, "kind": _TEXT, "tenant": _LABEL, "user": _LABEL, "data": _OBJECT},
 }
 
 
@@ -164,7 +176,7 @@ def _take(row: dict[str, Any], kinds: dict[str, _Kind]) -> dict[str, Any]:
             raise InputError(f"'{name}' is missing")
         if not kind.fits(row[name]):
             raise InputError(f"'{name}' must be {kind.wanted}")
-    return {name: float(row[name]) if kinds[name] is _NUMBER else row[name] for name in kinds}
+    return {name: None if row[name] is None else kind.convert(row[name]) for name, kind in kinds.items()}
 
 
 def _from_json(row: dict[str, Any]) -> Record:
