@@ -2,8 +2,12 @@
 
 import os
 import re
+import shlex
+import shutil
 import signal
 import socket
+import ssl
+import subprocess
 import threading
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,8 +17,8 @@ from click.testing import CliRunner
 
 from askonce._cli import main
 from tests.support.proxy import finish, served_proxy, until
-from tests.support.proxy_upstream import events
-from tests.support.servers import free_port
+from tests.support.proxy_upstream import events, running_upstream
+from tests.support.servers import free_port, unavailable
 
 QUESTION = "How do I export invoices?"
 EVENTS = events("One, ", "two.")
@@ -82,6 +86,25 @@ def test_it_stops_cleanly_while_the_models_load(upstream):
         assert proxy.ask(QUESTION).status == 200
         proxy.process.terminate()
         assert proxy.process.wait(60) == 0, proxy.output()
+
+
+@pytest.mark.server
+def test_an_https_upstream_is_verified(tmp_path):
+    if not shutil.which("openssl"):
+        unavailable("needs openssl")
+    pem = tmp_path / "upstream.pem"
+    request = shlex.split("openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=t -addext subjectAltName=IP:127.0.0.1")
+    subprocess.run([*request, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(pem)
+    with running_upstream(context) as upstream:
+        # The certificate is for the address, not for the name.
+        urls = "--openai", upstream.url, "--anthropic", f"https://localhost:{upstream.server_port}"
+        with served_proxy(*urls, "--max-wrong", 0, env={"SSL_CERT_FILE": str(pem)}) as proxy:
+            assert [proxy.ask(QUESTION, stream=True).hit for _ in range(2)] == [False, True]
+            refused = proxy.request("POST", "/v1/messages", b"{}")
+    assert (refused.status, len(upstream.seen)) == (502, 1)
+    assert "SSLCertVerificationError" in refused.json()["message"]
 
 
 def workers(proxy):

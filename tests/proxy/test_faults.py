@@ -233,3 +233,5 @@ def test_a_fault_in_the_cache_does_not_fail_the_request(proxy, monkeypatch, part
     monkeypatch.setattr(Call if part == "replay" else proxy.engine, part, lambda *_: 1 / 0)
     response = proxy.ask(QUESTION, **{} if part == "replay" else {"user": "new"})
     assert (response.text, response.outcome) == ("This is answer 2.", "askonce; fwd=bypass; detail=error")
+    if part != "aprepare":
+        assert proxy.ask(QUESTION, {"cache-control": "only-if-cached"}).status == 504

@@ -1,13 +1,16 @@
 """Callers who send too much, or too slowly."""
 
+import json
 import select
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from askonce._proxy.connection import MAX_HEAD, MIN_PROGRESS
 from tests.support.proxy import CHAT, read_response
-from tests.support.proxy_upstream import events
+from tests.support.proxy_upstream import chat, events
 
 POST = f"POST {CHAT} HTTP/1.1\r\nHost: x\r\n".encode()
 TIMEOUT = 0.4
@@ -47,6 +50,29 @@ def test_a_bad_head_is_refused(proxy, upstream, dial, data, status):
     response = read_response(dial(proxy, data))
     assert (response.status, response.outcome, upstream.seen) == (status, "askonce; detail=proxy", [])
     assert response.json()["error"]["message"].startswith("askonce: ")
+
+
+NAMES = b"""authorization x-api-key anthropic-version askonce-tenant askonce-tags askonce-ttl cache-control connection
+    content-encoding cookie expect host origin sec-fetch-site upgrade x-amz-date""".split()
+PATHS = [CHAT, "/v1/messages", "/v1/responses", "/model/m/converse", "/askonce/stats", "/askonce/feedback", "/healthz"]
+VALUES = st.binary(max_size=12).map(lambda value: value.translate(None, b"\r\n")) | st.sampled_from(
+    [b"", b"Basic \xff", b"Basic /w==", b"AWS4-", b"upgrade", b"close", b"max-age=1e9", b"nan", b"[", b"\xc3\xa9"]
+)
+
+
+@given(
+    method=st.sampled_from(["GET", "POST", "PUT"]),
+    target=st.tuples(st.sampled_from(PATHS), st.text("/?&=%.a0#é", max_size=6)).map("".join),
+    headers=st.lists(st.tuples(st.sampled_from(NAMES), VALUES), max_size=4),
+    body=st.binary(max_size=20) | st.just(json.dumps(chat("What is a ledger?")).encode()),
+)
+def test_any_request_gets_a_marked_response_and_no_crash(proxy, dial, method, target, headers, body):
+    lines = [f"{method} {target} HTTP/1.1".encode(), *(b"%s: %s" % header for header in headers)]
+    with dial(proxy, b"\r\n".join([*lines, b"Content-Length: %d" % len(body), b"", body])) as caller:
+        response = read_response(caller)
+    assert response.status < 500
+    assert response.outcome.startswith("askonce;")
+    assert "detail=error" not in response.outcome
 
 
 def test_large_heads_within_the_limit_pass_one_after_another(proxy, dial):

@@ -90,9 +90,11 @@ class Upstream(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Exchange)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls is not None:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.reset()
 
     def reset(self):
@@ -109,8 +111,8 @@ class Upstream(ThreadingHTTPServer):
 
 
 @contextmanager
-def running_upstream():
-    with Upstream() as upstream:
+def running_upstream(tls=None):
+    with Upstream(tls) as upstream:
         threading.Thread(target=upstream.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield upstream

@@ -48,16 +48,14 @@ class Admission:
         return self._bearer(upstream, head)
 
     def _bearer(self, upstream: Upstream, head: Head) -> Admitted:
-        if self.keys:
-            key = self.keys.find(head.headers)
-            if key is None:
-                message = "this proxy takes only the keys in its configuration"
-                raise refusal(401, message, ("www-authenticate", "Bearer"))
-            return _holder(upstream, head, key)
         # A browser that has opened the dashboard sends it with every request to this address.
         if self.keys.is_admin(head.headers):
             raise refusal(403, "admin_token opens the proxy's own pages, and is never sent to a provider")
-        return Admitted(upstream)
+        if not self.keys:
+            return Admitted(upstream)
+        if key := self.keys.find(head.headers):
+            return _holder(upstream, head, key)
+        raise refusal(401, "this proxy takes only the keys in its configuration", ("www-authenticate", "Bearer"))
 
     async def _signed(self, upstream: Upstream, head: Head, incoming: Incoming) -> Admitted:
         assert self.signer is not None  # a signed request is for Bedrock

@@ -105,6 +105,8 @@ class Gateway:
                 self._memo.keep(raw, parsed, response.body)
             return response
         except Exception as error:
+            if call.query.only_if_cached:
+                return refusal(504, "the lookup failed, and Cache-Control is only-if-cached").response
             return _failed(error, call.body)
 
     async def _answer(self, visit: Visit, outcome: Outcome) -> None:

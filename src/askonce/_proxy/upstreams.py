@@ -18,7 +18,8 @@ PUBLIC = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthr
 # What lent credentials may be used for. Files, stored responses and account settings would be open to every tenant.
 _MODEL_API = {
     "openai": re.compile(
-        r"POST (/v1|/openai(/v1|/deployments/[\w.-]+)?)?/((chat/)?completions|responses|embeddings|moderations)"
+        r"POST (/v1|/openai(/v1|/deployments/[\w.-]+)?)?/((chat/)?completions|responses(/input_tokens|/compact)?"
+        r"|embeddings|moderations|rerank|images/(generations|edits)|audio/(speech|transcriptions|translations))"
         r"|GET (/v1|/openai(/v1)?)?/models(/[\w.:-]+)?"
     ),
     "anthropic": re.compile(r"POST /v1/messages(/count_tokens)?|GET /v1/models(/[\w.:-]+)?"),
