@@ -1,8 +1,8 @@
 """Whether two questions about one subject ask the same thing of it."""
 
-from itertools import combinations
+from itertools import chain, combinations
 
-from askonce._match import words
+from askonce._match import grammar, words
 from askonce._match.difference import Difference, Side
 
 _EXCLUSIVE = {frozenset(pair) for pair in combinations("how why when where who".split(), 2)} - {
@@ -11,9 +11,12 @@ _EXCLUSIVE = {frozenset(pair) for pair in combinations("how why when where who".
 _LIKE_KEYWORDS = frozenset("how what whether task".split())
 # Where one does these on a screen is how one does them.
 _ON_SCREEN = frozenset(
-    map(words.sense, "find see view check access download get track enter submit change update report apply".split())
+    words.sense(word)
+    for word in """find see view check access download get track enter submit change update report apply reset enable
+    disable cancel export""".split()
 )
 _TIMES = frozenset(map(words.sense, "time date day month year hours deadline season".split()))
+_TENSE_ONLY = frozenset(["will", "be"])
 _MODALS = frozenset(["can", "should", "must"])
 
 
@@ -48,6 +51,11 @@ def exclusive(difference: Difference) -> bool:
 def other_tense(difference: Difference) -> bool:
     mine, theirs = difference.asked.reading.frame, difference.stored.reading.frame
     tenses = {mine.tense, theirs.tense}
+    if "past" not in tenses and _TENSE_ONLY.issuperset(chain(*difference.middles())):  # "who owns it", "who owned it"
+        for one, other in difference.shared:
+            finite = not (one.passive or other.passive or one.attributive or other.attributive)
+            if finite and grammar.past(one.word) != grammar.past(other.word) and words.inflected(one.word, other.word):
+                return True
     if len(tenses) == 1 or "why" in mine.asks:
         return False
     if "" in tenses:  # keywords are about the present, unless they name a year
@@ -65,7 +73,7 @@ def other_modal(difference: Difference) -> bool:
     if "how" in asks and not (_graded(difference.asked) and _graded(difference.stored)):
         return False
     if mine.modals and theirs.modals and mine.modals.isdisjoint(theirs.modals) and "can" in modals:
-        return True
+        return asks != {"where"}
     return "whether" in asks and bool(mine.modals ^ theirs.modals) and mine.modals ^ theirs.modals != {"can"}
 
 

@@ -29,6 +29,12 @@ class Side:
     own: tuple[Term, ...]  # the terms that the other side lacks
     weighty: tuple[Term, ...]  # those of them that are not light
 
+    def before(self, term: Term, steps: int = 1) -> str:
+        return self.skeleton[term.at - steps] if term.at >= steps else ""
+
+    def after(self, term: Term) -> str:
+        return self.skeleton[term.at + 1] if term.at + 1 < len(self.skeleton) else ""
+
 
 @dataclass(frozen=True, slots=True)
 class Difference:
@@ -131,7 +137,7 @@ def _pair_synonyms(mine: list[Term], theirs: list[Term], shared: frozenset[str],
     before = len(theirs)
     for term in mine:
         for twin in theirs:
-            if "command" not in (term.kind, twin.kind) and words.near(term.word, twin.word, shared):
+            if "name" not in (term.kind, twin.kind) and words.near(term.word, twin.word, shared):
                 fixes[term.at] = term._replace(sense=twin.sense, kind=twin.kind)
                 theirs.remove(twin)
                 break
@@ -140,6 +146,8 @@ def _pair_synonyms(mine: list[Term], theirs: list[Term], shared: frozenset[str],
 
 def _implied(mine: list[Term], one: Reading, other: Reading, fixes: _Fixes) -> int:
     """Leave out what the other side says by its grammar: "can I" asks whether it is safe, and "an" is one."""
+    if not mine:
+        return 0
     said = {sense for sense, others in words.IMPLIED.items() if not others.isdisjoint(other.senses)}
     if "can" in other.frame.modals and "allow" not in other.senses:
         said.add("safe")

@@ -32,6 +32,7 @@ CAPITONYMS = frozenset(
 """Words that name one thing with a capital and another without."""
 
 _SHORT_WORDS = frozenset("am an as at be by do he hi if in is it me my no of ok on or so to up we".split())
+_BEFORE_LETTER = frozenset("does the press letter".split())  # "what does I do in vim"
 _SHOUTED = frozenset("HOW WHAT WHAT'S WHY WHEN WHERE WHICH WHO CAN DO DOES IS ARE THE MY I YOU YOUR PLEASE".split())
 
 _LETTER_TASKS = frozenset(
@@ -41,7 +42,7 @@ _LETTER_TASKS = frozenset(
 )
 _WORD_TASKS = frozenset(
     """translate translation rephrase paraphrase reword rewrite spell spelling spelled spelt pronounce rhyme rhymes
-    synonym synonyms antonym antonyms etymology anagram syllables phrase lyrics""".split()
+    opposite plural synonym synonyms antonym antonyms etymology anagram syllables phrase lyrics""".split()
 )
 _TASK = re.compile(
     r"(?P<letters>^(?:please )?(?:reverse|encode|decode|hash|repeat|type|print|say)\b(?! (?:a|an|my)\b)"
@@ -156,7 +157,9 @@ def _lower(words: list[str], technical: bool, code: bool) -> list[str]:
         if uniform:
             ordinary = (word.isupper() or word[1:].islower()) and (word != "US" or words[index - 1] != "the")
         elif len(word) == 1:
-            ordinary = not code and (word == "I" or (word == "A" and opens))
+            ordinary = not code and (
+                (word == "A" and opens) or (word == "I" and (opens or words[index - 1] not in _BEFORE_LETTER))
+            )
         elif not word[1:].islower():
             ordinary = False
         elif len(word) == 2:

@@ -29,6 +29,7 @@ _FRAMES = {
     "": [
         f"{_INQUIRY}(?= {_WH} )",
         "(?:(?<=what )|(?<=which ))(?:kinds?|types?|sorts?|forms) of",
+        "(?:(?<=my )|(?<=your )|(?<=their )|(?<=its ))own",
         "in fact|in general|on average|by any chance|at all|for me$|thank you$|thanks$",
     ],
     "whether": [f"{_INQUIRY} (?:if|whether)"],
@@ -54,7 +55,11 @@ _FRAMES = {
         "(?:do|will) (?:i|we|you) (?:have|need) to|am i (?:required|obliged) to",
         "is it (?:necessary|required|mandatory|compulsory) to",
     ],
-    "what is": [f"^{_WOULD_YOU}(?:tell me(?: about)?|explain(?: to me)?|define|describe|calculate)"],
+    "what is": [
+        f"^{_WOULD_YOU}(?:tell me(?: about)?|explain(?: to me)?|define|describe|calculate)",
+        "^do you know(?= the )",
+    ],
+    "what are your hours": ["(?:when|what times?) are you open$"],
     "what price": [
         r"how much(?= (?:is|are) (?!(?:in|too|safe|left)\b)| for | (?:\S+ ){0,9}(?:costs?|charge)\b)|how expensive",
         r"what(?= (?:do|does|will|would) (?:\S+ ){1,6}(?:cost|charge)\b)",
@@ -98,7 +103,7 @@ _FRAMES = {
 _FIRST_WORDS = frozenset(
     """how what which when i can could would will do does is it am are tell show remind teach let explain help confirm
     any anyone anybody wondering curious want need kind kinds type types sort sorts forms in on by at for thank thanks
-    walk use used no twice once""".split()
+    walk own use used no twice once""".split()
 )
 _FRAME = re.compile(r"(?:{})(?!\S)".format("|".join(f"({'|'.join(patterns)})" for patterns in _FRAMES.values())))
 _PLAIN = [plain.split() for plain in _FRAMES]
@@ -166,12 +171,18 @@ def frame(words: list[str]) -> Frame:
         previous = word
     if not asks and len(words) > 2 and (words[0] in _TASKS or words[1] in _ADDRESSED):
         asks.add("task")
-    modals = frozenset(_MODALS[word] for word in words if word in _MODALS and not _month(word, words))
-    return Frame(frozenset(asks), tense, modals)
+    if words[:1] == ["how"] and not tense:
+        tense = "present"
+    modals = {_MODALS[word] for word in words if word in _MODALS and not _month(word, words)}
+    if asks & {"what", "when", "where"} and "to" in words[1:4] and not (tense or modals):  # "what to bring"
+        modals.add("should")
+    return Frame(frozenset(asks), tense, frozenset(modals))
 
 
 def _tense(auxiliary: str, rest: list[str]) -> str:
-    if auxiliary in ("was", "were", "did"):
+    if auxiliary in ("was", "were", "did") or (
+        auxiliary == "should" and rest[1:2] == ["have"] and any(map(grammar.past, rest[2:3]))
+    ):
         return "past"
     if auxiliary == "will":
         return "future" if "be" in rest else "present"

@@ -12,7 +12,8 @@ CONTRACTIONS = {
     "shud": "should", "shld": "should", "cud": "could", "wud": "would", "cn": "can", "wth": "with", "frm": "from",
     "smth": "something", "sth": "something", "ppl": "people", "bc": "because", "cuz": "because", "coz": "because",
     "btwn": "between", "b/w": "between", "idk": "i do not know", "rn": "right now", "yall": "you", "y'all": "you",
-    "ya": "you", "whas": "what is", "whts": "what is", "gimme": "give me", "lemme": "let me", "howto": "how to", "thats": "that is", "teh": "the",
+    "ya": "you", "whas": "what is", "whts": "what is", "gimme": "give me", "lemme": "let me",
+    "howto": "how to", "teh": "the", "anytime": "any time", "fone": "phone",
     **{f"{verb}n{mark}t": f"{verb} not" for mark in ("'", "")
        for verb in "do does did is are was were has have had could should would must need".split()},
     **{f"{word}{mark}s": f"{word} is" for mark in ("'", "")
@@ -44,7 +45,7 @@ NEGATIONS = frozenset(
 )
 ARTICLES = frozenset("a the some any".split())
 PREPOSITIONS = frozenset(
-    "to from into onto for of in on at by with as about than via through per between versus around across".split()
+    "to from into onto for of in on at by with as about than via through per between versus".split()
 )
 CONJUNCTIONS = frozenset("and or but if so because whether then".split())
 COORDINATORS = frozenset("and or versus".split())
@@ -92,13 +93,19 @@ PARTICLES = {
         str.split,
         """turn on>enable off>disable into>convert, switch on>enable off>disable, shut off>disable down>shutdown,
         log in>login into>login on>login out>logout off>logout, sign in>login into>login out>logout up>register,
-        check in>checkin out>checkout, opt in>optin into>optin out>unsubscribe, set up>setup, top up>topup, back up>backup,
-        pick up>pickup, drop off>dropoff, send back>return, take back>return, roll back>rollback, get back>recover over>recover,
-        zoom in>zoomin out>zoomout, bring down>reduce, cut down>reduce, find out>find, figure out>find,
-        work out>workout, look up>find, fill in>complete out>complete, split up>split, clean up>clean, open up>open,
-        print out>print, show up>appear, start up>start, hook up>connect, heat up>heat, sum up>sum, clear up>clear,
-        give up>quit, go up>increase down>reduce out>leave , wear off>wearoff,
-        take out>remove off>takeoff, put off>postpone, throw away>discard out>discard""".split(","),
+        check in>checkin out>checkout, opt in>optin into>optin out>unsubscribe, set up>setup, top up>topup, back
+        up>backup, pick up>pickup, drop off>dropoff, send back>return, take back>return, roll back>rollback, get
+        back>recover over>recover, zoom in>zoomin out>zoomout, bring down>reduce, cut down>reduce, find
+        out>find, figure out>find, work out>workout, look up>find, fill in>complete out>complete, split
+        up>split, clean up>clean, open up>open, print out>print, show up>appear, start up>start, hook
+        up>connect, heat up>heat, sum up>sum, clear up>clear, give up>quit, go up>increase down>reduce
+        out>leave, wear off>wearoff, take out>remove off>takeoff, put off>postpone, throw away>discard
+        out>discard""".split(","),
     )
 }
 """Verbs whose particle may follow their object, and one word for each pair."""
+
+
+def past(word: str) -> bool:
+    """Whether a verb would be in its past form."""
+    return word.endswith("ed") or (word in IRREGULAR and not word.endswith("s"))

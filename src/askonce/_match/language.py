@@ -17,14 +17,13 @@ _ENGLISH = frozenset(
 # Common words of other languages in Latin script that English questions hardly use. Many are in English dictionaries.
 _FOREIGN = frozenset(
     """ich wie ist das der den dem ein eine einen mein meine meinen nicht und mit für kann wo wann warum welche zu
-    auf von bitte gibt wird sie mir mich je le les une est mon mes pas pour avec dans sur qui que quel quelle quoi
-    vous du au ce cette où ou et qué cómo como cuál cual donde dónde puedo mi una por para el es del al quiero
-    il di che della sono mio mia posso gli uma não nao meu minha em os eu qual ik het een mijn niet wat voor zijn
-    naar hoe jeg det ikke hvordan hvad hva og på til jag inte hur och saya apa yang untuk bagaimana tidak ini cara
-    bir için nasıl ne bu jak się nie czy jest mera kaise kya hai ang ako paano
-    af mig kan skal vil dette denne
-    è nel alla oggi domani voglio hari besok ke dari akan semua tolong bana mı kaç gaat alle vandaag om aan naar deze
-    morgen heute zeige koliko""".split()
+    auf von bitte gibt wird sie mir mich je le les une est mon mes pas pour avec dans sur qui que quel quelle
+    quoi vous du au ce cette où ou et qué cómo como cuál cual donde dónde puedo mi una por para el es del al
+    quiero il di che della sono mio mia posso gli uma não nao meu minha em os eu qual ik het een mijn niet wat
+    voor zijn naar hoe jeg det ikke hvordan hvad hva og på til jag inte hur och saya apa yang untuk bagaimana
+    tidak ini cara bir için nasıl ne bu jak się nie czy jest mera kaise kya hai ang ako paano af mig kan skal
+    vil dette denne è nel alla oggi domani voglio questa questo hari besok ke dari akan semua tolong bana mı kaç
+    gaat alle vandaag om aan naar deze morgen heute zeige koliko""".split()
 )
 # Told apart by the classifier. Dialects and close cousins are left out, or one language would get several names.
 _LANGUAGES = """ar bg bn ca cs da de el es et fa fi fr he hi hr hu id it ja ko lt lv nl no pl pt ro ru sk sl sv sw ta

@@ -35,22 +35,23 @@ international intl; item product; iterate loop iterate_over iterate_through loop
 javascript js; jetlag jet_lag; jewelry jewellery; kilobyte kb; kilogram kg kgs kilo; kilometer kilometre km;
 kubernetes k8s; laptop notebook_computer; latest most_recent newest; layover stopover; library lib; license licence;
 liter litre l; login signin logon; logout signout; lowercase lower_case; luggage baggage bag; macos mac osx;
-math maths mathematics; maximum max; mean meaning definition; medicine medication meds drug; megabyte mb; message msg;
-meter metre; mfa 2fa two_factor_authentication multi_factor_authentication 2_factor_authentication;
-microgram mcg µg μg; mile mi; milligram mg; milliliter millilitre ml; millimeter millimetre mm; minimum min;
-minute mins; mongodb mongo; monthly every_month per_month; mother mom mum; motorway freeway; nauseous nauseated queasy;
-nearby near_me; need require necessary; netherlands holland; newline new_line line_break; newzealand new_zealand nz;
-nodejs node.js; nonstop non_stop; november nov; now right_now; number num; nyc new_york new_york_city; object obj;
-october oct; oneway one_way; online on_line; oop object_oriented_programming; otc over_the_counter; ounce oz;
-package pkg; painkiller pain_killer pain_reliever; paracetamol acetaminophen; parameter param; password passwd pwd;
+material made_of made_from made_out_of; math maths mathematics; maximum max; mean meaning definition;
+medicine medication meds drug; megabyte mb; message msg; meter metre;
+mfa 2fa two_factor_authentication multi_factor_authentication 2_factor_authentication; microgram mcg µg μg; mile mi;
+milligram mg; milliliter millilitre ml; millimeter millimetre mm; minimum min; minute mins; mongodb mongo;
+monthly every_month per_month; mother mom mum; motorway freeway; nauseous nauseated queasy; nearby near_me;
+need require necessary; netherlands holland; newline new_line line_break; newzealand new_zealand nz; nodejs node.js;
+nonstop non_stop; november nov; now right_now; number num; nyc new_york new_york_city; object obj; october oct;
+oneway one_way; online on_line; oop object_oriented_programming; otc over_the_counter; ounce oz; package pkg;
+painkiller pain_killer pain_reliever; paracetamol acetaminophen; parameter param; password passwd pwd;
 percent % per_cent; petrol gasoline; pharmacy chemist drugstore;
 phone cellphone smartphone cell_phone mobile_phone telephone; photo picture photograph pic;
 pinkeye pink_eye conjunctivitis; plane airplane aeroplane aircraft; postgres postgresql; pound gbp £ lb lbs;
 pregnant pregnancy; preorder pre_order; prescription rx; price cost pricing; program programme;
 purpose used_for good_for; python py; quantity qty; quick fast rapid; quicker faster; quickest fastest;
 quickly rapidly; railway railroad; react reactjs react.js; receipt proof_of_purchase; refund money_back reimbursement;
-regex regexp regular_expression; register signup enrol enroll; remove get_rid_of; rename change_the_name; rent hire;
-repository repo; request apply_for applying_for; restock back_in_stock; restroom toilet;
+regex regexp regular_expression; register signup enrol enroll; remove get_rid_of; rename change_the_name;
+rent hire rental; repository repo; request apply_for applying_for; restock back_in_stock; restroom toilet;
 roundtrip round_trip return_ticket; rupee inr ₹; secondhand second_hand pre_owned preowned; september sept sep;
 shop store; sideeffect side_effect adverse_effect; sightseeing sight_seeing; sim sim_card; sneaker trainers;
 sofa couch; soldout sold_out out_of_stock; start begin; stomach tummy; stroller pushchair pram; substring sub_string;
@@ -70,81 +71,81 @@ zipcode zip_code postcode postal_code
 NEAR = """
 abroad international foreign; accept support allow; accept take pay; adapter adaptor; add append; add create;
 add insert put; addictive addicted addicting; affect interfere impact effect; age old; all every each;
-allowance limit restriction rule; amount allowance limit; amount dose; amount number count quantity; apply request;
-area neighborhood district; arrive come; arrive reach get; ask request; assemble assembly; attraction sight;
-authentication auth; author write; available offer provide; begin commence; benefit advantage pro; best ideal top;
-big huge; bill invoice; book buy; bring take carry pack; build construct; buy get order; call invoke;
+allowance limit restriction rule; alone solo; amount allowance limit; amount dose; amount number count quantity;
+apply request; area neighborhood district; arrive come; arrive reach get; ask request; assemble assembly;
+attraction sight; authentication auth; author write; available offer provide; begin commence; benefit advantage pro;
+best ideal top; big huge; bill invoice; book buy; bring take carry pack; build construct; buy get order; call invoke;
 cancel terminate end; cancel void; cause give trigger produce induce make; change reschedule;
 change update switch swap adjust; character char; cheap affordable budget; cheapest cheaply; check inspect examine;
-check tell know determine see find; check track; check verify confirm test; choose choice; choose pick;
+check show; check tell know determine see find; check track; check verify confirm test; choose choice; choose pick;
 citizen national; clean wash; close shut shutdown; clothes clothing; collect pickup collection; company business firm;
 complain complaint; configure setup; connect link pair; contact reach; contagious infectious; contain include;
-convert turn change transform; copy duplicate; cover include; create define declare; create make build generate;
-create setup; customer client; daily day; damaged broken faulty defective; dangerous harmful risky unsafe bad;
-deadline cutoff; deal promotion offer discount; delete remove drop; deliver arrive; deliver send; development dev;
-die death; difference compare diff; different another other; dispute challenge contest; distance far;
-dizzy lightheaded; document docs; document paperwork; drawback downside disadvantage con; drink consume;
+convert turn change transform; copy duplicate; cover include; cover pay; create define declare;
+create make build generate; create setup; customer client; daily day; damaged broken faulty defective;
+dangerous harmful risky unsafe bad; deadline cutoff; deal promotion offer discount; delete remove drop; deliver arrive;
+deliver send; development dev; die death; difference compare diff; different another other; dispute challenge contest;
+distance far; dizzy lightheaded; document docs; document paperwork; drawback downside disadvantage con; drink consume;
 duration time length long; eat consume; effect work; elderly senior; eligible get claim; end finish; entire full whole;
 error problem issue; exchange change; exchange swap; exercise workout; exit quit close leave; expensive costly pricey;
 expire expiry; extra additional; extract unpack unzip; fail failure; fake counterfeit; fee surcharge;
 find calculate compute; find locate; find see view check access; fix correct solve resolve troubleshoot; fly flight;
 food meal; free complimentary; frequency schedule; get access retrieve fetch grab; get catch develop contract;
-get earn collect; get find; get include; get obtain receive; get request claim; get travel go; grade mark result;
-guide tutorial; happen occur; harm hurt damage; heal recover; height tall; help assist; hide conceal;
-high elevated raised rich; home house; illness disease condition; important essential; improve boost enhance;
-increase raise boost; install fit; intake consumption; item element; item purchase something goods; iterate traverse;
-join combine; keep retain; largest maximum highest; last final latest; learn study; leave depart; length size;
-life last; list get show display see view; lock freeze block; lose loss; lost missing; made consist;
-make cook prepare bake brew; make submit file place book; make turn; material fabric; maximum limit most;
-mean indicate signify stand; medicine tablet; merge combine; minimum least; money currency; money funds; monthly month;
-move transfer; mute silence; nearest closest; need want; nodejs node; normal typical usual healthy; order purchase;
-over above; pain ache hurt sore; parcel package; pee urinate; photo image; place spot location; plug socket outlet;
-popular famous; postpone defer; prevent avoid; prevent stop; previous earlier; price amount; price charge pay;
-price fee fare rate; production prod; purpose mean point role; purpose treat; purpose use; quick quickly soon;
-quote quotation; read load; real genuine authentic; reason cause; recover restore retrieve; reduce lower decrease cut;
-reduce relieve ease soothe; refund reimburse; register join; remove eliminate; remove uninstall;
-replace substitute swap; request submit file; restart reboot; risk danger; risk risky; rule policy requirement;
-run execute; run start launch; run work operate; safe ok okay fine; salary wage; sale discounted; save store keep;
-score rating; search find; send mail; send submit; send transfer; set define specify assign; set setup; setup install;
-several multiple; severe serious; shoe footwear; sick unwell; size dimension measurement; small minor mild little tiny;
-smallest minimum lowest; sort order; speak talk chat; split divide separate; spread transmit; staff employee worker;
-start open; stay remain; stop halt quit discontinue; street road; string str; subscription membership plan;
-suitable good appropriate right; sum total; supplier provider; symptom sign indication; take have; take use;
-temperature temp; throw raise; tip gratuity; tired fatigue; tourist visitor traveler; transfer wire;
-travel trip journey; treat cure relieve soothe remove; treatment remedy therapy; under below; undo revert reverse;
-unique distinct; unlock unfreeze unblock; use apply redeem enter; vaccine shot; variable var; visit go travel trip;
-vomit puke; weather forecast; weekly week; weight weigh; window period limit deadline; wrong incorrect; yearly year;
-account: close delete cancel; account: login access; account: open create register setup make;
-appointment: book schedule make arrange; appointment: change move; dose: miss forget; email: stop unsubscribe;
-error: get throw occur see; exception: catch handle; fever: reduce treat; flight: change move; luggage: leave store;
-mfa: setup enable add; order: place make; order: track locate find; point: use spend; review: leave write post submit;
-size: run fit; stain: remove clean; subscription: cancel stop end; table: book get; tablet: split cut break;
-tip: leave give; visa: visit enter travel; weight: lose shed drop
+get earn collect; get find; get include; get obtain receive; get request claim; get travel go; gift present;
+grade mark result; guide tutorial; happen occur; harm hurt damage; heal recover; height tall; help assist;
+hide conceal; high elevated raised rich; home house; illness disease condition; important essential;
+improve boost enhance; increase raise boost; install fit; intake consumption; item element;
+item purchase something goods; iterate traverse; join combine; keep retain; largest maximum highest; last final latest;
+learn study; leave depart; length size; life last; list get show display see view; lock freeze block; lose loss;
+lost missing; made consist; make cook prepare bake brew; make submit file place book; make turn; man male;
+material fabric; maximum limit most; mean indicate signify stand; medicine tablet; merge combine; minimum least;
+money currency; money funds; monthly month; move transfer; mute silence; nearest closest; need want; nodejs node;
+normal typical usual healthy; order purchase; over above; pain ache hurt sore; parcel package; pee urinate;
+photo image; place spot location; plug socket outlet; popular famous; postpone defer; prevent avoid; prevent stop;
+previous earlier; price charge pay; price fee fare rate; production prod; purpose mean point role;
+purpose treat; purpose use; quick quickly soon; quote quotation; read load; real genuine authentic; reason cause;
+recover restore retrieve; reduce lower decrease cut; reduce relieve ease soothe; refund reimburse; register join;
+remove eliminate; remove uninstall; replace substitute swap; request submit file; restart reboot; risk danger;
+risk risky; rule policy requirement; run execute; run start launch; run work operate; safe ok okay fine; salary wage;
+sale discounted; save store keep; score rating; search find; send mail; send submit; send transfer;
+set define specify assign; set setup; setup install; several multiple; severe serious; shoe footwear; sick unwell;
+size dimension measurement; small minor mild little tiny; smallest minimum lowest; sort order; speak talk chat;
+split divide separate; spread transmit; staff employee worker; start open; stay remain; stop halt quit discontinue;
+street road; string str; subscription membership plan; suitable good appropriate right; sum total; supplier provider;
+symptom sign indication; take have; take use; temperature temp; throw raise; tip gratuity; tired fatigue;
+tourist visitor traveler; transfer wire; travel trip journey; treat cure relieve soothe remove;
+treatment remedy therapy; under below; undo revert reverse; unique distinct; unlock unfreeze unblock;
+use apply redeem enter; vaccine shot; variable var; visit go travel trip; vomit puke; weather forecast; weekly week;
+weight weigh; window period limit deadline; woman female; wrong incorrect; yearly year; account: close delete cancel;
+account: login access; account: open create register setup make; appointment: book schedule make arrange;
+appointment: change move; color: change set; dose: miss forget; email: stop unsubscribe; error: get throw occur see;
+exception: catch handle; fever: reduce treat; flight: change move; luggage: leave store; mfa: setup enable add;
+order: place make; order: track locate find; point: use spend; review: leave write post submit; size: run fit;
+stain: remove clean; subscription: cancel stop end; table: book get; tablet: split cut break; tip: leave give; pay: price amount;
+value: change set; visa: visit enter travel; weight: lose shed drop
 """
-"""Groups whose members often stand for each other; after a colon, only where both questions have the word before it."""
+"""Groups whose members often stand for each other. A word with a colon must be in both questions."""
 
-GENERIC = frozenset(
-    """thing person people command keyword function method operator statement syntax feature option policy process
-    number value level item information detail""".split()
-)
-"""Nouns that often add nothing: the git fetch command, the refund policy."""
+ACTIONS = frozenset("get make use take come give keep find see put go bring accept include".split())
+"""Verbs that say little, though one in the place of another is a change: use a voucher, get a voucher."""
 
-LIGHT = GENERIC | frozenset(
-    """get go make use take need want like know tell help able possible allow way something anything someone anyone
-    somebody anybody still yet already now here come put let try give see say happen find look seem sure right okay ok
-    much many own myself yourself explain offer available provide keep during mean purpose consider expect exist bring
-    accept include involve supposed recommend properly correctly common main specific given existing current somewhere
-    anywhere together""".split()
+IDLE = ACTIONS | frozenset(
+    """need want like know tell help able possible allow way something anything someone anyone somebody anybody here let
+    say happen look seem sure right okay ok much many myself yourself explain offer available provide mean purpose
+    consider exist involve supposed properly correctly somewhere anywhere together""".split()
 )
 """Words that rewordings add and drop freely."""
 
-ACTIONS = frozenset("get make use take come give keep find see put go bring accept include".split())
-"""Light words of which one in the place of another is a change: use a voucher, get a voucher."""
+LIGHT = IDLE | frozenset(
+    """thing person people command keyword function method operator statement syntax feature option policy process
+    number value level item information detail still yet already now try during expect recommend common main specific
+    given existing current""".split()
+)
+"""With these, words that more often than not add nothing: the git fetch command, the refund policy."""
 
 DECISIVE = frozenset(
-    """only all every each both half other another else again once until since within near up down out off too enough
-    formerly from become part same different new old free extra multiple window price duration frequency distance
-    amount age""".split()
+    """only all every each both half other another else again once until since within near up down out off too
+    enough around across formerly from become part same different new old free extra multiple window price
+    duration frequency distance amount age""".split()
 )
 """Common words that narrow a question, which the verifier tends to overlook."""
 
@@ -270,6 +271,9 @@ ACRONYMS = frozenset("us it who aids sad add act sat cat led co no un pet arm".s
 """In capitals, these are other words than in lower case."""
 
 CASED_UNITS = frozenset("mb gb kb tb mbps gbps mw mm mg".split())
+
+CONSTRUCTS = frozenset("loop loops statement statements clause keyword operator".split())
+"""A word before one of these is its name, however common: a for loop, the in operator."""
 
 COMMANDS = frozenset("git npm yarn pip apt apt-get brew docker kubectl systemctl cargo conda helm terraform".split())
 SUBCOMMANDS = frozenset(

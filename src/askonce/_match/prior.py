@@ -27,7 +27,7 @@ _CHANGED = _Bar(0.84, 0.9)
 _UNGUARDED = _Bar(0.7, 0.8)
 
 _TYPO = 0.3  # similarity that a slip or shorthand costs
-_TELLING = frozenset(map(words.sense, "during recommend".split()))  # light words that may still narrow a question
+_TELLING = frozenset(map(words.sense, "during recommend try".split()))  # light words that may still narrow a question
 _FIRST_PERSON = {"i": "I", "you": "I", "your": "my"}  # who is meant is the guard's to tell
 _MOST_ADDED = 2  # weighty terms
 _MOST_MOVED = 8  # shared terms among which a new order can be understood
@@ -90,10 +90,12 @@ def _bar(difference: Difference) -> _Bar | None:
         # In a long text, the same words in another order may say anything. One clause may move to the other end.
         doubled = " ".join(common[0] * 2)
         return _CHANGED if len(common[0]) == len(common[1]) and " ".join(common[1]) in doubled else None
+    permitted = any(term.sense == "allow" for term in own) and asked.reading.frame.modals != stored.reading.frame.modals
     negation_moved = any(mine.negated != theirs.negated for mine, theirs in difference.shared)
-    if longer.weighty or (asked.own and stored.own) or negation_moved or any(term.sense in _TELLING for term in own):
+    telling = permitted or any(term.sense in _TELLING for term in own)
+    if longer.weighty or (asked.own and stored.own) or negation_moved or telling:
         return _CHANGED
-    if len(common[0]) != len(common[1]) or difference.loose > 1 or any(term.sense in words.GENERIC for term in own):
+    if len(common[0]) != len(common[1]) or difference.loose > 1 or any(term.sense not in words.IDLE for term in own):
         return _STRETCHED
     if not (own or difference.loose) and common[0] == common[1] and roles.same_roles(difference):
         return _SAME_WORDS

@@ -13,6 +13,7 @@ from askonce._match.frames import Frame, frame, reframe
 from askonce._match.language import is_english
 
 _REMEMBERED_CHARS = 1000
+_MOST_NUMBER_WORDS = 100  # that are joined, as in "twenty five"; the parser is not linear
 
 _CHUNK = re.compile(r"""`[^`]{1,200}`|"[^"]{1,200}"|(?<!\w)'[^']{1,200}'(?!\w)|[\u3040-\u9fff]|[^\s\u3040-\u9fff]+""")
 _WORDS = re.compile(r"[^\W\d_]+(?:['/,-][^\W\d_]+)*'?")
@@ -36,13 +37,13 @@ _OWNERS = frozenset("my your their".split())
 _BEFORE_INFINITIVE = frozenset(
     map(words.stem, "want need like try able have has had way take how safe ok okay possible best time not".split())
 )
-_LIGHT = frozenset(map(words.sense, lexicon.LIGHT))
+_COMMON = (grammar.FUNCTION_WORDS | lexicon.LIGHT | {"while"}) - {"it", "us", "ok", "a", "the"}
 
 
 class Term(NamedTuple):
     word: str
     sense: str
-    kind: str  # "word", "light", "number", "code", or "command" for the "fetch" of "git fetch"
+    kind: str  # "word", "light", "number", "code", or "name" for the "fetch" of "git fetch"
     role: str  # the preposition that governs it, or ""
     negated: bool
     passive: bool  # "my card is blocked", "can I get paid"
@@ -83,10 +84,10 @@ def _read(text: str) -> Reading:
     if not literal:
         tokens = [token for token in tokens if token not in grammar.FILLERS]
     spelt = tuple(literals.get(token, token) for token in tokens)
-    terms, skeleton = _terms(tokens if literal else _join_phrases(framed), literals, literal)
+    terms, skeleton = _terms(tokens if literal else _join_phrases(framed), literals, cased, literal)
     senses = frozenset(term.sense for term in terms)
     negations = skeleton.count("not")
-    respelt = english and any(words.respell(word) != word for word in text.split() if word.islower() and word.isalpha())
+    respelt = english and any(words.respell(word) != word for word in text.split())
     return Reading(
         terms, senses, skeleton, frame(framed), negations, spelt, cased, respelt, english, technical, literal
     )
@@ -95,18 +96,21 @@ def _read(text: str) -> Reading:
 _remembered = lru_cache(4096)(_read)
 
 
-def _terms(tokens: list[str], literals: dict[str, str], literal: bool) -> tuple[tuple[Term, ...], tuple[str, ...]]:
+def _terms(
+    tokens: list[str], literals: dict[str, str], cased: dict[str, str], literal: bool
+) -> tuple[tuple[Term, ...], tuple[str, ...]]:
     terms: list[Term] = []
     skeleton: list[str] = []
     role = ""
     reach = 0
     infinitive = copula = False
     for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        named = token in _COMMON and _is_named(previous, token, following, cased)
         if token in grammar.NEGATIONS:
             # Before the subject, as in "why isn't my card working", it could belong to any later word.
             reach = 9 if following in grammar.ARTICLES or following in _GRAMMAR else 2
             skeleton.append("not")
-        elif (token in _GRAMMAR or token in grammar.ARTICLES) and not _names_something(previous, token, following):
+        elif (token in _GRAMMAR or token in grammar.ARTICLES) and not (named or _is_term(previous, token, following)):
             if token in grammar.ARTICLES:
                 skeleton += [token] if literal else []
                 continue
@@ -122,10 +126,10 @@ def _terms(tokens: list[str], literals: dict[str, str], literal: bool) -> tuple[
             sense, kind = (word, "code") if token in literals else _classify(token)
             if literal and kind != "code":
                 sense, kind = word, "word"
-            elif previous in lexicon.COMMANDS and kind == "word" and token in lexicon.SUBCOMMANDS:
-                sense, kind = words.stem(token), "command"
+            elif named or (previous in lexicon.COMMANDS and token in lexicon.SUBCOMMANDS):
+                sense, kind = words.stem(token), "name"
             attributive = previous in grammar.ARTICLES or _GRAMMAR.get(previous) in _OWNERS
-            participle = word.endswith("ed") or word in grammar.IRREGULAR or following == "by"
+            participle = grammar.past(word) or following == "by"
             passive = participle and not attributive and (copula or previous in ("get", "got", "getting"))
             terms.append(Term(word, sense, kind, role, reach > 0, passive, attributive, infinitive, len(skeleton)))
             skeleton.append(sense)
@@ -133,7 +137,18 @@ def _terms(tokens: list[str], literals: dict[str, str], literal: bool) -> tuple[
     return tuple(terms), tuple(skeleton)
 
 
-def _names_something(previous: str, token: str, following: str) -> bool:
+def _is_named(previous: str, token: str, following: str, cased: dict[str, str]) -> bool:
+    """Whether a common word is what the question is about: what does with do, a for loop, a GET request."""
+    if len(token) > 1 and cased.get(token, "").isupper():
+        return True
+    if following in lexicon.CONSTRUCTS:
+        return previous in ("a", "the") or token in ("for", "while", "if")
+    if following == "in" and token not in lexicon.IDLE:  # "how do I use with in Python"
+        return previous in ("use", "using") or (previous == "is" and token != "there")
+    return previous == "does" and following in ("do", "mean", "work")
+
+
+def _is_term(previous: str, token: str, following: str) -> bool:
     """Whether what looks like a function word is a term: vitamin A, in May, US citizens, safe when pregnant."""
     if token in ("a", "i"):
         return previous in grammar.LABELLED
@@ -190,7 +205,7 @@ def _tokens(text: str, english: bool) -> tuple[list[str], dict[str, str], dict[s
         elif bare:
             tokens.append(f"`{len(literals)}")
             literals[tokens[-1]] = bare
-    if english and sum(map(_is_number_word, tokens)) > 1:
+    if english and 1 < sum(map(_is_number_word, tokens)) <= _MOST_NUMBER_WORDS:
         tokens = alpha2digit(" ".join(tokens), "en").split()
     return tokens, literals, cased
 
@@ -207,9 +222,8 @@ def _shorthand(letter: str, before: str, after: str) -> bool:
 def _without_punctuation(chunk: str) -> str:
     if chunk[0] in "`\"'" and chunk[-1] == chunk[0] and len(chunk) > 2:
         inside = chunk[1:-1]
-        return (
-            inside if inside.isalnum() and inside.islower() else inside.center(len(inside) + 2 * inside.isalnum(), '"')
-        )
+        ordinary = inside.islower() and inside not in grammar.FUNCTION_WORDS
+        return f'"{inside}"' if inside.isalnum() and not ordinary else inside
     if chunk in (",", ";", ":", "–", "—", "，", "、"):
         return ""
     bare = chunk.rstrip(",;:?.") or chunk
@@ -229,6 +243,8 @@ def _spell_out(word: str, english: bool) -> tuple[str, ...]:
     base, mark, clitic = word.rpartition("'")
     if mark and base and clitic in ("s", "", *grammar.CLITICS):
         return (base, grammar.CLITICS[clitic]) if clitic in grammar.CLITICS else (base,)
+    if word.startswith("non") and len(word) > 8 and not words.unknown(word[3:]) and word not in words.HEADS:
+        return "non", word[3:]
     meant = words.respell(word)
     return tuple(grammar.CONTRACTIONS.get(meant, meant).split())
 
@@ -247,7 +263,7 @@ def _classify(token: str) -> tuple[str, str]:
         return str(text2num(token, "en")), "number"
     sense = _PRONOUN_SENSES.get(token) or words.sense(token)
     if sense.isalpha() or sense in words.CONTRASTS:
-        return sense, "light" if sense in _LIGHT else "word"
+        return sense, "light" if words.light(token) else "word"
     return sense, "number" if _QUANTITY.fullmatch(sense) else "code"
 
 
@@ -258,23 +274,27 @@ def _join_phrases(tokens: list[str]) -> list[str]:
     for at, token in enumerate(tokens):
         if at in used:
             continue
-        following = tokens[at + 1 : at + 6]
-        if at and tokens[at - 1][-1].isdigit() and token in ("am", "pm"):
+        if token in ("am", "pm") and at and tokens[at - 1][-1].isdigit():
             token = f"{token[0]}.m"
-        elif at + 1 < len(tokens) and token == "one" and tokens[at + 1] not in _GRAMMAR:
+        elif token == "one" and at + 1 < len(tokens) and tokens[at + 1] not in _GRAMMAR and tokens[at + 1] != "way":
             token = "single"
-        for rest, head in words.PHRASES.get(token, ()):
-            if list(map(words.stem, following[: len(rest)])) == list(map(words.stem, rest)):
-                token = head
-                used.update(range(at + 1, at + 1 + len(rest)))
-                break
-        if token not in ("logs", "signs") and (particles := grammar.PARTICLES.get(words.stem(token))):
-            for offset, word in enumerate(following):
-                # Away from its verb, a particle that a noun follows is a preposition: "check my balance in the app".
-                ends = at + offset + 2 == len(tokens) or tokens[at + offset + 2] in _CLAUSE_OPENERS
-                if word in particles and (offset == 0 or ends) and following[offset - 1 : offset] != ["money"]:
-                    token = particles[word]
-                    used.add(at + 1 + offset)
-                    break
+        if (token in words.PHRASES or words.stem(token) in grammar.PARTICLES) and (found := _phrase(tokens, at)):
+            token = found[0]
+            used.update(found[1])
         joined.append(token)
     return joined
+
+
+def _phrase(tokens: list[str], at: int) -> tuple[str, range] | None:
+    """The word for the phrase that begins here, and the places of its other words."""
+    token, following = tokens[at], tokens[at + 1 : at + 6]
+    for rest, head in words.PHRASES.get(token, ()):
+        if list(map(words.stem, following[: len(rest)])) == list(map(words.stem, rest)):
+            return head, range(at + 1, at + 1 + len(rest))
+    particles = {} if token in ("logs", "signs") else grammar.PARTICLES.get(words.stem(token), {})
+    for place, word in enumerate(following, at + 1):
+        # Away from its verb, a particle that a noun follows is a preposition: "check my balance in the app".
+        ends = place + 1 == len(tokens) or tokens[place + 1] in _CLAUSE_OPENERS
+        if word in particles and (place == at + 1 or ends) and tokens[place - 1] != "money":
+            return particles[word], range(place, place + 1)
+    return None

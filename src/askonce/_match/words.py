@@ -88,7 +88,7 @@ DECIDING = frozenset([*CONTRASTS, *map(sense, lexicon.DECISIVE)]) - frozenset(
 
 
 ACTIONS = frozenset(map(sense, lexicon.ACTIONS))
-GENERIC = frozenset(map(sense, lexicon.GENERIC))
+IDLE = frozenset(map(sense, lexicon.IDLE))
 IMPLIED = {sense(word): frozenset(map(sense, others.split())) for word, others in lexicon.IMPLIED.items()}
 
 
@@ -120,18 +120,20 @@ def derived(one: str, other: str) -> bool:
 
 def opposed_by_affix(one: str, other: str) -> bool:
     """lock and unlock, hypertension and hypotension, careful and careless."""
-    if len(one) > len(other):
-        one, other = other, one
-    for prefix in _NEGATING:
-        if other.startswith(prefix) and len(one) > 3 and stem(other[len(prefix) :]) == stem(one):
-            return True
+    return stem(one) in _opposites(other) or stem(other) in _opposites(one)
+
+
+@lru_cache(16384)
+def _opposites(word: str) -> frozenset[str]:
+    """The stems of what would be its opposites, if they were words."""
+    found = [word[len(prefix) :] for prefix in _NEGATING if word.startswith(prefix) and len(word) > len(prefix) + 3]
     for prefixes in _OPPOSED_PREFIXES:
         for first, second in (prefixes, prefixes[::-1]):
-            if one.startswith(first) and other.startswith(second):
-                root = one[len(first) :]
-                if len(root) > 2 and stem(root) == stem(other[len(second) :]):
-                    return True
-    return other.endswith("less") and other[:-4] == one.removesuffix("ful")
+            if word.startswith(first) and len(word) > len(first) + 2:
+                found.append(second + word[len(first) :])
+    if word.endswith("less"):
+        found += word[:-4], f"{word[:-4]}ful"
+    return frozenset(map(stem, found))
 
 
 def inflected(one: str, other: str) -> bool:
@@ -140,16 +142,14 @@ def inflected(one: str, other: str) -> bool:
 
 
 def unrelated(one: str, other: str) -> bool:
-    """Whether the stemmer has joined two words that cannot stand for each other: organ and organic."""
-    if (
-        stem(one) != stem(other)
-        or inflected(one, other)
-        or unknown(one)
-        or unknown(other)
-        or OSA.distance(one, other) == 1
-    ):
+    """Whether two forms of one root cannot fill the same place in a sentence: organ and organic."""
+    if not (stem(one) == stem(other) or derived(one, other)) or inflected(one, other) or unknown(one) or unknown(other):
         return False
-    return not ({one[-3:], other[-3:]} == {"ing", "ion"} or one.rstrip("s") in HEADS or other.rstrip("s") in HEADS)
+    variants = (
+        OSA.distance(one, other) == 1 or {one[-3:], other[-3:]} == {"ing", "ion"} or "ly" in (one[-2:], other[-2:])
+    )
+    listed = one.rstrip("s") in HEADS or other.rstrip("s") in HEADS
+    return not (variants or listed)
 
 
 def _bases(word: str) -> set[str]:
@@ -159,6 +159,11 @@ def _bases(word: str) -> set[str]:
             root = word[: -len(ending)]
             bases |= {root} if ending == "s" else {root, f"{root}e", f"{root}y", root[:-1]}
     return bases
+
+
+def light(word: str) -> bool:
+    """By inflection and not by stem: "person" is light, and "personal" is not."""
+    return any(HEADS.get(base, base) in lexicon.LIGHT for base in _bases(word))
 
 
 def unknown(word: str) -> bool:
@@ -196,7 +201,12 @@ _KNOWN = frozenset(
 def respell(word: str) -> str:
     """Put right a swapped, doubled or dropped letter, in a function word or one that the lexicon knows."""
     counts = dictionary()
-    if not 2 < len(word) <= LONGEST or word in counts or word in HEADS or word in grammar.CONTRACTIONS:
+    if (
+        not (2 < len(word) <= LONGEST and word.islower() and word.isalpha())
+        or word in counts
+        or word in HEADS
+        or word in grammar.CONTRACTIONS
+    ):
         return word
     guesses = set()
     for at in range(1, len(word)):

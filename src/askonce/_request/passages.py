@@ -5,14 +5,16 @@ All but the question joins the scope, word for word. So a wrong split can lose a
 
 import re
 
-_BARE = 300  # characters around a question that make a passage when nothing marks one
+_BARE = 200  # characters around a question that make a passage when nothing marks one
 _SET_APART = 100  # the same, when a line break lies between them
 _LONGEST_QUESTION = 600
 _TRAILER = 400  # instructions after a question
 
 _NAME = r"(?:(?:user|customer|current|new|my|the|follow[ -]?up)(?:'s)?[ _-]?)?(?:question|query)"
-_TAGGED = re.compile(rf"<({_NAME}|user[_-]?(?:input|message))>\s{{0,40}}([^<]{{1,{_LONGEST_QUESTION}}})</\1>", re.I)
-_IN_JSON = re.compile(rf'"{_NAME}": ?"([^"\\]{{1,{_LONGEST_QUESTION}}})"', re.I)
+_TAGGED = re.compile(
+    rf"<({_NAME}|user[_-]?(?:input|message))>\s{{0,40}}(?P<question>[^<]{{1,{_LONGEST_QUESTION}}})</\1>", re.I
+)
+_IN_JSON = re.compile(rf'"{_NAME}": ?"(?P<question>[^"\\]{{1,{_LONGEST_QUESTION}}})"', re.I)
 _LABELS = (
     re.compile(
         rf"\b{_NAME}(?: is)?\*{{0,2}} ?:\*{{0,2}}\s{{0,40}}|^[#*\[= ]{{1,6}}{_NAME}[*\]= ]{{0,6}}\s{{1,40}}",
@@ -23,13 +25,17 @@ _LABELS = (
 _LABELLED_END = re.compile(
     r"[\r\n]|\s(?:(?:helpful )?answer|context|sources?|passages?|documents?|response|a):|(?<=\?)\s", re.I
 )
-_SENTENCE_BREAK = re.compile(r"(?:[.!?][\"')\]]?\s|\n|</\w{1,30}>|\"\"\"|```)\s{0,40}")
-_OPENER = re.compile(
-    r"(?:how|what|why|when|where|which|who|can|could|do|does|is|are|should|tell me|explain|summari[sz]e|list)\b", re.I
-)
+_ANSWERED = re.compile(r"\s{0,9}[#* ]{0,6}(?:answer|a|assistant|ai)\*{0,2}:\*{0,2}\s{0,9}\w", re.I)
+_SENTENCE_BREAK = re.compile(r"(?:[.!?:][\"')\]]?\s|\n|</\w{1,30}>|\"\"\"|```)\s{0,40}")
+_OPENER = r"(?:how|what|whats|why|when|where|which|who|can|could|do|does|is|are|will|should)\b"
+_REQUEST = r"(?:tell me|explain|summari[sz]e|describe|list)\b"
+_QUESTION = re.compile(rf"[^\n?]*\?+|{_OPENER}[^\n.?]*|{_REQUEST}[^\n?]*", re.I)
+_FIRST_QUESTION = re.compile(rf"\s*((?={_OPENER}|{_REQUEST})[^\n?]*[^\s?]\?*)", re.I)
 # Under such an instruction the "question" is material, and a rewording of it has another answer.
 _ABOUT_WORDING = re.compile(
-    r"\b(?:translate|proofread|rewrite|rephrase|reword|paraphrase|grammar|spelling|punctuation|verbatim)\b", re.I
+    r"\b(?:translate|proofread|rewrite|rephrase|reword|paraphrase|grammar|spelling|punctuation|verbatim"
+    r"|count the (?:words|letters|characters))\b",
+    re.I,
 )
 
 
@@ -49,49 +55,36 @@ def split_passages(text: str) -> tuple[str, str]:
     return f"{before}\n{after}\n@{len(before)}", question
 
 
-def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
-    found = None
-    for found in pattern.finditer(text):  # noqa: B007
-        pass
-    return found
-
-
 def _marked(text: str) -> tuple[int, int] | None:
     """The last tag or label wins: earlier ones are examples, or part of a passage."""
-    if match := _last(_TAGGED, text):
-        return match.span(2)
-    if match := _last(_IN_JSON, text):
-        return match.span(1)
+    for pattern in (_TAGGED, _IN_JSON):
+        if matches := list(pattern.finditer(text)):
+            return matches[-1].span("question")
     for label in _LABELS:
-        if match := _last(label, text):
+        for match in reversed(list(label.finditer(text))):
             end = _LABELLED_END.search(text, match.end(), match.end() + _LONGEST_QUESTION)
             stop = end.start() if end else len(text)
-            # Where the message goes on to end in a question, the label belonged to a passage.
-            if stop - match.end() <= _LONGEST_QUESTION and not ("\n" in text[stop:] and text.rstrip().endswith("?")):
+            # A question that has its answer belongs to a passage.
+            if stop - match.end() <= _LONGEST_QUESTION and not _ANSWERED.match(text, stop):
                 return match.end(), stop
     return None
 
 
 def _unmarked(text: str) -> tuple[int, int] | None:
+    """A question at the end, at the beginning, or before some closing instructions. One on its own line is best."""
     end = len(text.rstrip())
-    first = len(text) - len(text.lstrip())
-    if text.endswith("?", 0, end):
-        span = _sentence(text, end)
-    elif _OPENER.match(text, first) and (stop := re.search(r"\?|\n", text[: first + _LONGEST_QUESTION][first:])):
-        span = first, first + stop.end()
-    elif (mark := text.rfind("?", max(end - _TRAILER, 0))) >= 0:
-        span = _sentence(text, mark + 1)
-    else:
-        span = _sentence(text, end)
-        if span and not _OPENER.match(text, span[0]):
-            return None
-    if span is None:
+    tail = max(end - _LONGEST_QUESTION - _TRAILER, 0)
+    breaks = list(_SENTENCE_BREAK.finditer(text, tail, end))
+    stops = [match.start() + len(match[0].rstrip()) for match in breaks[1:]]
+    sentences = [(match.end(), stop) for match, stop in zip(breaks, [*stops, end], strict=False)]
+    spans = [span for span in reversed(sentences) if _QUESTION.fullmatch(text, *span) and span[1] >= end - _TRAILER]
+    if first := _FIRST_QUESTION.match(text, 0, _LONGEST_QUESTION):
+        spans.insert(1 if spans and spans[0][1] == end else 0, first.span(1))
+    if not spans:
         return None
-    set_apart = "\n" in text[max(span[0] - 2, 0) : span[1] + 2]
-    return span if end - (span[1] - span[0]) >= (_SET_APART if set_apart else _BARE) else None
 
+    def set_apart(span: tuple[int, int]) -> bool:
+        return "\n" in text[max(span[0] - 1, 0) : span[0]] or (span[0] == 0 and "\n" in text[span[1] : span[1] + 2])
 
-def _sentence(text: str, stop: int) -> tuple[int, int] | None:
-    start = max(stop - _LONGEST_QUESTION, 0)
-    match = _last(_SENTENCE_BREAK, text[start : stop - 1])
-    return (start + match.end(), stop) if match else None
+    span = next(filter(set_apart, spans), spans[0])
+    return span if end - (span[1] - span[0]) >= (_SET_APART if set_apart(span) else _BARE) else None
