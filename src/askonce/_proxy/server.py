@@ -138,7 +138,7 @@ def _is_news(record: logging.LogRecord) -> bool:
     """The relay breaks off a response on purpose, as does the end of `shutdown_timeout`, and each logs why."""
     if record.levelno < logging.WARNING:
         return str(record.msg).startswith("Waiting for connections")
-    cancelled = record.exc_info is not None and record.exc_info[0] is asyncio.CancelledError
+    cancelled = record.exc_info and record.exc_info[0] is asyncio.CancelledError
     return not cancelled and "without completing response" not in str(record.msg)
 
 
