@@ -6,7 +6,7 @@ from functools import partial
 
 from askonce._decide.evidence import Evidence, weigh
 from askonce._decide.gist import term_key, unpack
-from askonce._decide.objection import objection
+from askonce._decide.objection import hidden_objection, objection
 from askonce._decide.outcome import Decision, Entails, Policy
 from askonce._decide.rule import PRESUMED_RISK, Rule
 from askonce._match.guard import conflict
@@ -59,7 +59,7 @@ def decide(
     if evidence.distance > FAR:
         return outcome("dissimilar", risk=risk)
     questions, crowd = [supporter.question for supporter in supporters], [gists[at] for at in evidence.supporters]
-    if policy.guard and (found := objection(question, questions, crowd, evidence.strange > 0)):
+    if policy.guard and (found := objection(question, questions, crowd)):
         return outcome("guard", detail=found.kind, risk=risk)
     if rule.doubted and any(supporter.id in rule.doubted for supporter in supporters):
         return outcome("risky", detail="changed", risk=risk)
@@ -69,6 +69,8 @@ def decide(
     backed = len(supporters) > 1
     unserved = None if backed else "unsupported"
     if backed and risk <= limit:
+        if policy.guard and evidence.strange == 1 and (found := hidden_objection(question, questions, crowd)):
+            return outcome("guard", detail=found.kind, risk=risk)
         return outcome("semantic", detail="learned", risk=risk)
     if _amid_crowd(evidence) and crowd_risk <= limit:
         return outcome("semantic", detail="crowd", risk=crowd_risk)
@@ -78,7 +80,7 @@ def decide(
     if vouched_risk > limit or evidence.margin < _FAINT_MARGIN:
         return outcome("risky", detail=unserved, risk=risk)
     similarity = candidate.similarity if bearings.default else None
-    reason, detail = vouch(question, candidate.question, similarity, entails, policy.guard)
+    reason, _ = vouch(question, candidate.question, similarity, entails, policy.guard)
     if reason != "semantic":
         # Stored answers have already met the guard's objection, if it had one, so what is lacking is more of them.
         return outcome("verifier" if reason == "verifier" else "risky", detail=unserved, risk=risk)

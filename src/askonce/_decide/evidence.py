@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askonce._decide.gist import Gist
+from askonce._decide.outcome import NEIGHBOURS
 from askonce._decide.yardstick import Yardstick
 from askonce._stores.records import Neighbour
 
@@ -17,6 +18,7 @@ _VOTE_WIDTH = 0.05
 _KERNEL_WIDTH = 0.5
 _KERNEL_NOISE = 0.12
 _WIDEST_MARGIN = 0.25
+_BEYOND = 0.03  # how much further than the last neighbour a rival that the search did not reach may be
 _ALIKE = 0.2
 _SOFTNESS = 0.33  # of the step from answers that disagree to answers that agree
 
@@ -30,7 +32,6 @@ class Signals(NamedTuple):
     support: float
     fit: float  # what a regression over the neighbours predicts for this answer
     lead: float  # the same, against the strongest other answer
-    unity: float  # how well the supporters' answers agree
     familiarity: float  # falls with each term of the question that no supporter has
     loyalty: float  # falls with each of those that a rival has
 
@@ -42,58 +43,55 @@ class Evidence:
     distance: float
     margin: float
     strange: int  # terms of the question that no supporter has
-    spacing: float  # how far a supporter typically is from the others
+    spacing: float  # how far the other supporters are from the candidate, on average
 
 
 def weigh(
     terms: set[bytes], neighbours: Sequence[Neighbour], gists: Sequence[Gist], yardstick: Yardstick, spread: float
 ) -> Evidence:
     count = len(neighbours)
-    distances = np.array([max(1 - neighbour.similarity, 0) / spread for neighbour in neighbours], np.float32)
+    distances = [max(1 - neighbour.similarity, 0) / spread for neighbour in neighbours]
     questions = np.array([neighbour.vector for neighbour in neighbours])
-    apart = (1 - questions @ questions.T) / spread
-    kernel = np.exp(apart / -_KERNEL_WIDTH)
+    alike = questions @ questions.T
+    kernel = np.exp((alike - 1) / (spread * _KERNEL_WIDTH))
     kernel.flat[:: count + 1] += _KERNEL_NOISE
+    away = np.array(distances, np.float32)
     # Unlike a vote, these weights discount neighbours that merely repeat each other.
-    weights = np.linalg.solve(kernel, np.exp(distances / -_KERNEL_WIDTH))
-    votes = np.exp((distances[0] - distances) / _VOTE_WIDTH)
+    weights = np.linalg.solve(kernel, np.exp(away / -_KERNEL_WIDTH))
+    votes = np.exp((distances[0] - away) / _VOTE_WIDTH)
 
-    scores, agrees = _agreement(yardstick.place(gists), yardstick)
-    fits = agrees @ weights
-    pick = int(np.argmax(fits * (1 + 0.3 * votes)))
-    backs = agrees[pick] > 0.5
-    supporters = np.flatnonzero(backs).tolist()
-    crowd = [gists[at] for at in supporters]
-    for at in supporters[1:]:
+    agrees = _agreement(yardstick.place(gists), yardstick)
+    backs = agrees[(agrees @ weights * (1 + 0.3 * votes)).argmax()] > 0.5
+    group = backs.nonzero()[0].tolist()
+    crowd = [gists[at] for at in group]
+    for at in group[1:]:
         if yardstick.contradicts(crowd[0], gists[at], crowd):
             backs[at] = False
-            supporters.remove(at)
+    against = ~backs
+    supporters, rivals = backs.nonzero()[0].tolist(), against.nonzero()[0].tolist()
 
-    rivals = np.flatnonzero(~backs).tolist()
-    distance = float(distances[supporters[0]])
-    beyond = distances[-1] + 0.03 if count > 12 else math.inf
-    margin = min(float(distances[rivals[0]] if rivals else beyond) - distance, _WIDEST_MARGIN)
-    ours, theirs = (b"".join([gists[at].terms for at in side]) for side in (supporters, rivals))
+    first = supporters[0]
+    unseen = distances[-1] + _BEYOND if 2 * count > NEIGHBOURS else math.inf
+    margin = min((distances[rivals[0]] if rivals else unseen) - distances[first], _WIDEST_MARGIN)
+    ours = b"".join([gists[at].terms for at in supporters])
     strange = [term for term in terms if term not in ours]
-    fit = float(weights @ backs)
-    against = max(float((agrees @ (weights * ~backs)).max()), 0)
+    theirs = b"".join([gists[at].terms for at in rivals]) if strange else b""
     signals = Signals(
-        nearness=-math.log((distance + 0.05) / 0.25),
+        nearness=-math.log((distances[first] + 0.05) / 0.25),
         margin=10 * margin - 1,
-        vote=-math.log(1.01 - float(votes @ backs / votes.sum())) / 2 - 1,
+        vote=-math.log(0.01 + float(votes @ against) / float(votes.sum())) / 2 - 1,
         support=math.log(len(supporters) / 4),
-        fit=4 * fit - 3,
-        lead=-4 * against,
-        unity=5 * (min(float(scores[pick] @ (votes * backs) / (votes @ backs)), 1) - 1),
+        fit=4 * float(weights @ backs) - 3,
+        lead=-4 * max(float((agrees @ (weights * against)).max()), 0),
         familiarity=-math.log1p(len(strange)),
         loyalty=-math.log1p(sum(term in theirs for term in strange)),
     )
-    spacing = float(np.median(apart[supporters[0], supporters[1:]])) if len(supporters) > 1 else 0.0
-    return Evidence(supporters, signals, distance, margin, len(strange), spacing)
+    spacing = (1 - float(alike[first] @ backs - 1) / max(len(supporters) - 1, 1)) / spread
+    return Evidence(supporters, signals, distances[first], margin, len(strange), spacing)
 
 
-def _agreement(answers: NDArray[np.float32], yardstick: Yardstick) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Each answer's score against each other, and how surely they agree.
+def _agreement(answers: NDArray[np.float32], yardstick: Yardstick) -> NDArray[np.float32]:
+    """How surely each answer agrees with each other, from 0 to 1.
 
     One wording of an answer is a noisy sample of it, so a row stands for the mean of the answers that are like it.
     """
@@ -102,6 +100,6 @@ def _agreement(answers: NDArray[np.float32], yardstick: Yardstick) -> tuple[NDAr
     alike = 1.000001 + np.tanh((pairs - (1 - _ALIKE * slack)) / (_SOFTNESS * slack))
     alike /= alike.sum(axis=1, keepdims=True)
     scores = alike @ np.minimum(pairs, 1.1) @ alike.T
-    agrees = 0.5 + 0.5 * np.tanh((scores - yardstick.sure) / (_SOFTNESS * slack))
+    agrees: NDArray[np.float32] = 0.5 + 0.5 * np.tanh((scores - yardstick.sure) / (_SOFTNESS * slack))
     agrees.flat[:: len(answers) + 1] = 1
-    return scores, agrees
+    return agrees

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ WIDTH = MEANING + WORDING
 MAX_TERMS = 40
 MAX_CLAIMS = 200
 
-_VERSION = 2
+_VERSION = 1
 _HEAD = struct.Struct("<B2sfHH")  # version, language, the vector's step, bytes of terms, bytes of marked claims
 _BODY = _HEAD.size + WIDTH
 _SLOT, _CLAIM = 4, 6  # bytes: a claim is a kind, a digest of what it is about, and a digest of what it says
@@ -67,6 +68,7 @@ def pack(
     return b"".join([head, steps, keys, *marked, *affirmed[: MAX_CLAIMS - len(marked)]])
 
 
+@lru_cache(4096)
 def unpack(data: bytes) -> Gist:
     """A gist of another version reads as blank: its entry is still served, but is no evidence."""
     if len(data) < _BODY or data[0] != _VERSION:
@@ -98,11 +100,17 @@ def contradictions(one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> set[in
     for mine, theirs in ((one, other), (other, one)):
         claims = theirs.claims
         for made in mine.marked:
-            if made not in claims and (at := claims.find(made[:_SLOT])) >= 0:
-                opposed = claims[at : at + _CLAIM]
-                if opposed not in mine.claims and not any(made in g.claims and opposed in g.claims for g in crowd):
-                    kinds.add(made[0])
+            if (at := claims.find(made[:_SLOT])) < 0 or _says(claims, made):
+                continue
+            opposed = claims[at : at + _CLAIM]
+            if not _says(mine.claims, opposed) and not any(made in g.claims and opposed in g.claims for g in crowd):
+                kinds.add(made[0])
     return kinds
+
+
+def _says(claims: bytes, made: bytes) -> bool:
+    """A number or name also has a claim about nothing in particular, so it counts wherever it stands."""
+    return made in claims or (made[0] != Kind.NEGATION and made[:1] + bytes(_SLOT - 1) + made[_SLOT:] in claims)
 
 
 def pooled(gists: Sequence[Gist]) -> Gist:

@@ -19,13 +19,15 @@ def traits(question: str) -> list[str]:
     ]
 
 
-def objection(asked: str, questions: Sequence[str], gists: Sequence[Gist], strange: bool) -> Conflict | None:
+def objection(asked: str, questions: Sequence[str], gists: Sequence[Gist]) -> Conflict | None:
     """What stands against serving the first of these stored questions, whose answers all agree."""
     found = conflict(asked, questions[0])
-    if found is not None and not _excused(found, asked, questions, gists):
-        return found
-    # The nearest wording may hide a contrast that the next one shows: reopen is not opposed to "get rid of".
-    for question in questions[1 : 1 + _FURTHER] if strange else ():
+    return None if found is None or _excused(found, asked, questions, gists) else found
+
+
+def hidden_objection(asked: str, questions: Sequence[str], gists: Sequence[Gist]) -> Conflict | None:
+    """A contrast that the nearest wording hides and the next shows: reopen is opposed to close, not to get rid of."""
+    for question in questions[1 : 1 + _FURTHER]:
         found = conflict(asked, question)
         if found and (found.hard or found.kind == "swap") and not _held(_senses(found.asked, asked), gists):
             return found

@@ -21,7 +21,7 @@ class Yardstick:
     @property
     def sure(self) -> float:
         """The bar for support. Taking two answers for one serves wrong hits; the opposite mistake only costs some."""
-        return 0.45 + 0.52 * self.bar
+        return 0.52 + 0.45 * self.bar
 
     def place(self, gists: Sequence[Gist]) -> NDArray[np.float32]:
         """Rows whose products are 1 for a typical repeat. A blank or stock answer is all zeros."""
@@ -29,12 +29,12 @@ class Yardstick:
         if blank := [at for at, gist in enumerate(gists) if not gist.step]:
             rows[blank] = 0
         if self.stock is not None:
-            rows[(rows @ self._centred(self.stock).T).max(axis=1) >= 1] = 0
+            rows[(rows @ self._centred(self.stock.copy()).T).max(axis=1) >= 1] = 0
         return rows
 
     def _centred(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
-        rows = rows - self.centre
-        rows *= ((self.same * np.einsum("ij,ij->i", rows, rows) + 1e-12) ** -0.5)[:, None]
+        rows -= self.centre
+        rows *= ((self.same * np.vecdot(rows, rows) + 1e-12) ** -0.5)[:, None]
         return rows
 
     def contradicts(self, one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> bool:

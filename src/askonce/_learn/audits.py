@@ -1,5 +1,8 @@
 """Which hits go to the model after all, and what they show."""
 
+import math
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from askonce._learn.interval import binomial_interval
@@ -7,6 +10,7 @@ from askonce._learn.interval import binomial_interval
 FREE_HITS = 20  # of a new store, never audited
 ENOUGH = 300  # audits, to bound a rate of 1%
 _EARLY_SHARE, _SHARE, _EXACT_SHARE = 0.045, 0.03, 0.01
+_EXACT_SECONDS, _EXACT_BURST = 10, 20  # one audit of an exact hit in this time, and this many saved up
 _MEMORY = 2_000  # audits
 _GOLDEN = 0.6180339887498949
 
@@ -51,7 +55,39 @@ class Tally:
         return WrongRate(audits, wrong, wrong / audits, *binomial_interval(wrong, audits), audits >= ENOUGH, tightened)
 
 
-def is_due(turn: int, exact: bool, audits: float) -> bool:
-    """Multiples of the golden ratio spread evenly, and never fall in step with traffic that has a period."""
-    share = _EXACT_SHARE if exact else _EARLY_SHARE if audits < ENOUGH else _SHARE
-    return turn * _GOLDEN % 1 < share
+class Sampler:
+    """Picks hits to audit. The same traffic gives the same picks."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock, self._lock = clock, threading.Lock()
+        self._turns: list[int] = []  # of semantic hits, and of exact ones
+        self._unwritten = 0
+        self._exact_from = -math.inf
+
+    def is_due(self, exact: bool, hits: int, audits: float) -> bool:
+        """Counts a hit, given how many hits and audits the store knows of."""
+        with self._lock:
+            # Going on from the store's count, so that short-lived processes do not all skip the same first turns.
+            self._turns = self._turns or [hits, hits]
+            self._turns[exact] += 1
+            self._unwritten += 1
+            share = _EXACT_SHARE if exact else _EARLY_SHARE if audits < ENOUGH else _SHARE
+            # Multiples of the golden ratio spread evenly, and never fall in step with traffic that has a period.
+            if self._turns[exact] * _GOLDEN % 1 >= share or hits + self._unwritten <= FREE_HITS:
+                return False
+            return not exact or self._has_time()
+
+    def unwritten(self) -> int:
+        return self._unwritten
+
+    def written(self, hits: int) -> None:
+        with self._lock:
+            self._unwritten -= hits
+
+    def _has_time(self) -> bool:
+        """Staleness grows with time and not with traffic, so a flood of exact hits needs no more audits."""
+        now = self._clock()
+        if now < self._exact_from:
+            return False
+        self._exact_from = max(self._exact_from, now - _EXACT_BURST * _EXACT_SECONDS) + _EXACT_SECONDS
+        return True

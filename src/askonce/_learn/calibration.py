@@ -13,8 +13,8 @@ from askonce._stores.records import Vector
 _SCORES = np.linspace(0.25, 1, 76)  # below these, two answers differ whatever was asked
 _MEMORY = 400  # repeats, and distinct answers
 _DOUBT = 10  # distinct answers, below which their mean says more about them than about the scope
-_DEVIATIONS = 2.3
-_LOWEST, _HIGHEST = 0.54, 0.9
+_DEVIATIONS = 2.6
+_LOWEST, _HIGHEST = 0.5, 0.9
 _UNSTEADY = 0.2  # share of repeats on which a kind of claim differs, from which the model just varies it
 _TAIL = 0.35
 _MOST_FALSE_ALARMS = 0.02

@@ -1,5 +1,7 @@
 """The details of an answer that a vector blurs: its numbers, its names, and what it affirms or denies."""
 
+# ruff: noqa: SIM905
+
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -43,11 +45,12 @@ def claims(sentences: Sequence[str]) -> tuple[list[bytes], list[bytes]]:
             before, after = keys[at], keys[at + 2]
             if word.kind is not None:
                 unit = word.kind is Kind.NUMBER and (word.unit or _unit(words[at + 1 :]))
-                places = [unit or f"{before}|{after}", *([""] if short else [])]
-                marked += [claim(word.kind, place, word.key) for place in places if place != "|"]
+                if (place := unit or f"{before}|{after}") != "|":
+                    marked.append(claim(word.kind, place, word.key))
+                (marked if short else affirmed).append(claim(word.kind, "", word.key))
             if not word.supposed:
-                places = [f"{before} {word.key}", *([word.key] if short else [])]
-                if word.denied:
+                places = [*([f"{before} {word.key}"] if at else []), *([word.key] if short else [])]
+                if word.denied or (at == 1 and words[0].denied):
                     marked += [claim(Kind.NEGATION, place, "no") for place in places]
                 else:
                     affirmed += [claim(Kind.NEGATION, place, "yes") for place in places]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from askonce._decide.gist import Gist, contradictions, pooled
+from askonce._decide.gist import Gist, contradictions, pooled, unpack
 from askonce._decide.yardstick import Yardstick
+from askonce._stores.records import Neighbour
 
 Judge = Callable[[str, str, str], bool | None]
 """Given a question, its fresh answer and a stored one, says whether they agree. None leaves it to the built-in."""
@@ -28,3 +29,11 @@ def compare(fresh: Gist, stored: Sequence[Gist], yardstick: Yardstick) -> Compar
     contradicted = contradictions(fresh, pooled(stored))
     agreed = score >= yardstick.bar and yardstick.heeded.isdisjoint(contradicted)
     return Comparison(score * yardstick.same, contradicted, agreed)
+
+
+def matching(answer: Gist, neighbours: Sequence[Neighbour], yardstick: Yardstick) -> list[Neighbour]:
+    """Those that hold this answer."""
+    gists = [unpack(neighbour.gist) for neighbour in neighbours]
+    rows = yardstick.place([answer, *gists])
+    alike = (rows[1:] @ rows[0] >= yardstick.sure).nonzero()[0]
+    return [neighbours[at] for at in alike if not yardstick.contradicts(answer, gists[at])]

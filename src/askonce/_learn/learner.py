@@ -1,18 +1,18 @@
 """Decides with what has been learned, and learns from fresh answers."""
 
-import itertools
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from askonce._decide.decide import CLOSE, FAR, Bearings, decide
 from askonce._decide.gist import Gist, unpack, vectors
-from askonce._decide.outcome import Decision, Entails, Policy
-from askonce._learn.audits import FREE_HITS, WrongRate, is_due
-from askonce._learn.judge import Comparison, Judge, compare
+from askonce._decide.outcome import NEIGHBOURS, Decision, Entails, Policy
+from askonce._learn.audits import Sampler, WrongRate
+from askonce._learn.drift import standing
+from askonce._learn.judge import Comparison, Judge, compare, matching
 from askonce._learn.ledger import Ledger
-from askonce._learn.record import Label, Record, Totals
+from askonce._learn.pending import Pending
+from askonce._learn.record import Label, Record
 from askonce._learn.regression import inputs
 from askonce._learn.stock import StockFinder
 from askonce._learn.summary import Summariser
@@ -24,13 +24,8 @@ from askonce._stores.records import Embedding, Entry, Neighbour, Vector
 
 __all__ = ["Judge", "Learner", "Lesson", "Observation", "WrongRate"]
 
-T = TypeVar("T")
-
-_MAX_PENDING = 20_000
 _REPEAT = 0.15  # the distance within which two questions are very likely one
-_SURPRISING = 0.2  # a risk below which a different answer may mean that the answer has changed
 _NARROW = 0.2  # the spread until it has been measured: a small one makes every neighbour look far
-_STRIKES = 3
 _MAX_OUTDATED = 200
 
 
@@ -61,14 +56,11 @@ class Learner:
         self._store, self._embedder, self._judge, self._clock = store, embedder, judge, clock
         self._summariser, self._stock = Summariser(embedder), StockFinder()
         self._ledger = Ledger(store, embedder.name)
-        self._turns = itertools.count(1), itertools.count(1)
-        self._hits = deque[None](maxlen=_MAX_PENDING)
-        self._risks = deque[tuple[str, float]](maxlen=_MAX_PENDING)
-        self._labels = deque[tuple[str, Label]](maxlen=_MAX_PENDING)
-        self._changes = deque[tuple[str, Callable[[Record], None]]](maxlen=_MAX_PENDING)
-        self._totals = deque[Callable[[Totals], None]](maxlen=_MAX_PENDING)
-        self._presumed = Totals().presumed()
-        self._started = False
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget what has not been written yet, as a forked child must."""
+        self._pending, self._sampler = Pending(), Sampler(self._clock)
 
     def decide(
         self,
@@ -79,104 +71,74 @@ class Learner:
         policy: Policy,
         entails: Entails | None,
     ) -> Decision:
-        embedder = self._embedder
-        bearings = Bearings(embedder.name == OnnxEmbedder.name, embedder.multilingual, self._spread(), self._presumed)
-        return decide(question, neighbours, policy, self._ledger.rule(scope), bearings, entails)
+        embedder, ledger = self._embedder, self._ledger
+        bearings = Bearings(embedder.name == OnnxEmbedder.name, embedder.multilingual, self._spread(), ledger.presumed)
+        return decide(question, neighbours, policy, ledger.rule(scope), bearings, entails)
 
     def note(self, decision: Decision, scope: str) -> None:
         """Count a request that a large enough budget would have served."""
-        backed = len(decision.supporters) > 1 and decision.reason in ("risky", "verifier")
-        if decision.risk is not None and (decision.serves or (backed and decision.detail != "changed")):
-            self._risks.append((scope, decision.risk))
+        if decision.risk is not None and (decision.serves or (decision.reason, decision.detail) == ("risky", None)):
+            self._pending.risks.append((scope, decision.risk))
 
     def audits(self, decision: Decision | None) -> bool:
         """Whether this hit goes to the model after all. An exact hit has no decision."""
         totals = self._ledger.totals
-        self._hits.append(None)
-        due = is_due(next(self._turns[decision is None]), decision is None, totals.audits.audits)
-        return due and totals.hits + len(self._hits) > FREE_HITS
+        return self._sampler.is_due(decision is None, totals.hits, totals.audits.audits)
 
     def gist(self, question: str, text: str) -> bytes:
         return self._summariser.gist(question, text)
 
     def agrees(self, question: str, fresh_text: str, served: Entry) -> bool | None:
         """The judge's verdict on a hit. Changes nothing."""
-        stored = [unpack(self.gist(served.question, answer_text(served)))]
-        if (embedding := served.embedding) is not None and embedding.embedder == self._embedder.name:
-            stored += [unpack(neighbour.gist) for neighbour in self._alike(served.scope, embedding, 24)]
-        comparison = compare(unpack(self.gist(question, fresh_text)), stored, self._ledger.rule(served.scope).yardstick)
-        return self._verdict(question, fresh_text, served, comparison)
+        fresh = unpack(self.gist(question, fresh_text))
+        return self._verdict(question, fresh_text, served, self._compare_with(served, fresh))
 
     def observe(self, seen: Observation) -> Lesson:
-        if not seen.neighbours and seen.served is None:
-            return Lesson()
-        fresh = unpack(seen.embedding.gist)
-        if seen.decision is None:
-            return self._observe_repeat(seen, fresh)
-        decision, scope = seen.decision, seen.scope
-        if decision.candidate is None:
+        fresh, decision, scope = unpack(seen.embedding.gist), seen.decision, seen.scope
+        if decision is None and seen.served is not None:
+            return self._observe_repeat(seen, fresh, seen.served)
+        if decision is None or decision.candidate is None:
             return Lesson()
         yardstick = self._ledger.rule(scope).yardstick
-        matches = self._matching(scope, fresh, seen.neighbours)
+        matches = matching(fresh, seen.neighbours, yardstick)
         if not fresh.blank:
             self._change(scope, lambda record: record.calibration.add_answer(vectors([fresh])[0], len(matches)))
             stock = self._stock.find(scope, seen.embedding.vector, fresh, yardstick, self._spread())
             if stock is not None:
                 self._change(scope, lambda record: record.calibration.add_stock(stock))
                 self.sync()
+        if decision.reason == "guard":
+            return Lesson()  # no rule would serve it, so it teaches the rule nothing
 
         distance = (1 - decision.candidate.similarity) / self._spread()
         comparison = compare(fresh, [unpack(supporter.gist) for supporter in decision.supporters], yardstick)
         stored = seen.served
-        if stored is None and self._judge is not None and decision.reason != "guard" and distance <= FAR:
+        if stored is None and self._judge is not None and distance <= FAR:
             stored = self._store.get(decision.candidate.id, self._clock())
         agreed = self._verdict(seen.question, seen.text, stored, comparison)
-        if agreed is None or decision.reason == "guard":
+        if agreed is None:
             return Lesson()
         if comparison is not None and (decision.serves or distance < _REPEAT):
             self._change(scope, lambda record: record.calibration.add_repeat(comparison))
         if decision.signals is not None:
-            self._labels.append((scope, Label(inputs(decision.signals), agreed, distance <= CLOSE)))
+            self._pending.labels.append((scope, Label(inputs(decision.signals), agreed, distance <= CLOSE)))
         if seen.served is not None:
+            presumed = decision.detail != "learned" and decision.signals is not None
             self._change(scope, lambda record: record.add_audit(agreed, seen.policy.max_wrong))
-            self._totals.append(lambda totals: totals.audits.add(agreed))
-            if decision.detail == "prior" and self._ledger.rule(scope).experience < 0.5:
-                self._totals.append(lambda totals: totals.vouched.add(agreed))
-        return Lesson(agreed, self._follow_change(seen, decision, agreed, matches))
+            self._pending.totals.append(lambda totals: totals.add_audit(agreed, presumed))
+        return Lesson(agreed, self._follow_change(scope, decision, agreed, matches))
 
     def feedback(self, signals: dict[str, Any], scope: str, right: bool) -> None:
-        self._labels.append((scope, Label(inputs(signals), right, True)))
+        self._pending.labels.append((scope, Label(inputs(signals), right, True)))
 
     def sync(self) -> None:
         """Refit to what was observed since the last call, and exchange it with the other replicas."""
-        risks, labels, changes = (_by_scope(queue) for queue in (self._risks, self._labels, self._changes))
-        totals, hits, now = list(_drain(self._totals)), len(self._hits), self._clock()
-        spread = 0.0 if self._ledger.totals.spread else self._summariser.spread
-
-        def count(totals: Totals) -> None:
-            totals.hits += hits
-            totals.spread = totals.spread or spread or 0.0
-
-        def change_of(scope: str) -> Callable[[Record], None]:
-            def change(record: Record) -> None:
-                for each in changes[scope]:
-                    each(record)
-                if labels[scope]:
-                    record.learn(labels[scope])
-                if risks[scope]:
-                    record.add_demand(risks[scope])
-                record.used = now
-
-            return change
-
-        scopes = {*labels, *changes, *(scope for scope in risks if self._ledger.record(scope).labels)}
-        self._ledger.update({scope: change_of(scope) for scope in scopes}, totals + [count] * bool(hits or spread))
-        for _ in range(hits):
-            self._hits.pop()
-        self._presumed = self._ledger.totals.presumed()
-        if not self._started:  # or short-lived processes would all skip the same first turns
-            self._started, turn = True, self._ledger.totals.hits + 1
-            self._turns = itertools.count(turn), itertools.count(turn)
+        ledger, totals = self._ledger, self._pending.take_totals()
+        hits, spread = self._sampler.unwritten(), 0.0 if ledger.totals.spread else self._summariser.spread
+        if hits or spread:
+            totals.append(lambda latest: latest.add(hits, spread))
+        ledger.update(self._pending.take_records(self._clock(), lambda scope: ledger.record(scope).labels > 0), totals)
+        self._sampler.written(hits)
 
     def report(self) -> WrongRate:
         return self._ledger.totals.audits.report(self._ledger.tightened())
@@ -185,7 +147,7 @@ class Learner:
         return self._ledger.totals.spread or self._summariser.spread or _NARROW
 
     def _change(self, scope: str, change: Callable[[Record], None]) -> None:
-        self._changes.append((scope, change))
+        self._pending.changes.append((scope, change))
 
     def _verdict(self, question: str, text: str, stored: Entry | None, comparison: Comparison | None) -> bool | None:
         if self._judge is not None and stored is not None:
@@ -194,69 +156,43 @@ class Learner:
                 return bool(verdict)
         return None if comparison is None else comparison.agreed
 
-    def _matching(self, scope: str, gist: Gist, neighbours: Sequence[Neighbour]) -> list[Neighbour]:
-        yardstick, gists = self._ledger.rule(scope).yardstick, [unpack(neighbour.gist) for neighbour in neighbours]
-        rows = yardstick.place([gist, *gists])
-        return [
-            neighbour
-            for neighbour, other, score in zip(neighbours, gists, rows[1:] @ rows[0], strict=True)
-            if score >= yardstick.sure and not yardstick.contradicts(gist, other)
-        ]
-
-    def _alike(self, scope: str, embedding: Embedding, count: int) -> list[Neighbour]:
+    def _alike(self, scope: str, like: Embedding | Neighbour, count: int) -> list[Neighbour]:
         """The entries around this one that hold the same answer."""
-        around = self._store.nearest(scope, embedding.embedder, embedding.vector, count, self._clock())
-        return self._matching(scope, unpack(embedding.gist), around)
+        around = self._store.nearest(scope, self._embedder.name, like.vector, count, self._clock())
+        return matching(unpack(like.gist), around, self._ledger.rule(scope).yardstick)
 
-    def _observe_repeat(self, seen: Observation, fresh: Gist) -> Lesson:
-        """An audit of an exact hit: a different answer to the very same question."""
-        old = seen.served and seen.served.embedding
-        if old is None or old.embedder != self._embedder.name:
-            return Lesson()
-        alike = self._alike(seen.scope, old, _MAX_OUTDATED)
-        stored = [unpack(old.gist), *(unpack(neighbour.gist) for neighbour in alike[:24])]
-        comparison = compare(fresh, stored, self._ledger.rule(seen.scope).yardstick)
-        agreed = self._verdict(seen.question, seen.text, seen.served, comparison)
+    def _compare_with(self, entry: Entry, fresh: Gist) -> Comparison | None:
+        if entry.embedding is None or entry.embedding.embedder != self._embedder.name:
+            return None
+        others = [other for other in self._alike(entry.scope, entry.embedding, NEIGHBOURS) if other.id != entry.id]
+        stored = [unpack(entry.embedding.gist), *(unpack(other.gist) for other in others)]
+        return compare(fresh, stored, self._ledger.rule(entry.scope).yardstick)
+
+    def _observe_repeat(self, seen: Observation, fresh: Gist, served: Entry) -> Lesson:
+        """An audit of an exact hit, where a different answer can only be a changed one."""
+        scope, old = seen.scope, served.embedding
+        comparison = self._compare_with(served, fresh)
+        agreed = self._verdict(seen.question, seen.text, served, comparison)
         if agreed is None:
             return Lesson()
-        self._change(seen.scope, lambda record: record.repeats.add(agreed))
-        if comparison is not None:
-            self._change(seen.scope, lambda record: record.calibration.add_repeat(comparison))
+        self._change(scope, lambda record: record.repeats.add(agreed))
+        if comparison is None or old is None:
+            return Lesson(agreed)
+        self._change(scope, lambda record: record.calibration.add_repeat(comparison))
         if agreed:
             return Lesson(True)
-        current = {neighbour.id for neighbour in self._matching(seen.scope, fresh, alike)}
-        return Lesson(False, [neighbour.id for neighbour in alike if neighbour.id not in current])
+        alike = self._alike(scope, old, _MAX_OUTDATED)
+        current = {other.id for other in matching(fresh, alike, self._ledger.rule(scope).yardstick)}
+        return Lesson(False, [other.id for other in alike if other.id not in current])
 
-    def _follow_change(
-        self, seen: Observation, decision: Decision, agreed: bool, matches: Sequence[Neighbour]
-    ) -> list[str]:
-        """Holds an answer back once a new one appears in its place, and returns its entries if that goes on."""
-        scope, supporters = seen.scope, decision.supporters
-        ids = {supporter.id for supporter in supporters}
-        strikes = sum(not ids.isdisjoint(doubt) for doubt in self._ledger.record(scope).doubts)
-        newest = max(supporter.created for supporter in supporters)
-        expected = decision.risk is not None and decision.risk < _SURPRISING
-        outdated: list[str] = []
-        if agreed or not (expected or strikes) or any(match.created <= newest for match in matches):
-            if not (agreed and strikes):
-                return []
-            self._change(scope, lambda record: record.acquit(ids))
-        elif strikes + 1 < _STRIKES:
-            self._change(scope, lambda record: record.doubt([supporter.id for supporter in supporters[:8]]))
-        else:
-            old = Embedding(self._embedder.name, supporters[0].vector, supporters[0].gist)
-            outdated = list(ids | {neighbour.id for neighbour in self._alike(scope, old, _MAX_OUTDATED)})
-            self._change(scope, lambda record: record.acquit(set(outdated)))
-        self.sync()
-        return outdated
-
-
-def _drain(queue: deque[T]) -> Iterator[T]:
-    return (queue.popleft() for _ in range(len(queue)))
-
-
-def _by_scope(queue: deque[tuple[str, T]]) -> defaultdict[str, list[T]]:
-    grouped = defaultdict[str, list[T]](list)
-    for scope, item in _drain(queue):
-        grouped[scope].append(item)
-    return grouped
+    def _follow_change(self, scope: str, decision: Decision, agreed: bool, matches: Sequence[Neighbour]) -> list[str]:
+        """Returns the entries that have turned out to be outdated."""
+        found = standing(decision, agreed, matches, self._ledger.record(scope).doubts)
+        if found == "unchanged":
+            return []
+        ids = [supporter.id for supporter in decision.supporters]
+        if found == "outdated":
+            ids += [other.id for other in self._alike(scope, decision.supporters[0], _MAX_OUTDATED)]
+        self._change(scope, lambda record: record.doubt(ids) if found == "doubted" else record.acquit(set(ids)))
+        self.sync()  # the very next request must know
+        return list(dict.fromkeys(ids)) if found == "outdated" else []

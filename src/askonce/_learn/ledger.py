@@ -17,9 +17,9 @@ from askonce._stores.interface import Store
 
 T = TypeVar("T")
 
-_VERSION = 2  # part of the documents' names, so releases that learn differently can share a store
-_PAGES = 32
-_SCOPES_A_PAGE = 64
+_VERSION = 1  # part of the documents' names, so releases that learn differently can share a store
+_PAGES = 128
+_SCOPES_A_PAGE = 16
 _MAX_TRIES = 20
 _LABEL_SECONDS = 600  # when a page is full, each label makes a record count as this much more recent
 
@@ -29,11 +29,12 @@ class Ledger:
 
     def __init__(self, store: Store, embedder: str) -> None:
         self._store, self._prefix = store, f"learned/{_VERSION}/{digest(embedder)[:16]}"
-        self._pages: list[dict[str, str]] = [{} for _ in range(_PAGES)]
+        self._pages: list[dict[str, Any]] = [{} for _ in range(_PAGES)]
         self._stamps: dict[str, int] = {}
         self._blank = Record(), Record().rule()
         self._known: dict[str, tuple[Record, Rule]] = {}
         self.totals = Totals()
+        self.presumed = self.totals.presumed()
 
     def rule(self, scope: str) -> Rule:
         return self._known.get(scope, self._blank)[1]
@@ -61,45 +62,48 @@ class Ledger:
             document["totals"] = _dump(latest)
             document["pages"] = known | {page: max(stamp, known.get(page, 0)) for page, stamp in stamps.items()}
 
-        _, document = self._edit("totals", change_totals) if totals or stamps else self._read("totals")
+        document = self._edit("totals", change_totals) if totals or stamps else self._read("totals")[1]
         self.totals = _load(Totals(), document.get("totals", {}))
+        self.presumed = self.totals.presumed()
         for page, stamp in document.get("pages", {}).items():
             if stamp > self._stamps.get(page, 0):
-                self._take(int(page), *self._read(page))
+                self._take(int(page), self._read(page)[1])
 
     def _write_page(self, page: int, changes: Mapping[str, Callable[[Record], None]]) -> int:
         def change_page(document: dict[str, Any]) -> None:
+            records = document.setdefault("records", {})
             for scope, change in changes.items():
-                record = _load(Record(), document.get(scope, {}))
+                record = _load(Record(), records.get(scope, {}))
                 change(record)
-                document[scope] = _dump(record)
-            worth = {scope: kept["used"] + _LABEL_SECONDS * kept["labels"] for scope, kept in document.items()}
+                records[scope] = _dump(record)
+            worth = {scope: kept["used"] + _LABEL_SECONDS * kept["labels"] for scope, kept in records.items()}
             for scope in sorted(worth, key=worth.__getitem__)[:-_SCOPES_A_PAGE]:
-                del document[scope]
+                del records[scope]
+            document["stamp"] = document.get("stamp", 0) + 1  # the store's own versions start again on import
 
-        version, document = self._edit(str(page), change_page)
-        self._take(page, version, document)
-        return version
+        self._take(page, self._edit(str(page), change_page))
+        return self._stamps[str(page)]
 
-    def _take(self, page: int, version: int, document: dict[str, Any]) -> None:
-        for scope in self._pages[page].keys() - document.keys():
+    def _take(self, page: int, document: dict[str, Any]) -> None:
+        records = document.get("records", {})
+        for scope in self._pages[page].keys() - records.keys():
             del self._known[scope]
-        for scope, kept in document.items():
+        for scope, kept in records.items():
             if kept != self._pages[page].get(scope):
                 record = _load(Record(), kept)
                 self._known[scope] = record, record.rule()
-        self._pages[page], self._stamps[str(page)] = document, version
+        self._pages[page], self._stamps[str(page)] = records, document.get("stamp", 0)
 
     def _read(self, name: str) -> tuple[int, dict[str, Any]]:
         version, body = self._store.read(f"{self._prefix}/{name}") or (0, b"{}")
         return version, json.loads(body)
 
-    def _edit(self, name: str, change: Callable[[dict[str, Any]], None]) -> tuple[int, dict[str, Any]]:
+    def _edit(self, name: str, change: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
         for _ in range(_MAX_TRIES):
             version, document = self._read(name)
             change(document)
             if self._store.swap(f"{self._prefix}/{name}", version, json.dumps(document).encode()):
-                return version + 1, document
+                return document
         raise StoreError(f"what was learned changed {_MAX_TRIES} times while it was being written")
 
 

@@ -15,7 +15,7 @@ from askonce._learn.regression import Regression
 _DEMAND_MEMORY = 1_000  # requests
 _AUDIT_MEMORY = 2_000  # labels; audits fade by these, since a scope that serves nothing has no audits
 _OVERRULING = 5  # wrong answers from close neighbours, by which the scope's record outweighs the prior
-_MAX_DOUBTS = 32
+_MAX_DOUBTS, _DOUBTED = 32, 8  # and how many of the nearest entries each names
 _FEWEST_WRONG = 5
 
 
@@ -58,7 +58,7 @@ class Record:
         self.budget += (budget - self.budget) / max(self.audits.audits, 1)
 
     def doubt(self, entries: list[str]) -> None:
-        self.doubts = [*self.doubts, entries][-_MAX_DOUBTS:]
+        self.doubts = [*self.doubts, entries[:_DOUBTED]][-_MAX_DOUBTS:]
 
     def acquit(self, entries: set[str]) -> None:
         self.doubts = [doubt for doubt in self.doubts if entries.isdisjoint(doubt)]
@@ -87,10 +87,18 @@ class Totals:
     spread: float = 0.0  # 0 until it has been measured
     hits: int = 0
     audits: Tally = field(default_factory=Tally)
-    vouched: Tally = field(default_factory=Tally)  # what the prior vouched for in scopes with no record to speak of
+    vouched: Tally = field(default_factory=Tally)  # audits of what was served on the prior's word
+
+    def add(self, hits: int, spread: float | None) -> None:
+        self.hits += hits
+        self.spread = self.spread or spread or 0.0
+
+    def add_audit(self, agreed: bool, presumed: bool) -> None:
+        self.audits.add(agreed)
+        if presumed:
+            self.vouched.add(agreed)
 
     def presumed(self) -> float:
         """Scopes of a few requests each never get a record, so only together can they overrule the prior."""
-        return (
-            min(max(self.vouched.least(), PRESUMED_RISK), 0.5) if self.vouched.wrong >= _FEWEST_WRONG else PRESUMED_RISK
-        )
+        least = self.vouched.least() if self.vouched.wrong >= _FEWEST_WRONG else 0
+        return min(max(least, PRESUMED_RISK), 0.5)

@@ -17,12 +17,14 @@ _AS_FAR = 0.92  # of the distance between questions whose answers differ
 class StockFinder:
     def __init__(self) -> None:
         self._recent = deque[tuple[str, Vector, Gist]](maxlen=_RECENT)
+        self._turn = 0
 
     def find(self, scope: str, question: Vector, fresh: Gist, yardstick: Yardstick, spread: float) -> Vector | None:
         """The stock answer that this one turns out to be, unless it is known already."""
         seen = [(other, gist) for where, other, gist in self._recent if where == scope] + [(question, fresh)]
         self._recent.append((scope, question, fresh))
-        if len(seen) < _FEWEST:
+        self._turn += 1
+        if len(seen) < _FEWEST or (len(seen) > _RECENT // 2 and self._turn % 4):
             return None
         answers = yardstick.place([gist for _, gist in seen])
         alike = np.flatnonzero(answers @ answers[-1] >= (1 + yardstick.sure) / 2)
