@@ -64,7 +64,7 @@ def test_concurrent_callers_get_their_own_vectors(english):
 
 @pytest.mark.parametrize("cross_language", [False, True])
 def test_another_language_hits_only_by_opt_in(cache, multilingual, cross_language):
-    opened = cache(multilingual, guard=True, any_language=True, cross_language=cross_language)
+    opened = cache(multilingual, threshold=0.7, guard=True, any_language=True, cross_language=cross_language)
     opened.ask("How do I change my password?", Model())
     assert opened.lookup("Wie ändere ich mein Passwort?").hit == cross_language
 

@@ -53,8 +53,9 @@ class SentenceTransformerEmbedder(Adapter):
                 self._model = SentenceTransformer(self._source, revision=self._revision, device=self._device)
             except Exception as error:  # the hub's client, transformers and torch each have their own
                 raise ModelError(f"cannot load {self._label}: {error}") from error
-        # A copy, since `encode` changes the original's settings as it goes.
-        self._tokenizer = copy.deepcopy(self._model.tokenizer)
+        if self._tokenizer is None:
+            # A copy, since `encode` changes the original's settings as it goes.
+            self._tokenizer = copy.deepcopy(self._model.tokenizer)
         super().load()
 
     def reads(self, text: str) -> bool:
