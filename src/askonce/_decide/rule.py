@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 
 PRESUMED_RISK = 0.004  # of a hit that the prior vouches for, until traffic says otherwise
 RISK_LEVELS = np.geomspace(1e-4, 0.5, 64)
-_SPENT = 0.8  # of the budget; the rest is a margin for what the judge misses
+_SPENT = 0.7  # of the budget; the rest is a margin for what the judge misses and the signals cannot foretell
 _RISKIEST = 5  # times the budget, for any one hit
 
 

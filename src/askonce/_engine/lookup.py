@@ -114,8 +114,12 @@ class Lookup:
 
         def read() -> tuple[Entry | None, int | None]:
             with deadline.using("store"):
+                # An embedded `get` will not wait to connect, and `_quick` has missed already.
+                epoch = self._store.epoch() if self._store.embedded else None
                 entry = None if request.query.refresh else self._store.get(request.id, self._clock())
-                return entry, None if entry and self.fresh(entry, request) else self._store.epoch()
+                if entry and self.fresh(entry, request):
+                    return entry, None
+                return entry, self._store.epoch() if epoch is None else epoch
 
         entry, attempt.epoch = yield from deadline.run(self._readers, read)
         if request.query.refresh:
@@ -160,9 +164,7 @@ class Lookup:
         # A second turn, since an entry that has just gone must not hide the runner-up.
         for _ in range(2):
             with deadline.using("decision"):
-                decision = learner.decide(
-                    request.question, request.scope, vector, found.neighbours, request.policy, verifier
-                )
+                decision = learner.decide(request.question, request.scope, found.neighbours, request.policy, verifier)
             found.decision, candidate = decision, decision.candidate
             if not decision.serves or candidate is None:
                 return found.miss(decision.reason, decision.detail)

@@ -1,7 +1,5 @@
 """The details of an answer that a vector blurs: its numbers, its names, and what it affirms or denies."""
 
-# ruff: noqa: SIM905
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -20,7 +20,7 @@ from askonce._models.interface import Embedder
 from askonce._models.onnx_embedder import OnnxEmbedder
 from askonce._request.entry import answer_text
 from askonce._stores.interface import Store
-from askonce._stores.records import Embedding, Entry, Neighbour, Vector
+from askonce._stores.records import Embedding, Entry, Neighbour
 
 __all__ = ["Judge", "Learner", "Lesson", "Observation", "WrongRate"]
 
@@ -50,7 +50,7 @@ class Lesson:
 
 
 class Learner:
-    """`decide`, `note`, `audits` and `gist` are for any thread, and never touch the store. The rest take turns."""
+    """`decide`, `note`, `audits`, `gist` and `declined` are for any thread, and never touch the store. The rest take turns."""
 
     def __init__(self, store: Store, embedder: Embedder, judge: Judge | None, clock: Callable[[], float]) -> None:
         self._store, self._embedder, self._judge, self._clock = store, embedder, judge, clock
@@ -63,13 +63,7 @@ class Learner:
         self._pending, self._sampler = Pending(), Sampler(self._clock)
 
     def decide(
-        self,
-        question: str,
-        scope: str,
-        vector: Vector,
-        neighbours: Sequence[Neighbour],
-        policy: Policy,
-        entails: Entails | None,
+        self, question: str, scope: str, neighbours: Sequence[Neighbour], policy: Policy, entails: Entails | None
     ) -> Decision:
         embedder, ledger = self._embedder, self._ledger
         bearings = Bearings(embedder.name == OnnxEmbedder.name, embedder.multilingual, self._spread(), ledger.presumed)
@@ -110,7 +104,7 @@ class Learner:
         if decision.reason == "guard":
             return Lesson()  # no rule would serve it, so it teaches the rule nothing
 
-        distance = (1 - decision.candidate.similarity) / self._spread()
+        distance = self._distance(decision.candidate)
         comparison = compare(fresh, [unpack(supporter.gist) for supporter in decision.supporters], yardstick)
         stored = seen.served
         if stored is None and self._judge is not None and distance <= FAR:
@@ -118,15 +112,27 @@ class Learner:
         agreed = self._verdict(seen.question, seen.text, stored, comparison)
         if agreed is None:
             return Lesson()
-        if comparison is not None and (decision.serves or distance < _REPEAT):
+        if comparison is not None and (decision.serves or self._is_repeat(decision)):
             self._change(scope, lambda record: record.calibration.add_repeat(comparison))
-        if decision.signals is not None:
+        if self._is_repeat(decision):
+            self._change(scope, lambda record: record.answering.add(True))
+        if decision.signals is not None and decision.detail != "changed":
             self._pending.labels.append((scope, Label(inputs(decision.signals), agreed, distance <= CLOSE)))
         if seen.served is not None:
             presumed = decision.detail != "learned" and decision.signals is not None
             self._change(scope, lambda record: record.add_audit(agreed, seen.policy.max_wrong))
             self._pending.totals.append(lambda totals: totals.add_audit(agreed, presumed))
         return Lesson(agreed, self._follow_change(scope, decision, agreed, matches))
+
+    def declined(self, decision: Decision, scope: str) -> None:
+        """The model gave a non-answer. That supports nothing, and a stored answer was probably not meant for it.
+
+        Questions that the model cannot answer leave no entries, so nothing else would keep their neighbours off them.
+        """
+        if decision.signals is not None and decision.reason != "guard":
+            self._pending.labels.append((scope, Label(inputs(decision.signals), False, False, declined=True)))
+        if self._is_repeat(decision):
+            self._change(scope, lambda record: record.answering.add(False))
 
     def feedback(self, signals: dict[str, Any], scope: str, right: bool) -> None:
         self._pending.labels.append((scope, Label(inputs(signals), right, True)))
@@ -145,6 +151,14 @@ class Learner:
 
     def _spread(self) -> float:
         return self._ledger.totals.spread or self._summariser.spread or _NARROW
+
+    def _distance(self, candidate: Neighbour) -> float:
+        return (1 - candidate.similarity) / self._spread()
+
+    def _is_repeat(self, decision: Decision) -> bool:
+        """Whether the question is very likely one that was answered before."""
+        near = decision.candidate is not None and self._distance(decision.candidate) < _REPEAT
+        return near and decision.reason != "guard"
 
     def _change(self, scope: str, change: Callable[[Record], None]) -> None:
         self._pending.changes.append((scope, change))

@@ -1,7 +1,5 @@
 """The sentences that carry an answer, without its greetings, markup and echo of the question."""
 
-# ruff: noqa: SIM905
-
 import re
 
 from rapidfuzz import fuzz

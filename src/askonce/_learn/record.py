@@ -23,6 +23,7 @@ class Label(NamedTuple):
     inputs: list[float]
     right: bool
     close: bool  # whether the prior might have served it
+    declined: bool = False  # the model gave a non-answer
 
 
 @dataclass(slots=True, eq=False)
@@ -34,6 +35,7 @@ class Record:
     demand: Floats = field(default_factory=lambda: np.zeros(len(RISK_LEVELS)))
     audits: Tally = field(default_factory=Tally)
     repeats: Tally = field(default_factory=Tally)  # audits of exact hits, which show the judge's false alarms
+    answering: Tally = field(default_factory=Tally)  # how often the model declines what it has answered before
     budget: float = 0.0  # the mean of the audited requests'
     labels: float = 0.0
     surprises: float = 0.0
@@ -41,8 +43,11 @@ class Record:
     used: float = 0.0
 
     def learn(self, labels: Sequence[Label]) -> None:
+        by_chance = self.calibration.false_alarms(), self.answering.least()
         self.regression.learn(
-            [label.inputs for label in labels], [label.right for label in labels], self.calibration.false_alarms()
+            [label.inputs for label in labels],
+            [label.right for label in labels],
+            [by_chance[label.declined] for label in labels],
         )
         kept = math.exp(-len(labels) / _AUDIT_MEMORY)
         self.audits.fade(kept)
