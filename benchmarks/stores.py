@@ -47,16 +47,18 @@ def replay(engines, rows):
     """Every store sees the same rows, and learns from each before the next."""
     tallies, origins = {name: Counter() for name in engines}, defaultdict(dict)
     for row in rows:
+        reasons = {}
         for name, engine in engines.items():
-            with engine.stepwise():
-                attempt, reply = engine.trace(Query(row["question"]))
-                if reply.hit:
-                    origin = origins[name][attempt.entry.id]
-                    wrong = origin["intent"] != row["intent"] and typed(origin) != typed(row)
-                    tallies[name].update({"hits": 1, reply.reason: 1, "wrong": wrong})
-                elif engine.finish(reply, askonce.Answer(row["answer"])).stored:
-                    origins[name][attempt.request.id] = row
-                engine.catch_up()
+            attempt, reply = engine.trace(Query(row["question"]))
+            reasons[name] = reply.reason
+            tallies[name]["otherwise"] += reply.reason != reasons["embedded"]
+            if reply.hit:
+                origin = origins[name][attempt.entry.id]
+                wrong = origin["intent"] != row["intent"] and typed(origin) != typed(row)
+                tallies[name].update({"hits": 1, reply.reason: 1, "wrong": wrong})
+            elif engine.finish(reply, askonce.Answer(row["answer"])).stored:
+                origins[name][attempt.request.id] = row
+            engine.catch_up()
             require_health(engine)
     return tallies
 
@@ -100,6 +102,7 @@ def main():
             engine = engines[name] = Engine(store, settings, embedder, verifier=verifier)
             stack.callback(engine.close)
             stack.callback(engine.invalidate, Filter())
+            stack.enter_context(engine.stepwise())  # or when it learns would depend on the store's speed
             engine.load()
 
         tallies, passed = replay(engines, rows[: options.rows]), True
@@ -109,7 +112,8 @@ def main():
             passed &= abs(gap) <= MAX_GAP and wrong <= settings.max_wrong
             print(
                 f"{name:16} hits {tally['hits'] / options.rows:6.1%} ({100 * gap:+.1f} points)  "
-                f"wrong {tally['wrong']} of {tally['semantic']} semantic hits = {wrong:.2%}",
+                f"wrong {tally['wrong']} of {tally['semantic']} semantic hits = {wrong:.2%}  "
+                f"another outcome on {tally['otherwise']} rows",
                 flush=True,
             )
         if options.timed:
