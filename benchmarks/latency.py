@@ -17,22 +17,17 @@ import numpy as np
 
 import askonce
 from askonce._models import hub
-from askonce._models.onnx_embedder import open_session
+from askonce._models.runtime import open_session, open_tokenizer
 
 
 def bare_embedder():
     """Tokenises beforehand, and returns a function that times the model alone."""
-    from tokenizers import Tokenizer
-
-    def load(tokenizer, weights):
-        editable = Tokenizer.from_file(tokenizer)
-        editable.padding = None
-        return editable.compile(), open_session(weights)
-
-    tokenizer, session = hub.load(hub.EMBEDDER, None, load)
+    tokens, session = hub.load(
+        hub.EMBEDDER, None, lambda words, weights: (open_tokenizer(words), open_session(weights))
+    )
 
     def seconds(question):
-        ids = np.array([tokenizer.encode(question).ids], np.int64)
+        ids = np.array([tokens(question)], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return timed(session.run, None, inputs)[0]
 

@@ -97,15 +97,12 @@ def test_embedder_fails_at_start_up(plain, embedder, model, clock, monkeypatch, 
     assert cache.health().status == "ok"
 
 
-LOOSE = "How do I reset my password if I need to?"
-
-
 def test_a_broken_verifier_never_makes_a_hit(real, model):
     cache = real()
-    cache.ask("How do I reset my password?", model)
-    assert cache.explain(LOOSE).hit
+    cache.ask("What is your refund policy?", model)
+    assert cache.explain("What's your policy on refunds?").hit
     cache._engine.models.verifier = fail(RuntimeError("quotes the question"))
-    reply = cache.lookup(LOOSE)
+    reply = cache.lookup("What's your policy on refunds?")
     assert (reply.hit, reply.reason, reply.detail) == (False, "error", "verifier")
     assert cache.health().problems == {"verifier": "RuntimeError"}
 
@@ -149,3 +146,20 @@ def test_a_script_that_never_closes_its_cache_keeps_its_counts(plain, tmp_path):
     script = "import askonce, sys; askonce.Cache(sys.argv[1], max_wrong=0).ask('what is tea', str.title)"
     subprocess.run([sys.executable, "-c", script, tmp_path / "c.db"], check=True)
     assert plain(tmp_path / "c.db").stats().requests == 1
+
+
+def test_a_store_that_takes_no_writes_can_still_invalidate(plain, model):
+    cache = plain()
+    cache.ask("Why?", model, tags=["old"])
+    cache._engine.store.add_counts = fail(StoreError("full"))
+    assert cache.invalidate(tag="old") == 1
+    assert not cache.lookup("Why?").hit
+
+
+def test_running_out_of_threads_is_a_miss(plain, model, monkeypatch):
+    cache = plain()
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "start", fail(RuntimeError("can't start new thread")))
+        reply = cache.ask("Why?", model)
+    assert (reply.answer, reply.reason) == ("This is answer 1.", "overloaded")
+    assert cache.ask("Why?", model).stored

@@ -39,7 +39,7 @@ class Backfill:
         self._store, self._models, self._faults, self._clock = store, models, faults, clock
         self._settings, self._named = settings, False
         self._new = deque[str](maxlen=MAX_WAITING)
-        self._checked = float("-inf")
+        self._checked, self._moved_up_to = float("-inf"), ""
         self.mismatch: str | None = None
 
     def add(self, id: str) -> None:
@@ -106,10 +106,16 @@ class Backfill:
             return
         self._checked, name = time.monotonic(), self._models.embedder.name
         self.notice_embedder()
-        if self.mismatch and not any(self._is_foreign(entry, name) for entry in self._store.scan()):
+        if self.mismatch and not self._has_foreign(name):
             version, _ = self._store.read(EMBEDDER) or (0, b"")
             self._store.swap(EMBEDDER, version, name.encode())
             self.mismatch = None
 
-    def _is_foreign(self, entry: Entry, name: str) -> bool:
-        return entry.embedding is not None and entry.embedding.embedder != name and entry.live(self._clock())
+    def _has_foreign(self, name: str) -> bool:
+        """Goes on from where it last found one: `reembed` moves entries in this same order."""
+        for entry in self._store.scan(self._moved_up_to):
+            if entry.embedding is not None and entry.embedding.embedder != name and entry.live(self._clock()):
+                return True
+            self._moved_up_to = entry.id
+        self._moved_up_to = ""
+        return False

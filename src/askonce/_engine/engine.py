@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import wait
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -101,6 +101,8 @@ class Engine:
             return Health("loading", {})
         self.models.retry()
         problems = self._faults.problems()
+        if problems.keys() & {"upkeep", "backfill"}:  # without traffic, nothing else would try them again
+            self.housekeeping.upkeep.request()
         if self._backfill.mismatch is not None:
             problems["vectors"] = self._backfill.mismatch
         return Health("degraded" if problems else "ok", problems)
@@ -192,13 +194,15 @@ class Engine:
         self.recorder.bypassed(detail)
 
     def invalidate(self, filter: Filter) -> int:
-        self.recorder.flush()  # so that history about to be deleted is not written afterwards
+        with suppress(StoreError):  # a full store can still delete
+            self.recorder.flush()  # so that history about to be deleted is not written afterwards
         deleted = self.store.invalidate(filter)
         review.forget(self.store, filter)
         return deleted
 
     def feedback(self, reply_id: str, right: bool) -> None:
-        self.recorder.flush()
+        with suppress(StoreError):
+            self.recorder.flush()
         self._teaching.feedback(reply_id, right=right)
 
     def stats(self, tenant: str | None = None, model: str | None = None) -> Stats:

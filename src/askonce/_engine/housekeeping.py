@@ -36,11 +36,13 @@ class Housekeeping:
 
     def _keep_up(self) -> None:
         with self._faults.absorbing("upkeep"):
-            self.recorder.flush()
-            self.recorder.publish(self._models)
-            self._backfill.publish()
-            if all(self._store.sweep(self._clock(), self._settings.max_entries) for _ in range(MAX_SWEEPS)):
-                self.upkeep.request(hurry=True)
+            try:
+                self.recorder.flush()
+                self.recorder.publish(self._models)
+                self._backfill.publish()
+            finally:  # if those failed for want of room, only the sweep can make some
+                if all(self._store.sweep(self._clock(), self._settings.max_entries) for _ in range(MAX_SWEEPS)):
+                    self.upkeep.request(hurry=True)
             self.backfilling.request()
 
     def _fill(self) -> None:

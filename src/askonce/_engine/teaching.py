@@ -42,6 +42,8 @@ class Teaching:
     def reset(self) -> None:
         self._backlog.clear()
         self.chore.reset()
+        if self._models.learner is not None:
+            self._models.learner.reset()
 
     def observe(self, attempt: Attempt, fresh: Entry) -> None:
         if fresh.embedding is not None:

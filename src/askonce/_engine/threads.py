@@ -15,6 +15,14 @@ PATIENCE_SECONDS = 2
 log = logging.getLogger("askonce")
 
 
+def _start(name: str, target: Callable[..., None], *arguments: Any) -> bool:
+    try:
+        threading.Thread(target=target, args=arguments, name=name, daemon=True).start()
+    except RuntimeError:  # the system's limit on threads, or the interpreter's end
+        return False
+    return True
+
+
 class Workers:
     """A pool that refuses work when full, since a queue would only turn overload into delay.
 
@@ -36,7 +44,8 @@ class Workers:
                 inbox = self._idle.pop()  # the latest one, whose connections and caches are warm
             elif self._threads < self._limit:
                 inbox = SimpleQueue()
-                threading.Thread(target=self._serve, args=(inbox,), name="askonce-worker", daemon=True).start()
+                if not _start("askonce-worker", self._serve, inbox):
+                    return None
                 self._threads += 1
             else:
                 return None
@@ -87,13 +96,12 @@ class Chore:
     def request(self, *, hurry: bool = False) -> None:
         if hurry:
             self._hurry.set()
-        if self._due:
+        if self._due and self._running:
             return
         with self._lock:
             self._due = True
             if not self._running and not self._stopped:
-                self._running = True
-                threading.Thread(target=self._serve, name="askonce-chore", daemon=True).start()
+                self._running = _start("askonce-chore", self._serve)
 
     def run(self) -> None:
         """Do any requested work now, on this thread."""
