@@ -69,9 +69,10 @@ def test_any_text_gets_a_verdict(text):
     assert non_answer(text) in (True, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", ["a", "a.", "a@", "1 ", "'", "my ", "i paid ", "password ", "sk-", "://a:", " "])
 def test_long_text_is_read_to_its_end(unit):
     """A pattern that backtracked over the text would run into the suite's time limit."""
-    text = unit * (100_000 // len(unit)) + "\n\nSSN 078-05-1120"
+    text = unit * (400_000 // len(unit)) + "\n\nSSN 078-05-1120"
     assert screen_question(text, private=True) is not None
     assert screen_answer(text, "") is not None
