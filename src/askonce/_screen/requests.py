@@ -133,7 +133,7 @@ def _asked(question: str) -> str:
         return text
     if _RULE["sum"].search(text) and len(_RULE["amount"].findall(text)) > 1 and not _RULE["owned"].search(text):
         return "."  # a word problem brings its own facts
-    sentences = _SENTENCE.findall(text)
+    sentences: list[str] = _SENTENCE.findall(text)
     if len(sentences) < 3:
         return text
     # In a longer text, statements about others are background.
