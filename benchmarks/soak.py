@@ -1,6 +1,6 @@
 """Paced, mixed traffic with expiry and eviction: do memory and disk level off?
 
-    python benchmarks/soak.py DATA [--minutes 20] [--rate 10]
+    python benchmarks/soak.py DATA [--minutes 20] [--rate 20]
 
 A cache with the default models and rules takes repeats, rewordings, conversations that never come back, personal
 questions, invalidations and reports of wrong hits. Its clock covers 240 days, so that daily counters age out too, and
@@ -25,19 +25,23 @@ from askonce._stores.interface import MAX_EVENTS
 DAY = 86400
 DAYS = 240
 SAMPLES = 80
+INTENTS = 20  # few enough for rewordings to hit
 ALLOWED = {"resident_mb": 0.01, "database_mb": 0.05}
 MAX_LOG_MB = 34  # the write-ahead log fills and empties, so it has a bound and no trend
 
 
 class Traffic:
     def __init__(self, cache, rows):
-        self.cache, self.rows, self.rng = cache, rows, random.Random(0)
+        intents = sorted({row["intent"] for row in rows})[:INTENTS]
+        rows = [row for row in rows if row["intent"] in intents]
+        self.rows = [row for row in rows if cache.explain(row["question"], max_wrong=0).reason != "screen"]
+        self.cache, self.rng = cache, random.Random(0)
         self.recent, self.outcomes = deque(maxlen=100), Counter()
 
     def step(self, number):
         rng, row = self.rng, self.rng.choice(self.rows)
         options = {"tenant": f"tenant {min(rng.randrange(20), rng.randrange(3))}", "tags": [row["intent"]]}
-        kinds = {"repeat": 35, "new": 40, "short-lived": 8, "conversation": 12, "personal": 3, "invalidate": 2}
+        kinds = {"repeat": 40, "new": 25, "short-lived": 6, "conversation": 25, "personal": 3.7, "invalidate": 0.3}
         (kind,) = rng.choices(list(kinds), list(kinds.values()))
         if kind == "invalidate":
             self.outcomes["invalidated"] += self.cache.invalidate(tag=row["intent"])
@@ -85,7 +89,7 @@ def soak(rows, folder, seconds, rate):
     def clock():
         return epoch + (time.monotonic() - started) / seconds * DAYS * DAY
 
-    # The cap is about half of what would outlive the TTL, so that both eviction and expiry are at work.
+    # The cap is below what would outlive the TTL, so that both eviction and expiry are at work.
     settings = {"ttl": 30 * DAY, "tag_ttl": {"prices": DAY}, "max_entries": max(10, round(seconds * rate / 40))}
     with askonce.Cache(folder / "cache.db", clock=clock, deadline=30, **settings) as cache:
         traffic = Traffic(cache, rows)
@@ -104,7 +108,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder with banking77.log.jsonl")
     parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--rate", type=float, default=10, help="steps a second")
+    parser.add_argument("--rate", type=float, default=20, help="steps a second")
     options = parser.parse_args()
     rows = [json.loads(line) for line in (options.data / "banking77.log.jsonl").read_text().splitlines()]
     with tempfile.TemporaryDirectory() as folder:

@@ -17,7 +17,8 @@ from askonce._stores import make_store
 from askonce._stores.embedded.store import EmbeddedStore
 from askonce._stores.records import ALL_TIME, CountKey, Embedding, Event, Filter
 from askonce._tools import export_file, export_format, transfer
-from tests.support.entries import NOW, digest, entry, names, near, same, scatter, unit
+from tests.stores.test_moving import lines
+from tests.support.entries import NOW, digest, entry, names, same, unit
 from tests.support.fakes import Model, ScriptedEmbedder
 
 VERSION_1 = Path(__file__).with_name("version_1.jsonl")
@@ -35,10 +36,6 @@ def live():
     """The store that commands use by default."""
     with contextlib.closing(make_store("live.db", "default")) as store:
         yield store
-
-
-def lines(store):
-    return list(export_format.encode(transfer.export(store, NOW, transfer.Moved(), lambda: None)))
 
 
 def save(rows, name="in.jsonl"):
@@ -61,23 +58,6 @@ def test_a_version_1_export_is_read_whole_and_written_again_to_the_byte(run, liv
         "expired": 0,
     }
     assert Path("out.jsonl").read_text().splitlines() == LINES
-
-
-def test_everything_goes_into_every_store_and_comes_out_again(store):
-    origin, back, vectors = make_store("memory://", "a"), make_store("memory://", "b"), scatter(30)
-    for i, vector in enumerate(vectors):
-        origin.put(entry(i, vector if i % 5 else None, tags=("t", f"ü{i}"), tenant="acme", text="\u2028", hits=i), 0)
-    origin.swap("rule/x", 0, bytes(range(256)))
-    origin.add_counts({HITS: 2.5})
-    origin.add_events([Event(str(i), NOW + i, "miss", data={"risk": None}) for i in range(3)])
-    for source, target in ((origin, store), (store, back), (store, back)):
-        records = export_format.decode(map(bytes.decode, lines(source)), Source(Path("x")))
-        transfer.import_(target, records, NOW, lambda: None, replace_learning=False)
-    assert all(same(found, expected) for found, expected in zip(back.scan(), origin.scan(), strict=True))
-    assert [line for line in lines(back) if b'"entry"' not in line] == [
-        line for line in lines(origin) if b'"entry"' not in line
-    ]
-    assert near(store, vectors[7], 1) == ["7"]
 
 
 def test_a_moved_cache_answers_as_before(run):
@@ -144,7 +124,7 @@ def test_an_import_that_the_store_cuts_short_says_so_and_can_be_finished(run, li
         patch.setattr(EmbeddedStore, "add_events", fail)
         assert "run it again" in run("import", VERSION_1, status=1)
     run("import", VERSION_1)
-    assert b"".join(lines(live)).decode().splitlines() == LINES
+    assert lines(live) == LINES
 
 
 def test_an_import_past_the_size_cap_warns(run):
@@ -168,7 +148,7 @@ def test_a_file_as_editors_save_it_imports_the_same(run, live, text, encoding, o
     if options:
         assert "--encoding utf-16" in run("import", "in.jsonl", status=1)
     run("import", "in.jsonl", *options)
-    assert b"".join(lines(live)).decode().splitlines() == LINES
+    assert lines(live) == LINES
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 """`askonce reembed`."""
 
 import itertools
+import shutil
 
 import pytest
 
 import askonce
 from askonce._models import choose
+from askonce._stores import make_store
 from askonce._tools import reembedding
 from tests.support.fakes import ScriptedEmbedder
 
@@ -90,15 +92,19 @@ def test_an_interrupted_run_is_resumed(run, new, stop):
     assert (result["already"], result["moved"]) == (20, 20)
 
 
-def test_a_throttled_embedder_is_waited_for(run, new):
+def test_a_throttled_embedder_is_waited_for_and_costs_nothing(run, new):
     calls = itertools.count()
+    shutil.copy("live.db", "unhindered.db")
+    run("reembed", "--store", "unhindered.db")
 
     def throttle():
-        if next(calls) % 20 in (17, 18, 19):
+        if next(calls) in (9, 10, 11, 40, 41, 60):
             raise askonce.ModelError("429")
 
     new.before, new.local = throttle, False
     assert run("reembed", "--json")["moved"] == 40
+    throttled, unhindered = (make_store(name, "default").scan() for name in ("live.db", "unhindered.db"))
+    assert [entry.embedding.gist for entry in throttled] == [entry.embedding.gist for entry in unhindered]
 
 
 def test_one_refused_entry_holds_up_no_other_and_fails_the_command(run, new):

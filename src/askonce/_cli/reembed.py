@@ -21,14 +21,13 @@ def command(config: Config, as_json: bool) -> None:
     \b
       askonce reembed --store cache.db --embedder openai:text-embedding-3-small
     """
-    from askonce._learn.learner import Learner
     from askonce._models.choose import choose_embedder
     from askonce._tools.reembedding import Reembedding
 
     embedder = choose_embedder(config.embedder, config.settings.models)
     with opened(config) as store, ticking(store.size().entries, "Re-embedding") as tick:
         embedder.load()
-        result = Reembedding(store, embedder, Learner(store, embedder, None, time.time), time.time).run(tick)
+        result = Reembedding(store, embedder, time.time).run(tick)
     if as_json:
         echo_json(result)
     else:

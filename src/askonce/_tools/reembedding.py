@@ -1,7 +1,7 @@
 """Moves a live cache's entries to another embedder. Each entry records its own, so the store is the checkpoint."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
@@ -11,7 +11,7 @@ from askonce._errors import AskonceError, ModelError
 from askonce._learn.learner import Learner
 from askonce._models.interface import Embedder
 from askonce._stores.interface import Store
-from askonce._stores.records import Embedding, Entry
+from askonce._stores.records import Embedding, Entry, Vector
 
 BATCH = 16
 SERVICE_CALLS = 4  # at once; a local model gets one core, and leaves the others to traffic
@@ -33,9 +33,29 @@ class Reembedded:
     """Entries that were stored with another embedder during the run. They count as moved too."""
 
 
+class _Failure(Exception):
+    """Not a ModelError, at which the learner would settle for a poorer gist: right for a request, but not here."""
+
+
+class _Strict:
+    """A loaded embedder whose every failure is a `_Failure`."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self.name, self.multilingual, self.local = embedder.name, embedder.multilingual, embedder.local
+        self.load, self.reads, self._embed = embedder.load, embedder.reads, embedder.embed
+
+    def embed(self, texts: Sequence[str]) -> Vector:
+        try:
+            return self._embed(texts)
+        except Exception as error:
+            # Another library's message can quote the question or a key.
+            raise _Failure(error if isinstance(error, AskonceError) else type(error).__name__) from error
+
+
 class Reembedding:
-    def __init__(self, store: Store, embedder: Embedder, learner: Learner, clock: Callable[[], float]) -> None:
-        self._store, self._embedder, self._learner, self._clock = store, embedder, learner, clock
+    def __init__(self, store: Store, embedder: Embedder, clock: Callable[[], float]) -> None:
+        self._store, self._embedder, self._clock = store, _Strict(embedder), clock
+        self._learner = Learner(store, self._embedder, None, clock)
         self._result = Reembedded(embedder.name)
 
     def run(self, tick: Callable[[], object]) -> Reembedded:
@@ -69,33 +89,31 @@ class Reembedding:
         with ThreadPoolExecutor(1 if self._embedder.local else SERVICE_CALLS) as pool:
             while batch := list(islice(entries, BATCH)):
                 for entry, first_try in zip(batch, pool.map(self._embed, batch), strict=True):
-                    found = self._retry(entry) if isinstance(first_try, Exception) else first_try
-                    if isinstance(found, Exception):
+                    found = self._retry(entry) if isinstance(first_try, _Failure) else first_try
+                    if isinstance(found, _Failure):
                         self._result.failed += 1
                     elif found is None:
                         self._result.exact_only += 1
                     else:
                         self._result.moved += self._store.embed(entry.id, entry.created, found)
 
-    def _embed(self, entry: Entry) -> Embedding | Exception | None:
+    def _embed(self, entry: Entry) -> Embedding | _Failure | None:
         try:
             return embed_entry(entry, self._embedder, self._learner)
-        except Exception as error:  # a user's embedder can raise anything
+        except _Failure as error:
             return error
 
-    def _retry(self, entry: Entry) -> Embedding | Exception | None:
+    def _retry(self, entry: Entry) -> Embedding | _Failure | None:
         """Wait out an embedder that is throttled or down, but let no single entry hold up the rest for good."""
         pauses, refusals = iter(PAUSES), 0
-        while isinstance(found := self._embed(entry), Exception) and refusals < REFUSALS:
+        while isinstance(found := self._embed(entry), _Failure) and refusals < REFUSALS:
             if self._works():
                 refusals += 1
             elif (pause := next(pauses, None)) is not None:
                 time.sleep(pause)
             else:
-                # Another library's message can quote the question or a key.
-                cause = found if isinstance(found, AskonceError) else type(found).__name__
                 raise ModelError(
-                    f"the embedder keeps failing ({cause}). {self._result.moved:,} moved so far: "
+                    f"the embedder keeps failing ({found}). {self._result.moved:,} moved so far: "
                     "run the same command again to go on from there"
                 ) from found
         return found
@@ -103,6 +121,6 @@ class Reembedding:
     def _works(self) -> bool:
         try:
             self._embedder.embed(["Does the embedder work?"])
-        except Exception:
+        except _Failure:
             return False
         return True
