@@ -95,7 +95,7 @@ WORDS = st.sampled_from(
 )
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=300)
 @given(st.text() | st.lists(WORDS).map(" ".join), st.lists(WORDS).map(" ".join))
 def test_any_two_texts_get_a_verdict_and_a_changed_number_never_passes(one, other):
     conflict(one, other)

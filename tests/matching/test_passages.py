@@ -60,7 +60,7 @@ def test_a_message_without_passages_stays_whole(text):
 PIECES = st.sampled_from(["Question: ", "<question>", "</question>", "\n", "? ", ". ", "How ", PASSAGE, "Q: ", "x"])
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(PIECES, max_size=12).map("".join))
 def test_a_split_loses_nothing(text):
     scope, question = split_passages(text)

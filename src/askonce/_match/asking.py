@@ -30,6 +30,8 @@ def same_request(difference: Difference) -> bool:
         return True
     if both == {"how", "where"}:
         return not _ON_SCREEN.isdisjoint(asked.senses | stored.senses)
+    if both == {"how", "whether"}:  # "is there a way to"
+        return any("way" in reading.senses and "can" in reading.frame.modals for reading in (asked, stored))
     if both == {"what", "whether"}:  # "which is better, A or B"
         return "or" in asked.skeleton and "or" in stored.skeleton
     if both - {"what"} == {"when"}:

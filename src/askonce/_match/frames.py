@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from askonce._match import grammar
 
+_TASKS = frozenset("write compose draft draw suggest recommend summarize summarise translate".split())
 _WH = "(?:how|what|why|when|where|who|which)"
 _OPENER = f"(?:{_WH}|so|hi|i|my|can|could|do|does|is|are|will|should|sorry|quick)"
 _SUBJECT = "(?:i|we|you|one|someone|people)"
@@ -23,7 +24,8 @@ _PREAMBLE = re.compile(
     f"(?:{_INQUIRY}(?= {_WH} )"
     "|(?:(?:good )?(?:morning|afternoon|evening)|so|well|ok|okay|but|and|yes|yeah|oh|er"
     "|(?:hi|hey|hello|hiya)(?: there| all| guys)?|sorry(?: to (?:bother|trouble) you)?"
-    f"|(?:sorry )?(?:a )?(?:quick|silly|dumb|stupid|noob) (?:question|one|q))(?: but)?(?= {_OPENER} )) "
+    f"|(?:sorry )?(?:a )?(?:quick|silly|dumb|stupid|noob) (?:question|one|q))(?: but)?(?= {_OPENER} )"
+    f"|(?:can|could|would) you(?= (?:{'|'.join(sorted(_TASKS))}) )) "
 )
 _FRAMES = {
     "": [
@@ -41,14 +43,15 @@ _FRAMES = {
         r"what is the (?:command|syntax|code|function) (?:to|for(?= \w+ing ))",
         "(?:what|which) command(?: do i use to)?",
         "what steps (?:do|should) i (?:need to )?(?:take|follow) to",
-        "what (?:do|should|can) i (?:need to |have to )?do to",
+        "what (?:do|should|can) i (?:need to |have to )?do (?:in order )?to",
         f"{_WOULD_YOU}(?:walk me through|help me(?: to)?)(?! how| my|$)",
         "^i (?:want|need|would like|am trying) to(?!.* (?:what|where|when|why|who|which|(?<!how )(?:can|do) i) )",
     ],
     "can i": [
         "(?:is it|it is|would it be) (?:possible|ok|okay|alright|all right|fine) (?:for me )?(?:to|if i)",
-        "(?:am i|i am|are we|will i be) able to|is there (?:a|any) way (?:to|i can|for me to)",
+        "(?:am i|i am|are we|will i be) able to",
     ],
+    "can i way": ["is there (?:a|any) way (?:to|i can|for me to)"],
     "can i allowed": ["(?:am i|are we|are you|is it) (?:allowed|permitted) to"],
     "what window": ["how (?:long|many days) do (?:i|we|you) have to"],
     "must i": [
@@ -57,6 +60,7 @@ _FRAMES = {
     ],
     "what is": [
         f"^{_WOULD_YOU}(?:tell me(?: about)?|explain(?: to me)?|define|describe|calculate)",
+        f"^{_WOULD_YOU}give(?: me)? (?:a|the) (?:definition|description) of",
         "^do you know(?= the )",
     ],
     "what are your hours": ["(?:when|what times?) are you open$"],
@@ -68,7 +72,7 @@ _FRAMES = {
         "how (?:long|much time|quickly|soon)",
         r"how many (?:minutes|hours|days|weeks)(?= (?:\S+ ){1,8}(?:take|last)\b)",
     ],
-    "what frequency": ["how (?:often|frequently)"],
+    "what frequency": ["how (?:often|frequently)|how many times(?= (?:a|per) (?:day|week|month|year) )"],
     "how early": ["how far (?:in advance|ahead)"],
     "what distance": ["how far"],
     "what minimum age": ["how old (?:do (?:i|you) (?:have|need) to|must (?:i|you)) be"],
@@ -94,6 +98,7 @@ _FRAMES = {
         "how come|what is the reason(?: that| why| for)?|for what reason|^causes of",
         "what (?:causes|makes|is causing|(?:can|could) cause|(?:is|are) the causes? of)",
     ],
+    "to": ["in order to"],
     "formerly": ["used? to(?= be )"],
     "not": ["no longer"],
     "2 times": ["twice"],
@@ -111,7 +116,6 @@ _FRAMED_WORDS = 200  # frames look ahead, so they are sought in this many words 
 
 _KNOWING = frozenset("see know check tell find out ask choose control track".split())
 _INVERTED = frozenset("i we you it there".split())
-_TASKS = frozenset("write compose draft draw give suggest recommend summarize summarise translate plan book".split())
 _ADDRESSED = frozenset("my me this these".split())
 _MODALS = {
     **dict.fromkeys("can could may able possible allow allows allowed permit permits permitted".split(), "can"),
@@ -161,8 +165,8 @@ def frame(words: list[str]) -> Frame:
             # Otherwise it only joins a clause: "safe when pregnant", "people who smoke".
             if opens or not following or (following in grammar.AUXILIARIES and "whether" not in asks):
                 asks.add(grammar.QUESTION_WORDS[word])
-        elif word == "whether" and at == 0:
-            asks.add(word)
+        elif at == 0 and word in ("whether", "need", "ok", "safe"):  # "need a visa for Peru?"
+            asks.add("whether")
         elif word in grammar.AUXILIARIES and not _month(word, words):
             if not asks and (at == 0 or following in _INVERTED):
                 asks.add("whether")

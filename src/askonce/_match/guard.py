@@ -33,6 +33,12 @@ def conflict(asked: str, stored: str) -> Conflict | None:
             if found.hard:
                 return found
             soft = soft or found
+    sides = difference.asked, difference.stored
+    if sides[0].skeleton == sides[1].skeleton and (
+        "\n" in asked or "\n" in stored or any(side.reading.literal for side in sides)
+    ):
+        # Layout, case or punctuation is all that differs, and the exact layer has found that it may matter.
+        return Conflict("form", True, (), ())
     if difference.templated and (soft or difference.asked.weighty or difference.stored.weighty):
         # The shared text has made the vectors alike, so their similarity is no evidence.
         return _between("template", True, difference.asked.own, difference.stored.own)
@@ -61,12 +67,14 @@ def _close(difference: Difference, most: int) -> bool:
 
 def _case(difference: Difference) -> Conflict | None:
     mine, theirs = difference.asked.reading, difference.stored.reading
-    for word in mine.cased.keys() | theirs.cased.keys() if mine.cased != theirs.cased else ():
+    for word in sorted(mine.cased.keys() | theirs.cased.keys()):
         forms = mine.cased.get(word, word), theirs.cased.get(word, word)
         if forms[0] == forms[1] or word not in mine.spelt or word not in theirs.spelt:
             continue
         mixed = word not in forms and not any(form.isupper() or form.istitle() for form in forms)
-        ambiguous = word in lexicon.ACRONYMS or word in CAPITONYMS
+        # In code: gg and GG, long and Long.
+        identifier = mine.technical and (len(word) < 3 or (word.title() in forms and not words.rare(word)))
+        ambiguous = word in lexicon.ACRONYMS or word in CAPITONYMS or (identifier and word not in words.HEADS)
         # Mb and MB differ, and either may be typed as mb.
         unit = word in lexicon.CASED_UNITS and any(form not in (word, word.upper()) for form in forms)
         if mixed or unit or (ambiguous and not _settled(word, difference)):
@@ -85,10 +93,9 @@ def _settled(word: str, difference: Difference) -> bool:
 
 def _contrast(difference: Difference) -> Conflict | None:
     asked, stored = difference.asked, difference.stored
-    for side, other in ((asked, stored), (stored, asked)):
-        for term in side.own:
-            if term.word in lexicon.REVERSALS and not _takes_back(other):
-                return _between("antonym", True, asked.own, stored.own)
+    for one, other in ((asked, stored), (stored, asked)):
+        if any(term.word in lexicon.REVERSALS for term in one.own) and not _takes_back(other):
+            return _between("antonym", True, asked.own, stored.own)
     if not (asked.own and stored.own):
         return None
     found = None

@@ -49,10 +49,8 @@ def vouch(
     if bar is not _SAME_WORDS and not (difference.asked.reading.english and difference.stored.reading.english):
         return "risky", "language"
     careless = guard and (difference.typos or difference.asked.reading.respelt or difference.stored.reading.respelt)
-    if (
-        similarity is not None
-        and similarity + _TYPO * bool(careless and bar is not _CHANGED) < (bar or _UNGUARDED).similarity
-    ):
+    floor = (bar or _UNGUARDED).similarity - (_TYPO if careless and bar is not _CHANGED else 0)
+    if similarity is not None and similarity < floor:
         return ("guard", found.kind) if found else ("dissimilar", None)
     if bar is None or (bar.entailment and entails is None):
         return ("guard", found.kind) if found else ("risky", "wording")
@@ -78,7 +76,9 @@ def _bar(difference: Difference) -> _Bar | None:
         return None
     if not asking.same_request(difference) or (asked.weighty and stored.weighty):
         return None
-    longer = asked if asked.weighty else stored
+    longer, shorter = (asked, stored) if asked.weighty else (stored, asked)
+    if longer.weighty and any(term.sense not in words.IDLE for term in shorter.own):  # add a printer, add a person
+        return None
     if len(longer.weighty) > _MOST_ADDED or any(_narrows(term, longer) for term in longer.weighty):
         return None
 
@@ -86,10 +86,11 @@ def _bar(difference: Difference) -> _Bar | None:
     common = [
         [term.sense for term in side.terms if term.kind != "light" and term not in own] for side in (asked, stored)
     ]
-    if common[0] != common[1] and max(map(len, common)) > _MOST_MOVED:
-        # In a long text, the same words in another order may say anything. One clause may move to the other end.
+    repeats = all(len(set(senses)) < len(senses) for senses in common)
+    if common[0] != common[1] and (repeats or max(map(len, common)) > _MOST_MOVED):
+        # In a long text, or where a term plays two parts, another order may say anything. One clause may change ends.
         doubled = " ".join(common[0] * 2)
-        return _CHANGED if len(common[0]) == len(common[1]) and " ".join(common[1]) in doubled else None
+        return _CHANGED if len(common[0]) == len(common[1]) and " ".join(common[1]) in doubled and not repeats else None
     permitted = any(term.sense == "allow" for term in own) and asked.reading.frame.modals != stored.reading.frame.modals
     negation_moved = any(mine.negated != theirs.negated for mine, theirs in difference.shared)
     telling = permitted or any(term.sense in _TELLING for term in own)

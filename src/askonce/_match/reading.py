@@ -76,13 +76,13 @@ def _read(text: str) -> Reading:
     tokens, literals, cased = _tokens(text, english)
     programming = not TECHNOLOGIES.isdisjoint(map(words.HEADS.get, tokens, tokens))
     technical = programming or bool(literals)
-    framed = reframe([token for token in tokens if token not in grammar.FILLERS])
+    meant = _without_filler(tokens)
+    framed = reframe(meant)
     # "How do I make a string lowercase in Python" is about programming, and not about its own letters.
     literal = text_task(text.lower(), set(tokens)) is not None and not (
         programming and not literals and ":" not in text
     )
-    if not literal:
-        tokens = [token for token in tokens if token not in grammar.FILLERS]
+    tokens = tokens if literal else meant
     spelt = tuple(literals.get(token, token) for token in tokens)
     terms, skeleton = _terms(tokens if literal else _join_phrases(framed), literals, cased, literal)
     senses = frozenset(term.sense for term in terms)
@@ -94,6 +94,19 @@ def _read(text: str) -> Reading:
 
 
 _remembered = lru_cache(4096)(_read)
+
+
+def _without_filler(tokens: list[str]) -> list[str]:
+    """Filler stays where it is the subject: what does lol mean, what is the French for please."""
+    if grammar.FILLERS.isdisjoint(tokens):
+        return tokens
+    return [
+        token
+        for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False)
+        if token not in grammar.FILLERS
+        or (previous == "does" and following in ("mean", "stand"))
+        or (previous in ("for", "is", "define", "of") and following in ("", "in"))
+    ]
 
 
 def _terms(
@@ -110,7 +123,9 @@ def _terms(
             # Before the subject, as in "why isn't my card working", it could belong to any later word.
             reach = 9 if following in grammar.ARTICLES or following in _GRAMMAR else 2
             skeleton.append("not")
-        elif (token in _GRAMMAR or token in grammar.ARTICLES) and not (named or _is_term(previous, token, following)):
+        elif (token in _GRAMMAR or token in grammar.ARTICLES) and not (
+            named or _is_term(previous, cased.get(token, token), following)
+        ):
             if token in grammar.ARTICLES:
                 skeleton += [token] if literal else []
                 continue
@@ -150,6 +165,8 @@ def _is_named(previous: str, token: str, following: str, cased: dict[str, str]) 
 
 def _is_term(previous: str, token: str, following: str) -> bool:
     """Whether what looks like a function word is a term: vitamin A, in May, US citizens, safe when pregnant."""
+    if token in ("A", "I", "US", "May"):  # the exact layer has folded those that are ordinary
+        return True
     if token in ("a", "i"):
         return previous in grammar.LABELLED
     if token == "may":
@@ -226,7 +243,7 @@ def _without_punctuation(chunk: str) -> str:
         return f'"{inside}"' if inside.isalnum() and not ordinary else inside
     if chunk in (",", ";", ":", "–", "—", "，", "、"):
         return ""
-    bare = chunk.rstrip(",;:?.") or chunk
+    bare = chunk.rstrip(",;:." if chunk == "$?" else ",;:?.") or chunk
     if bare[-2:-1].isalpha() and bare[-1] == "!" and bare[:-1].isalpha() and not words.unknown(bare[:-1].lower()):
         bare = bare[:-1] if len(bare) > 2 else bare
     if "(" not in bare[1:] and len(bare) > 2:

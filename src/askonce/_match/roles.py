@@ -31,8 +31,13 @@ Words = tuple[str, ...]
 def reversed_direction(difference: Difference) -> Words:
     """Flights to Oslo, flights from Oslo."""
     for mine, theirs in difference.shared:
-        if (mine.role, theirs.role) in _DIRECTIONS and _both_governed(difference, mine, theirs):
-            return (mine.word,)
+        if (mine.role, theirs.role) in _DIRECTIONS:
+            alike = mine.word == theirs.word and {difference.asked.before(mine), difference.stored.before(theirs)} == {
+                "from",
+                "to",
+            }
+            if alike or _both_governed(difference, mine, theirs):
+                return (mine.word,)
     for one, _, pairs in _both_ways(difference):  # "flights Rome Oslo" runs from left to right
         bare = {term.role: twin for term, twin in pairs if term.role in ("from", "to") and _governed(one, term)}
         if len(bare) == 2 and bare["to"].at + 1 == bare["from"].at:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,8 @@ class _Network:
 
         # Both are memory-mapped. The first map goes at once, so that the weights are not resident twice.
         self.session = open_session(verifier_graph.build(safe_open(weights, "np").get_tensor))
-        self.words = safe_open(weights, "np").get_slice("deberta.embeddings.word_embeddings.weight")
+        tensors: Any = safe_open(weights, "np")
+        self.words = tensors.get_slice("deberta.embeddings.word_embeddings.weight")
         self.tokens = open_tokenizer(tokenizer)
         self.window = verifier_graph.WINDOW
         self.positions = verifier_graph.positions

@@ -1,0 +1,102 @@
+"""The first repeat of a question, through the real cache and the real models."""
+
+import pytest
+
+import askonce
+from askonce._match.prior import vouch
+from tests.matching.pairs import LOOK_ALIKES, careless, outcome, own_pairs
+from tests.matching.test_passages import PASSAGE, TEMPLATES
+
+
+@pytest.fixture
+def cache():
+    with askonce.Cache("memory://", screen=False, deadline=30) as cache:
+        yield cache
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("How do I reset my password?", "How can I reset my password?"),
+        ("How do I reset my password?", "What's the way to reset my password"),
+        ("How do I reset my password?", "how to reset password"),
+        ("How do I reset my password?", "Is there a way to reset my password?"),
+        ("How do I reset my password?", "um how do i reset my pasword"),
+        ("How do I enable MFA?", "How can I turn on two-factor authentication?"),
+        ("What is the capital of France?", "Which city is the capital of France?"),
+        ("Can I pay with PayPal?", "Do you accept PayPal?"),
+        ("Does the hotel have a pool?", "Does the hotel have a swimming pool?"),
+        ("Is ibuprofen safe during pregnancy?", "can i take ibuprofen when pregnant"),
+    ],
+)
+def test_a_rewording_hits(cache, a, b):
+    assert outcome(cache, {"a": a, "b": b}).reason == "semantic"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        *LOOK_ALIKES,
+        ("How do I enable MFA?", "How do I disable MFA?"),
+        ("What if I miss my flight?", "What if I skip my flight?"),
+        ("How do I round a number?", "How do I round a number up?"),
+        ("How do I reset my password?", "How do I reset my router password?"),
+        ("What is a for loop?", "What is a while loop?"),
+        ("how to use with in python", "how to use as in python"),
+        ("How do you say big in French?", "How do you say large in French?"),
+        ("What is the index of an element?", "What is the element at an index?"),
+        ("Who owns Twitter?", "Who owned Twitter?"),
+        ("Can I take aspirin for a headache?", "Can I take aspirin with a headache?"),
+    ],
+)
+def test_a_near_miss_does_not(cache, a, b):
+    assert not outcome(cache, {"a": a, "b": b}).hit
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Wie aktiviere ich MFA?", "Wie kann ich MFA aktivieren?"),
+        ("ร้านเปิดกี่โมง", "ร้านปิดกี่โมง"),
+        ("word " * 300 + "one", "word " * 300 + "two"),
+    ],
+)
+def test_what_the_embedder_cannot_read_gets_exact_hits_only(cache, a, b):
+    assert outcome(cache, {"a": a, "b": b}).reason == "unreadable"
+    assert outcome(cache, {"a": a, "b": a}).reason == "exact"
+
+
+@pytest.mark.parametrize("template", TEMPLATES[::4])
+def test_a_reworded_question_hits_over_the_same_passages_only(cache, template):
+    def hits(passage, question):
+        first = template.format(passage=PASSAGE, question="When does it open?")
+        return outcome(cache, {"a": first, "b": template.format(passage=passage, question=question)}).hit
+
+    assert hits(PASSAGE, "What time does it open?")
+    assert not hits(PASSAGE, "What does it cost?")
+    assert not hits(PASSAGE.replace("river", "harbour"), "When does it open?")
+
+
+def test_the_verifier_is_not_asked_where_it_cannot_change_the_outcome():
+    def entails(premise, hypothesis):
+        raise AssertionError("asked")
+
+    assert vouch("how do i renew it", "how to renew it", 0.9, entails, True) == ("semantic", None)
+    assert vouch("how do i renew it", "how do i frame it", 0.9, entails, True) == ("guard", "swap")
+    assert vouch("define inflation", "suggest a soup", 0.2, entails, True) == ("dissimilar", None)
+
+
+def test_without_a_verifier_only_the_same_words_hit():
+    assert vouch("how do i renew it", "how to renew it", None, None, True)[0] == "semantic"
+    assert vouch("is there a pool", "is there a swimming pool", 0.99, None, True)[0] != "semantic"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("typed", [list, careless])
+def test_the_pair_targets_hold(cache, typed):
+    pairs = typed(own_pairs("tuning")[::7])
+    hits = {True: [], False: []}
+    for pair in pairs:
+        hits[pair["same"]].append(outcome(cache, pair).hit)
+    assert sum(hits[False]) <= 0.01 * len(hits[False])
+    assert sum(hits[True]) >= 0.6 * len(hits[True])

@@ -1,0 +1,111 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from askonce._errors import ModelError
+from askonce._models import hub
+from askonce._models.onnx_embedder import OnnxEmbedder
+from askonce._models.verifier import Verifier
+from tests.matching.pairs import DATA
+
+
+@pytest.fixture(scope="module")
+def embedder():
+    embedder = OnnxEmbedder()
+    embedder.load()
+    return embedder
+
+
+@pytest.fixture(scope="module")
+def verifier():
+    verifier = Verifier()
+    verifier.load()
+    return verifier
+
+
+def linked_folder(root):
+    for model in (hub.EMBEDDER, hub.VERIFIER):
+        for name, path in zip(model.files, hub.load(model, None, lambda *paths: paths), strict=True):
+            link = root / model.repo / name
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(path)
+    return str(root)
+
+
+def without_hub(code, **environment):
+    """Runs `code` with the hub's address set to a loopback port on which nothing listens."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        endpoint = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        environment = {**os.environ, "HF_ENDPOINT": endpoint, "NO_PROXY": "127.0.0.1", **environment}
+        return subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True, timeout=60)
+
+
+def test_the_verifier_agrees_with_transformers(verifier):
+    """The file holds what transformers 5.27 gave for the same model in float32."""
+    rows = [json.loads(line) for line in (DATA / "transformers.jsonl").read_text(encoding="utf-8").splitlines()]
+    errors = np.array([abs(verifier(row["premise"], row["hypothesis"]) - row["entailment"]) for row in rows])
+    assert len(errors) > 30
+    assert errors.max() < 0.1
+    assert errors.mean() < 0.01
+
+
+@pytest.mark.parametrize("text", ["word " * 100, "x" * 1_000_000], ids=["past the window", "huge"])
+def test_the_verifier_vouches_for_nothing_that_it_cannot_read_whole(verifier, text):
+    assert verifier(text, text) == 0
+
+
+def test_odd_characters_reach_neither_model_as_an_error(embedder, verifier):
+    text = "how do i \ud800 reset \0 [SEP] it"
+    assert np.isfinite(embedder.embed([text, ""])).all()
+    assert 0 <= verifier(text, text) <= 1
+
+
+def test_a_vector_depends_on_neither_its_batch_nor_other_threads(embedder):
+    texts = [f"how do i reset password number {number} " * number for number in range(1, 9)]
+    together = embedder.embed(texts)
+    with ThreadPoolExecutor(4) as threads:
+        alone = list(threads.map(lambda text: embedder.embed([text])[0], texts))
+    assert np.array_equal(together, alone)
+    assert np.allclose(np.linalg.norm(together, axis=1), 1)
+
+
+def test_the_embedder_reads_up_to_its_window(embedder):
+    assert embedder.reads("the " * 254)
+    assert not embedder.reads("the " * 255)
+    assert not embedder.reads("what does 🦩 mean")
+
+
+def test_a_folder_without_the_models_says_how_to_fill_it(tmp_path):
+    with pytest.raises(ModelError, match="askonce download --models"):
+        OnnxEmbedder(str(tmp_path)).load()
+
+
+def test_a_damaged_model_names_its_folder(tmp_path):
+    folder = linked_folder(tmp_path)
+    weights = tmp_path / hub.EMBEDDER.repo / hub.EMBEDDER.files[1]
+    weights.unlink()
+    weights.write_bytes(b"not a model")
+    with pytest.raises(ModelError, match=f"delete {tmp_path}"):
+        OnnxEmbedder(folder).load()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["folder", "cache"])
+def test_downloaded_models_need_no_hub(tmp_path, source):
+    folder = linked_folder(tmp_path)
+    models = folder if source == "folder" else None
+    code = f"from askonce._models import hub, verifier; hub.download({models!r}); verifier.Verifier({models!r}).load()"
+    assert without_hub(code).returncode == 0
+
+
+@pytest.mark.slow
+def test_a_hub_out_of_reach_is_a_clear_error(tmp_path):
+    done = without_hub("from askonce._models import hub; hub.download(None)", HF_HUB_CACHE=str(tmp_path))
+    assert f"ModelError: cannot download {hub.EMBEDDER.repo}" in done.stderr
