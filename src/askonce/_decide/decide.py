@@ -74,8 +74,8 @@ def decide(
         return outcome("semantic", detail="learned", risk=risk)
     if _amid_crowd(evidence) and crowd_risk <= limit:
         return outcome("semantic", detail="crowd", risk=crowd_risk)
-    # Beside a rival, alike wording proves nothing: it is what the two have in common.
-    clear = evidence.margin >= _CLEAR_MARGIN
+    # Alike wording adds nothing where several answers have spoken, and proves nothing beside a rival.
+    clear = evidence.margin >= _CLEAR_MARGIN and len(supporters) < _CROWD
     vouched_risk = vouched_risk if clear else crowd_risk
     if vouched_risk > limit or evidence.margin < _FAINT_MARGIN:
         return outcome("risky", detail=unserved, risk=risk)

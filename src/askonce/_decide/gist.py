@@ -20,7 +20,7 @@ MAX_CLAIMS = 200
 _VERSION = 1
 _HEAD = struct.Struct("<B2sfHH")  # version, language, the vector's step, bytes of terms, bytes of marked claims
 _BODY = _HEAD.size + WIDTH
-_SLOT, _CLAIM = 4, 6  # bytes: a claim is a kind, a digest of what it is about, and a digest of what it says
+_SUBJECT, _CLAIM = 4, 6  # bytes: a claim is a kind, a digest of what it is about, and a digest of what it says
 
 
 class Kind(IntEnum):
@@ -91,26 +91,31 @@ def vectors(gists: Sequence[Gist]) -> NDArray[np.float32]:
     return rows
 
 
-def contradictions(one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> set[int]:
-    """The kinds of claim on which each answer says something that the other does not. Leaving a fact out is none.
+def contradictions(one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> set[bytes]:
+    """The subjects on which each answer says something that the other does not. Leaving a fact out is none.
 
     Where an answer in the crowd says both, they are two facts, such as 2 days by courier and 7 days by post.
     """
-    kinds = set()
+    subjects = set()
     for mine, theirs in ((one, other), (other, one)):
         claims = theirs.claims
         for made in mine.marked:
-            if (at := claims.find(made[:_SLOT])) < 0 or _says(claims, made):
+            if (at := claims.find(made[:_SUBJECT])) < 0 or _says(claims, made):
                 continue
             opposed = claims[at : at + _CLAIM]
             if not _says(mine.claims, opposed) and not any(made in g.claims and opposed in g.claims for g in crowd):
-                kinds.add(made[0])
-    return kinds
+                subjects.add(made[:_SUBJECT])
+    return subjects
+
+
+def shared_subjects(one: Gist, other: Gist) -> set[bytes]:
+    """Those on which the first has a number, name or denial, and the other says anything. All have a context."""
+    return {made[:_SUBJECT] for made in one.marked if any(made[1:_SUBJECT]) and made[:_SUBJECT] in other.claims}
 
 
 def _says(claims: bytes, made: bytes) -> bool:
     """A number or name also has a claim about nothing in particular, so it counts wherever it stands."""
-    return made in claims or (made[0] != Kind.NEGATION and made[:1] + bytes(_SLOT - 1) + made[_SLOT:] in claims)
+    return made in claims or (made[0] != Kind.NEGATION and made[:1] + bytes(_SUBJECT - 1) + made[_SUBJECT:] in claims)
 
 
 def pooled(gists: Sequence[Gist]) -> Gist:

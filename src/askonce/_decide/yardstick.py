@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from askonce._decide.gist import WIDTH, Gist, Kind, contradictions, vectors
+from askonce._decide.gist import WIDTH, Gist, contradictions, vectors
 from askonce._stores.records import Vector
 
 
@@ -15,7 +15,7 @@ class Yardstick:
     centre: Vector = field(default_factory=lambda: np.zeros(WIDTH, np.float32))  # what all answers have in common
     same: float = 0.72  # the typical product of two answers to one question
     bar: float = 0.65  # the share of that from which the judge lets a fresh answer agree
-    heeded: frozenset[int] = frozenset(Kind)  # the kinds of claim that the model keeps steady
+    unsteady: frozenset[bytes] = frozenset()  # subjects on which the model says something else each time
     stock: NDArray[np.float32] | None = None  # answers that are given whatever was asked
 
     @property
@@ -38,4 +38,4 @@ class Yardstick:
         return rows
 
     def contradicts(self, one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> bool:
-        return not self.heeded.isdisjoint(contradictions(one, other, crowd))
+        return not contradictions(one, other, crowd) <= self.unsteady

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from askonce._decide.gist import WIDTH, Kind
+from askonce._decide.gist import WIDTH
 from askonce._decide.yardstick import Yardstick
 from askonce._learn.judge import Comparison
 from askonce._stores.records import Vector
@@ -13,9 +13,12 @@ from askonce._stores.records import Vector
 _SCORES = np.linspace(0.25, 1, 76)  # below these, two answers differ whatever was asked
 _MEMORY = 400  # repeats, and distinct answers
 _DOUBT = 10  # distinct answers, below which their mean says more about them than about the scope
+_MOST_COMMON = 0.6  # the length of the centre
 _DEVIATIONS = 2.6
 _LOWEST, _HIGHEST = 0.5, 0.9
-_UNSTEADY = 0.2  # share of repeats on which a kind of claim differs, from which the model just varies it
+_UNSTEADY = 0.4  # share of repeats that differ on a subject, from which the model just varies it
+_BENEFIT = 6  # repeats that are taken to have agreed on each subject
+_MAX_SUBJECTS = 40
 _TAIL = 0.25
 _MOST_FALSE_ALARMS = 0.02
 _MAX_STOCK = 6
@@ -27,7 +30,7 @@ class Calibration:
     total: Vector = field(default_factory=lambda: np.zeros(WIDTH, np.float32))
     answers: float = 0.0
     repeats: NDArray[np.float64] = field(default_factory=lambda: np.zeros(len(_SCORES)))  # by score
-    varied: NDArray[np.float64] = field(default_factory=lambda: np.zeros(len(Kind)))
+    varied: dict[str, list[int]] = field(default_factory=dict)  # by subject: repeats that differed, and all
     stock: Vector = field(default_factory=lambda: np.zeros(0, np.float32))
 
     def add_answer(self, vector: Vector, copies: int) -> None:
@@ -40,9 +43,12 @@ class Calibration:
         """Two answers to what is very likely one question."""
         if comparison.score >= _SCORES[0]:
             self.repeats *= 1 - 1 / _MEMORY
-            self.varied *= 1 - 1 / _MEMORY
             self.repeats[np.abs(_SCORES - comparison.score).argmin()] += 1
-            self.varied[list(comparison.contradicted)] += 1
+            for subject, differed in comparison.details.items():
+                if differed or subject.hex() in self.varied:
+                    before = self.varied.pop(subject.hex(), [0, 0])
+                    self.varied[subject.hex()] = [before[0] + differed, before[1] + 1]
+            self.varied = dict(list(self.varied.items())[-_MAX_SUBJECTS:])
 
     def add_stock(self, vector: Vector) -> None:
         self.stock = np.append(self.stock, vector)[-_MAX_STOCK * WIDTH :]
@@ -58,10 +64,16 @@ class Calibration:
         seen = np.cumsum(self.repeats + _ASSUMED)
         low, same = _SCORES[np.searchsorted(seen, [0.16 * seen[-1], 0.5 * seen[-1]])]
         bar = np.clip(1 - _DEVIATIONS * (1 - low / same), _LOWEST, _HIGHEST)
+        # Where all answers are much alike, taking all of that away would leave nothing but their phrasing.
+        centre = self.total / np.float32(max(self.answers + _DOUBT, float(np.linalg.norm(self.total)) / _MOST_COMMON))
         return Yardstick(
-            centre=self.total / np.float32(self.answers + _DOUBT),
+            centre=centre,
             same=float(same),
             bar=float(bar),
-            heeded=frozenset(kind for kind in Kind if self.varied[kind] < _UNSTEADY * (seen[-1] + 50)),
+            unsteady=frozenset(
+                bytes.fromhex(subject)
+                for subject, (differed, compared) in self.varied.items()
+                if differed >= _UNSTEADY * (compared + _BENEFIT)
+            ),
             stock=self.stock.reshape(-1, WIDTH) if len(self.stock) else None,
         )

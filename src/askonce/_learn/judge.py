@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from askonce._decide.gist import Gist, contradictions, pooled, unpack
+from askonce._decide.gist import Gist, contradictions, pooled, shared_subjects, unpack
 from askonce._decide.yardstick import Yardstick
 from askonce._stores.records import Neighbour
 
@@ -13,7 +13,7 @@ Judge = Callable[[str, str, str], bool | None]
 
 class Comparison(NamedTuple):
     score: float
-    contradicted: set[int]  # the kinds of claim on which the fresh answer says what none of the stored ones does
+    details: dict[bytes, bool]  # for each subject that both sides speak of, whether they contradict each other
     agreed: bool
 
 
@@ -26,9 +26,10 @@ def compare(fresh: Gist, stored: Sequence[Gist], yardstick: Yardstick) -> Compar
     if not rows[1:].any():
         return None
     score = float(rows[1:].mean(axis=0) @ rows[0])
-    contradicted = contradictions(fresh, pooled(stored))
-    agreed = score >= yardstick.bar and yardstick.heeded.isdisjoint(contradicted)
-    return Comparison(score * yardstick.same, contradicted, agreed)
+    said = pooled(stored)
+    contradicted = contradictions(fresh, said)
+    details = {subject: subject in contradicted for subject in shared_subjects(fresh, said)}
+    return Comparison(score * yardstick.same, details, score >= yardstick.bar and contradicted <= yardstick.unsteady)
 
 
 def matching(answer: Gist, neighbours: Sequence[Neighbour], yardstick: Yardstick) -> list[Neighbour]:
