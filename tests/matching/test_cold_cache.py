@@ -25,7 +25,7 @@ def cache():
         ("How do I enable MFA?", "How can I turn on two-factor authentication?"),
         ("What is the capital of France?", "Which city is the capital of France?"),
         ("Can I pay with PayPal?", "Do you accept PayPal?"),
-        ("Does the hotel have a pool?", "Does the hotel have a swimming pool?"),
+        ("Does the hotel have a swimming pool?", "Is there a pool at the hotel?"),
         ("Is ibuprofen safe during pregnancy?", "can i take ibuprofen when pregnant"),
     ],
 )

@@ -141,7 +141,7 @@ IDLE = ACTIONS | frozenset(
 LIGHT = IDLE | frozenset(
     """thing person people command keyword function method operator statement syntax feature option policy process
     number value level item information detail still yet already now try during expect recommend common main specific
-    given existing current""".split()
+    given existing current material""".split()
 )
 """With these, words that more often than not add nothing: the git fetch command, the refund policy."""
 

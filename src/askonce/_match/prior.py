@@ -39,21 +39,21 @@ def vouch(
     """A reason and its detail; the reason "semantic" serves. `similarity` is None where its scale is unknown."""
     if similarity is not None and similarity < _SAME_WORDS.similarity:
         return "dissimilar", None
-    found = conflict(asked, stored) if guard else None
-    if found and found.kind != "detail":
+    if guard and (found := conflict(asked, stored)):
         return "guard", found.kind
     difference = compare(asked, stored)
+    readings = difference.asked.reading, difference.stored.reading
     bar = _bar(difference)
-    if not guard and bar is not _SAME_WORDS:
-        bar = _UNGUARDED
-    if bar is not _SAME_WORDS and not (difference.asked.reading.english and difference.stored.reading.english):
-        return "risky", "language"
-    careless = guard and (difference.typos or difference.asked.reading.respelt or difference.stored.reading.respelt)
+    if bar is not _SAME_WORDS:
+        if not all(reading.english for reading in readings):
+            return "risky", "language"
+        bar = bar if guard else _UNGUARDED
+    careless = guard and (difference.typos or any(reading.respelt for reading in readings))
     floor = (bar or _UNGUARDED).similarity - (_TYPO if careless and bar is not _CHANGED else 0)
     if similarity is not None and similarity < floor:
-        return ("guard", found.kind) if found else ("dissimilar", None)
+        return "dissimilar", None
     if bar is None or (bar.entailment and entails is None):
-        return ("guard", found.kind) if found else ("risky", "wording")
+        return "risky", "wording"
     if bar.entailment and entails is not None and not _entailed(difference, bar, entails):
         return "verifier", None
     return "semantic", None
