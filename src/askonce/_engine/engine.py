@@ -188,6 +188,7 @@ class Engine:
         attempt.miss("warm")
         drive(self._lookup.epoch(attempt))
         self.housekeeping.upkeep.request()
+        self._teaching.chore.request()
         return drive(self._saving.save(attempt, generate()))
 
     def bypassed(self, detail: str) -> None:

@@ -44,7 +44,11 @@ class Saving:
     def save(self, attempt: Attempt, answer: Answer) -> Flow[str | None]:
         """Returns why the answer was not stored, if it was not."""
         entry = make_entry(attempt.request, answer, self._settings, self._clock())
+        # An FAQ's answer is no fresh opinion, and neither is a second `save` of one miss.
+        teaches = not attempt.answered and attempt.reason != "warm"
         if isinstance(entry, str):
+            if teaches and entry == "non_answer":
+                self._teaching.declined(attempt)
             return entry
         epoch = attempt.epoch
         if epoch is None:
@@ -55,7 +59,7 @@ class Saving:
             unembedded = True
         else:
             unembedded = False
-        if not attempt.answered and attempt.reason != "warm":  # an FAQ's answer is no fresh opinion
+        if teaches:
             self._teaching.observe(attempt, entry)
         if attempt.reason == "shadow":
             return "shadow"  # a live cache would not have seen this answer

@@ -50,6 +50,10 @@ class Teaching:
             self._backlog.append((attempt, fresh))
             self.chore.request(hurry=True)
 
+    def declined(self, attempt: Attempt) -> None:
+        if attempt.decision is not None and self._models.learner is not None:
+            self._models.learner.declined(attempt.decision, attempt.request.scope)
+
     def feedback(self, reply_id: str, *, right: bool) -> None:
         entry_id, asked_id = split_reply_id(reply_id)
         if not right and entry_id == asked_id:
