@@ -55,6 +55,7 @@ def kill_at_random(rng, path, turn, older):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 @pytest.mark.usefixtures("small_graphs")
 def test_200_kills_lose_nothing_and_bring_nothing_back(tmp_path):
     rng, path, known, unchecked = random.Random(0), tmp_path / "cache.db", {}, {}
