@@ -1,10 +1,12 @@
 """What a lookup costs, as multiples of one bare call to the default embedder's model. Run it on a quiet machine.
 
-python benchmarks/latency.py DATA [--gptcache PYTHON]
+python -m benchmarks.latency DATA [--gptcache PYTHON]
 """
 
 import argparse
+import atexit
 import json
+import shutil
 import statistics
 import subprocess
 import sys
@@ -17,7 +19,10 @@ import numpy as np
 
 import askonce
 from askonce._models import hub
+from askonce._models.onnx_embedder import OnnxEmbedder
 from askonce._models.runtime import open_session, open_tokenizer
+
+MISSED = "A fresh answer."
 
 
 def bare_embedder():
@@ -40,17 +45,35 @@ def timed(function, *arguments, **keywords):
     return time.perf_counter() - started, result
 
 
-def lookups(warm, measured, path):
-    """Default settings but for the deadline. The screen turns some questions away, and those are not timed."""
+def gptcache(python, folder, rows):
+    """GPTCache over the same embedder and entries, from its own environment but in this process."""
+    code = "import sysconfig; print(sysconfig.get_path('purelib'))"
+    sys.path.append(subprocess.check_output([python, "-c", code], text=True).strip())
+    from benchmarks import gptcache_peer
+
+    embedder = OnnxEmbedder()
+    embedder.load()
+    peer = gptcache_peer.open_cache(folder, lambda text: embedder.embed([text])[0], 384, 0.85)
+    peer.import_data([row["question"] for row in rows], [row["answer"] for row in rows])
+    return lambda question: gptcache_peer.ask(peer, question, lambda _: MISSED)
+
+
+def lookups(warm, measured, folder, peer_python):
+    """Pairs of our time and a bare embed's, by outcome. What the screen turns away is not timed."""
     bare, times = bare_embedder(), defaultdict(list)
-    with askonce.Cache(path, deadline=30) as cache:
+    with askonce.Cache(Path(folder) / "cache.db", deadline=30) as cache:
         stored = [row for row in warm if cache.ask(row["question"], lambda _, row=row: row["answer"]).stored]
-        cache.stats()
+        peer = peer_python and gptcache(peer_python, folder, stored)
+        print(f"{cache.stats().entries:,} entries")
         for row, repeat in zip(measured, stored, strict=False):
             for question in (row["question"], repeat["question"]):
                 seconds, reply = timed(cache.lookup, question)
                 if reply.reason not in ("screen", "audit"):
                     times[reply.reason if reply.hit else "miss"].append((seconds, bare(question)))
+                if peer and reply.reason == "semantic":
+                    seconds, answer = timed(peer, question)
+                    if answer != MISSED:
+                        times["GPTCache"].append((seconds, bare(question)))
     return times
 
 
@@ -63,12 +86,14 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--warm", type=int, default=11_000, help="rows that fill the cache")
     parser.add_argument("--measured", type=int, default=2_000)
+    parser.add_argument("--gptcache", metavar="PYTHON", help="of an environment with gptcache and sqlalchemy")
     options = parser.parse_args()
     rows = [json.loads(line) for line in (options.data / "banking77.log.jsonl").open(encoding="utf-8")]
     warm, measured = rows[: options.warm], rows[options.warm :][: options.measured]
 
-    with tempfile.TemporaryDirectory() as folder:
-        times = lookups(warm, measured, Path(folder) / "cache.db")
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)  # after GPTCache's own exit handler has written there
+    times = lookups(warm, measured, folder, options.gptcache)
     for kind, pairs in sorted(times.items()):
         ours, bare = np.array(pairs).T
         p50, p99, unit = *np.percentile(ours, [50, 99]), np.median(bare)
