@@ -15,8 +15,7 @@ from askonce._match.prior import vouch
 from askonce._match.reading import read
 from askonce._stores.records import Neighbour
 
-CLOSE = 0.3  # of the distance between unrelated texts
-FAR = 0.6
+FAR = 0.6  # of the distance between unrelated texts
 _CROWD = 3  # supporters
 _CLEAR_MARGIN = 0.15
 _FAINT_MARGIN = -0.05
@@ -40,9 +39,27 @@ def decide(
     bearings: Bearings,
     entails: Entails | None,
 ) -> Decision:
-    if neighbours and bearings.multilingual and not policy.cross_language:
-        spoken = (language(question) or "").encode()
-        neighbours = [neighbour for neighbour in neighbours if unpack(neighbour.gist).language == spoken]
+    """Under a multilingual embedder, another language is tried only on request, and only after the asker's own."""
+    if not (neighbours and bearings.multilingual):
+        return _among(question, neighbours, policy, rule, bearings, entails)
+    by_language: dict[bytes, list[Neighbour]] = {}
+    for neighbour in neighbours:
+        by_language.setdefault(unpack(neighbour.gist).language, []).append(neighbour)
+    own = _among(question, by_language.pop((language(question) or "").encode(), []), policy, rule, bearings, entails)
+    if own.serves or not (policy.cross_language and by_language):
+        return own
+    foreign = _among(question, next(iter(by_language.values())), policy, rule, bearings, entails)
+    return foreign if foreign.serves or own.candidate is None else own
+
+
+def _among(
+    question: str,
+    neighbours: Sequence[Neighbour],
+    policy: Policy,
+    rule: Rule,
+    bearings: Bearings,
+    entails: Entails | None,
+) -> Decision:
     if not neighbours:
         return Decision("no_neighbour")
     if policy.threshold is not None:

@@ -11,10 +11,10 @@ from askonce._decide.yardstick import Yardstick
 
 Floats = NDArray[np.float64]
 
-PRESUMED_RISK = 0.004  # of a hit that the prior vouches for, until traffic says otherwise
+PRESUMED_RISK = 0.003  # of a hit that the prior vouches for, until traffic says otherwise
 RISK_LEVELS = np.geomspace(1e-4, 0.5, 64)
-_SPENT = 0.7  # of the budget; the rest is a margin for what the judge misses and the signals cannot foretell
-_RISKIEST = 5  # times the budget, for any one hit
+_SPENT = 0.65  # of the budget; the rest is a margin for what the judge misses and the signals cannot foretell
+_RISKIEST = 4  # times the budget, for any one hit
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,9 +31,10 @@ class Rule:
     def risks(self, signals: Sequence[float], presumed: float) -> tuple[float, float, float]:
         """The chance of a wrong hit by the record alone; amid a crowd; and if the prior vouches for it."""
         inputs = np.array([1, *signals, 0])
+        likeliest = -float(self.weights @ inputs)
         # The mean risk over all weights that the record leaves plausible, so a short record is a cautious one.
-        odds = float(inputs @ self.covariance @ inputs / 2 - self.weights @ inputs)
-        blended = self.experience * odds + (1 - self.experience) * math.log(presumed / (1 - presumed))
+        odds = likeliest + float(inputs @ self.covariance @ inputs) / 2
+        blended = self.experience * likeliest + (1 - self.experience) * math.log(presumed / (1 - presumed))
         vouched = blended - self.experience * max(float(self.weights[-1]), 0)
         return _chance(odds), _chance(min(odds, blended)), _chance(min(odds, vouched))
 

@@ -41,7 +41,7 @@ class Calibration:
 
     def add_repeat(self, comparison: Comparison) -> None:
         """Two answers to what is very likely one question."""
-        if comparison.score >= _SCORES[0]:
+        if comparison.score is not None and comparison.score >= _SCORES[0]:
             self.repeats *= 1 - 1 / _MEMORY
             self.repeats[np.abs(_SCORES - comparison.score).argmin()] += 1
             for subject, differed in comparison.details.items():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from askonce._decide.gist import Gist, contradictions, pooled, shared_subjects, unpack
+from askonce._decide.gist import MEANING, Gist, contradictions, pooled, shared_subjects, unpack
 from askonce._decide.yardstick import Yardstick
 from askonce._stores.records import Neighbour
 
@@ -12,7 +12,7 @@ Judge = Callable[[str, str, str], bool | None]
 
 
 class Comparison(NamedTuple):
-    score: float
+    score: float | None  # None between languages, where it is on another scale
     details: dict[bytes, bool]  # for each subject that both sides speak of, whether they contradict each other
     agreed: bool
 
@@ -25,6 +25,10 @@ def compare(fresh: Gist, stored: Sequence[Gist], yardstick: Yardstick) -> Compar
     rows = yardstick.place([fresh, *stored])
     if not rows[1:].any():
         return None
+    if fresh.language != stored[0].language:
+        rows[:, MEANING:] = 0  # a translation shares no words
+        score = 2 * float(rows[1:].mean(axis=0) @ rows[0])
+        return Comparison(None, {}, score >= yardstick.sure)
     score = float(rows[1:].mean(axis=0) @ rows[0])
     said = pooled(stored)
     contradicted = contradictions(fresh, said)

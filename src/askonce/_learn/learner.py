@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from askonce._decide.decide import CLOSE, FAR, Bearings, decide
+from askonce._decide.decide import FAR, Bearings, decide
 from askonce._decide.gist import Gist, unpack, vectors
 from askonce._decide.outcome import NEIGHBOURS, Decision, Entails, Policy
 from askonce._learn.audits import Sampler, WrongRate
@@ -25,6 +25,7 @@ from askonce._stores.records import Embedding, Entry, Neighbour
 __all__ = ["Judge", "Learner", "Lesson", "Observation", "WrongRate"]
 
 _REPEAT = 0.15  # the distance within which two questions are very likely one
+_CLOSE = 0.25  # and within which the prior might have taken them for one
 _NARROW = 0.2  # the spread until it has been measured: a small one makes every neighbour look far
 _MAX_OUTDATED = 200
 
@@ -117,7 +118,7 @@ class Learner:
         if self._is_repeat(decision):
             self._change(scope, lambda record: record.answering.add(True))
         if decision.signals is not None and decision.detail != "changed":
-            self._pending.labels.append((scope, Label(inputs(decision.signals), agreed, distance <= CLOSE)))
+            self._pending.labels.append((scope, Label(inputs(decision.signals), agreed, distance <= _CLOSE)))
         if seen.served is not None:
             presumed = decision.detail != "learned" and decision.signals is not None
             self._change(scope, lambda record: record.add_audit(agreed, seen.policy.max_wrong))
