@@ -26,6 +26,7 @@ def kinds(client):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 def test_a_tenant_with_20_entries_among_100_000_finds_them_all(opened):
     with redis_server() as server:
         store = opened(f"{server.url}?timeout=60")
