@@ -210,8 +210,8 @@ def load(server, bodies, seconds, folder):
     (folder / "bodies").write_text("\n".join(bodies))
     (folder / "script.lua").write_text(SCRIPT)
     headers = [word for name, value in HEADERS.items() for word in ("-H", f"{name}: {value}")]
-    command = ["wrk", "-t1", f"-c{server.connections}", f"-d{seconds}s", "--timeout", "60s", "-s", "script.lua", *headers]
-    command += [f"http://127.0.0.1:{server.port}{PATH}", "--", "bodies", str(next(serials))]
+    command = ["wrk", "-t1", f"-c{server.connections}", f"-d{seconds}s", "--timeout", "60s", "-s", "script.lua"]
+    command += [*headers, f"http://127.0.0.1:{server.port}{PATH}", "--", "bodies", str(next(serials))]
     cpu, calls = server.cpu_seconds(), upstream_calls.value
     report = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
     server.rest()
