@@ -70,7 +70,7 @@ class Remembered(OnnxEmbedder):
 
 
 class Kept:
-    """Finished runs and embeddings, so that a stopped benchmark goes on where it was. Empty it when the code changes."""
+    """Finished runs and embeddings, so that a stopped benchmark can go on. Empty the folder when the code changes."""
 
     def __init__(self, folder):
         folder.mkdir(parents=True, exist_ok=True)

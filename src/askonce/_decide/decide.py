@@ -81,20 +81,21 @@ def _among(
     if rule.doubted and any(supporter.id in rule.doubted for supporter in supporters):
         return outcome("risky", detail="changed", risk=risk)
 
-    limit = rule.limit(policy.max_wrong)
     # One stored answer cannot show which differences matter, however good the scope's record is.
     backed = len(supporters) > 1
     unserved = None if backed else "unsupported"
-    if backed and risk <= limit:
+    if backed and risk <= rule.limit(policy.max_wrong):
         if policy.guard and evidence.strange == 1 and (found := hidden_objection(question, questions, crowd)):
             return outcome("guard", detail=found.kind, risk=risk)
         return outcome("semantic", detail="learned", risk=risk)
-    if _amid_crowd(evidence) and crowd_risk <= limit:
+    # A presumption is no measurement, so it neither earns nor spends what safer hits leave of the budget.
+    allowance = rule.allowance(policy.max_wrong)
+    if _amid_crowd(evidence) and crowd_risk <= allowance:
         return outcome("semantic", detail="crowd", risk=crowd_risk)
     # Alike wording adds nothing where several answers have spoken, and proves nothing beside a rival.
     clear = evidence.margin >= _CLEAR_MARGIN and len(supporters) < _CROWD
     vouched_risk = vouched_risk if clear else crowd_risk
-    if vouched_risk > limit or evidence.margin < _FAINT_MARGIN:
+    if vouched_risk > allowance or evidence.margin < _FAINT_MARGIN:
         return outcome("risky", detail=unserved, risk=risk)
     similarity = candidate.similarity if bearings.default else None
     reason, _ = vouch(question, candidate.question, similarity, entails, policy.guard)

@@ -38,10 +38,14 @@ class Rule:
         vouched = blended - self.experience * max(float(self.weights[-1]), 0)
         return _chance(odds), _chance(min(odds, blended)), _chance(min(odds, vouched))
 
+    def allowance(self, budget: float) -> float:
+        """The mean risk that a budget allows."""
+        return _SPENT * self.strictness * budget
+
     def limit(self, budget: float) -> float:
         """The highest risk to serve, so that the mean risk of all that is served fits the budget."""
         if (limit := self._limits.get(budget)) is None:
-            allowed = _SPENT * self.strictness * budget
+            allowed = self.allowance(budget)
             overspent = np.cumsum(self.demand * (RISK_LEVELS - allowed))
             affordable = RISK_LEVELS[(overspent < 0) & (_RISKIEST * self.strictness * budget >= RISK_LEVELS)]
             limit = float(affordable.max(initial=allowed))

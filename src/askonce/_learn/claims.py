@@ -34,7 +34,7 @@ def claims(sentences: Sequence[str]) -> tuple[list[bytes], list[bytes]]:
     """The numbers, names and denials; and then what is affirmed. Each is tied to the words around it."""
     read = [list(_words(sentence)) for sentence in sentences]
     short = sum(map(len, read)) <= _SHORT
-    marked, affirmed = [], []
+    marked, affirmed = list[bytes](), list[bytes]()
     if sentences and (verdict := _VERDICT.match(sentences[0])):
         marked.append(claim(Kind.NEGATION, "", str(verdict[1].lower() in ("yes", "true"))))
     for words in read:

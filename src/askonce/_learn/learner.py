@@ -25,9 +25,10 @@ from askonce._stores.records import Embedding, Entry, Neighbour
 __all__ = ["Judge", "Learner", "Lesson", "Observation", "WrongRate"]
 
 _REPEAT = 0.15  # the distance within which two questions are very likely one
-_CLOSE = 0.25  # and within which the prior might have taken them for one
+_CLOSE = 0.3  # and within which the prior might have taken them for one
 _NARROW = 0.2  # the spread until it has been measured: a small one makes every neighbour look far
 _MAX_OUTDATED = 200
+_BY_RISK = (("semantic", "learned"), ("risky", None))  # the outcomes that the size of the budget decides between
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ class Lesson:
 
 
 class Learner:
-    """`decide`, `note`, `audits`, `gist` and `declined` are for any thread, and never touch the store. The rest take turns."""
+    """Any thread may call `decide`, `note`, `audits`, `gist` and `declined`. The rest use the store, and take turns."""
 
     def __init__(self, store: Store, embedder: Embedder, judge: Judge | None, clock: Callable[[], float]) -> None:
         self._store, self._embedder, self._judge, self._clock = store, embedder, judge, clock
@@ -72,7 +73,7 @@ class Learner:
 
     def note(self, decision: Decision, scope: str) -> None:
         """Count a request that a large enough budget would have served."""
-        if decision.risk is not None and (decision.serves or (decision.reason, decision.detail) == ("risky", None)):
+        if decision.risk is not None and (decision.reason, decision.detail) in _BY_RISK:
             self._pending.risks.append((scope, decision.risk))
 
     def audits(self, decision: Decision | None) -> bool:

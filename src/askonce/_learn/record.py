@@ -14,7 +14,7 @@ from askonce._learn.regression import Regression
 
 _DEMAND_MEMORY = 1_000  # requests
 _AUDIT_MEMORY = 2_000  # labels; audits fade by these, since a scope that serves nothing has no audits
-_OVERRULING = 8  # wrong answers from close neighbours, by which the scope's record outweighs the prior
+_OVERRULING = 5  # wrong answers from close neighbours, by which the scope's record outweighs the prior
 _MAX_DOUBTS, _DOUBTED = 32, 8  # and how many of the nearest entries each names
 _FEWEST_WRONG = 5
 
