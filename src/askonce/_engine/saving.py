@@ -19,6 +19,7 @@ from askonce._stores.interface import Store
 from askonce._stores.records import Embedding, Entry
 
 MAX_SAVES = 256  # at once; more are not stored
+MAX_LOCAL_EMBEDS = 32  # more would starve lookups of the processor, so they get their vectors later
 MIN_WRITE_SECONDS = 2  # a commit may queue behind other writers, and the model call is already paid for
 
 
@@ -35,7 +36,8 @@ class Saving:
     ) -> None:
         self._store, self._settings, self._models = store, settings, models
         self._teaching, self._backfill, self._faults, self._clock = teaching, backfill, faults, clock
-        self._embedders, self._writers = Workers(MAX_SAVES), Workers(MAX_SAVES)
+        self._embedders = Workers(MAX_LOCAL_EMBEDS if models.embedder.local else MAX_SAVES)
+        self._writers = Workers(MAX_SAVES)
 
     def reset(self) -> None:
         self._embedders.reset()
