@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askonce._errors import ModelError
-from askonce._match.language import is_english
+from askonce._match import language
 from askonce._models import hub
 from askonce._models.runtime import open_session, open_tokenizer
 
@@ -51,10 +51,11 @@ class OnnxEmbedder:
         self._network: _Network | None = None
 
     def load(self) -> None:
+        language.load(self.multilingual)
         self._network = hub.load(hub.EMBEDDER, self._models, _Network)
 
     def reads(self, text: str) -> bool:
-        if len(text) > _MAX_CHARS or not is_english(text):
+        if len(text) > _MAX_CHARS or not language.is_english(text):
             return False
         ids = self._loaded().tokens(text)
         return 2 < len(ids) <= _WINDOW and _UNKNOWN not in ids
