@@ -131,6 +131,47 @@ def test_memoize_scopes_by_function_and_arguments(real, model):
     assert (cache.invalidate(tenant="acme"), cache.invalidate(tag="help")) == (1, 3)
 
 
+class Customer:
+    def __init__(self, name):
+        self.name = name
+
+
+@pytest.mark.parametrize(
+    "hold", [lambda name: {"name": name}, Customer, lambda name: {name}, lambda name: lambda: name]
+)
+def test_memoize_keeps_closures_over_anything_apart(plain, model, hold):
+    cache = plain()
+
+    def make(held):
+        return cache.memoize(lambda question: held and model(question))
+
+    answers = [make(hold(f"customer {number}"))(RESET) for number in range(20)]  # each dies, and frees its address
+    assert len(set(answers)) == 20
+    bot = make(hold("acme"))
+    assert bot(RESET) == bot(RESET)
+
+
+def test_memoize_tells_lambdas_apart_and_knows_an_equal_closure_again(plain, model):
+    cache, made = plain(), lambda held: cache.memoize(lambda question: held and model(question))
+    assert made({"name": "acme"})(RESET) == made({"name": "acme"})(RESET)
+    assert cache.memoize(lambda question: question.upper())(RESET) != cache.memoize(lambda q: q.lower())(RESET)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"password": "Tr0ub4dor&3"},
+        {"login": {"api_key": "9f8e7d6c5b4a39281706f5e4d3c2b1a0"}},
+        [{"dateOfBirth": "1961-03-04"}],
+        {"account_number": 12345678},
+    ],
+)
+def test_the_screen_reads_a_json_answer_with_its_keys(plain, value):
+    cache = plain(screen=True)
+    assert cache.ask(RESET, lambda _: value).not_stored == "screen"
+    assert cache.ask(RESET, lambda _: [{"id": "doc-7", "title": "Passwords", "score": 0.8731204}]).stored
+
+
 def test_memoize_works_bare_and_refuses_a_method(plain, model):
     cache = plain()
     shout = cache.memoize(lambda question: model(question).upper())

@@ -28,6 +28,7 @@ def test_a_warmed_faq_hits_in_its_scope_only(run, write):
     assert run("warm", write("faq.csv", FAQ), *scope, "--json")["stored"] == 3
     assert lookup("How can I reset my password?", tenant="acme", context={"model": "m"}).answer == RESET
     assert not lookup("How can I reset my password?", tenant="acme").hit
+    assert "give it once" in run("invalidate", "--tag", "login", "--tag", "other", status=2)
     assert run("invalidate", "--tag", "login", "--json") == {"deleted": 2}
 
 
@@ -56,7 +57,7 @@ def test_resumes_without_calling_the_model_again(run, write, folder, monkeypatch
 
 def test_what_cannot_be_stored_is_named_by_line(run, write):
     rows = [*FAQ, {"question": "Where is my order?", "answer": "In Leeds."}]
-    assert "line 4: not stored (screen" in run("warm", write("faq.csv", rows), status=1)
+    assert "line 4, wording 1: not stored (screen" in run("warm", write("faq.csv", rows), status=1)
     assert lookup(FAQ[1]["question"]).hit
 
 

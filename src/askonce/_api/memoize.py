@@ -1,14 +1,19 @@
 """Reads a memoized function's calls as a question and its scope."""
 
 import inspect
+import json
+import secrets
+import weakref
 from collections.abc import Callable
-from contextlib import suppress
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from askonce._api.base import Options
 from askonce._errors import ConfigError
+from askonce._request.scope import digest
 
 _LABELS = ("tenant", "user", "role", "source_version")
+_tokens: dict[int, str] = {}
 
 
 class Calls:
@@ -33,13 +38,44 @@ class Calls:
         return question, options | {"context": context}
 
 
-def _identity(function: Callable[..., Any]) -> list[Any]:
-    """Tells apart functions of one name: an edited prompt, or closures made by one factory."""
-    function = inspect.unwrap(function)
-    if not inspect.isfunction(function):
+def _identity(function: Callable[..., Any]) -> str:
+    """Tells apart functions of one name: an edited prompt, or closures that one factory made for two customers."""
+    if not inspect.isfunction(inspect.unwrap(function)):
         raise ConfigError(f"memoize needs a plain function, not {type(function).__name__}; call ask instead")
-    values = list(function.__code__.co_consts)
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # not assigned yet
-            values.append(cell.cell_contents)
-    return [function.__module__, function.__qualname__, [v for v in values if isinstance(v, str | int | float)]]
+    seen: set[int] = set()
+
+    def describe(value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return [value.co_qualname, value.co_code.hex(), value.co_names, value.co_consts]
+        if isinstance(value, FunctionType) and id(value) not in seen:
+            seen.add(id(value))
+            captured = [_contents(cell) for cell in value.__closure__ or ()]
+            return [value.__module__, value.__code__, captured, value is function or value.__defaults__]
+        if isinstance(value, FunctionType | ModuleType):
+            return value.__name__
+        if isinstance(value, frozenset):
+            return sorted(map(repr, value))
+        return repr(value) if value is ... or isinstance(value, bytes | complex) else _token(value)
+
+    try:
+        return digest(json.dumps(function, default=describe))
+    except (TypeError, ValueError, RecursionError):  # odd keys, or a cycle
+        return _token(function)
+
+
+def _contents(cell: CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:  # not assigned yet
+        return cell
+
+
+def _token(value: object) -> str:
+    """Stands for an object that cannot be read, for as long as it lives. Its address alone would be reused."""
+    token = secrets.token_hex(16)
+    if id(value) not in _tokens:
+        try:
+            weakref.finalize(value, _tokens.pop, id(value), None)
+        except TypeError:
+            return token
+    return _tokens.setdefault(id(value), token)

@@ -18,7 +18,8 @@ MEANINGS = {
     "exact": "this very question is stored",
     "semantic": "a stored question means the same",
     "screen": "such a question is neither served nor stored",
-    "no_neighbour": "nothing is stored in this scope. Is it your program's? See --context, --tenant and --request",
+    "no_neighbour": "nothing is stored in this scope. Give your program's --context and --tenant, or a sample"
+    " --request with the proxy's upstream (--openai) and key",
     "dissimilar": "no stored question is near enough",
     "guard": "the nearest question differs in something that can change the answer",
     "verifier": "the questions do not entail each other, and stored answers do not yet support the match",

@@ -5,12 +5,19 @@ from askonce._cli.options import json_option, store_options
 from askonce._cli.terminal import echo_json
 
 
+def _once(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Otherwise the last one would win, and the others' entries would silently stay."""
+    if len(values) > 1:
+        raise click.BadParameter("give it once, and run the command again for each further one")
+    return values[0] if values else None
+
+
 @click.command("invalidate")
-@click.option("--tag", help="Entries with this tag.")
-@click.option("--source-version", help="Entries made from this version of your content.")
-@click.option("--tenant", help="This tenant's entries.")
-@click.option("--user", help="This user's entries.")
-@click.option("--id", help="The entry that a reply's id names.")
+@click.option("--tag", multiple=True, callback=_once, help="Entries with this tag.")
+@click.option("--source-version", multiple=True, callback=_once, help="Entries made from this version of your content.")
+@click.option("--tenant", multiple=True, callback=_once, help="This tenant's entries.")
+@click.option("--user", multiple=True, callback=_once, help="This user's entries.")
+@click.option("--id", multiple=True, callback=_once, help="The entry that a reply's id names.")
 @click.option("--all", "everything", is_flag=True, help="Every entry of the namespace.")
 @store_options
 @json_option

@@ -85,6 +85,6 @@ def _echo(result: "Warmed", ttl: float | None) -> None:
         f"model calls {result.model_calls:,}."
     )
     for each in result.not_stored:
-        click.echo(f"  line {each.line}: not stored ({each.reason})")
+        click.echo(f"  line {each.line}, wording {each.wording}: not stored ({each.reason})")
     if result.stored and ttl == SETTINGS["ttl"].default:
         click.echo(f"Unless a row or a tag says otherwise, they expire in {duration(ttl)}; --ttl changes that.")

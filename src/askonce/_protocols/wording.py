@@ -20,7 +20,9 @@ _TASK = re.compile(
             (?!(?:\s(?!and\b)\w+){0,4}\s(?:your|the)\s(?:answer|response|repl))
           | (?:rewrite|rephrase|reword|paraphrase|repeat|echo|correct|edit|polish|convert|extract|count)s?
             \s(?:[\w'’-]+\s){0,5}(?:text|message|input|sentence|question|query|word|whatever|everything)s?\b
-          | (?:fix|correct|check|improve)(?:e?s)?\s(?:[\w'’]+\s){0,3}(?:grammar|spelling|punctuation|typos)\b )
+          | (?:fix|correct|check|improve)(?:e?s)?\s(?:[\w'’]+\s){0,3}(?:grammar|spelling|punctuation|typos)\b
+          | make\s(?:it|this|that|the\s\w+|their\s\w+)\s(?:sound|read|more\s(?:polite|formal|casual|professional))\b )
+      | \b(?:the\ssame\s(?:sentence|text|message|question)|(?:say|put)\s(?:it|this))\s(?:back\s)?in(?:to)?\s
       | \b(?:you\sare|you['’]re|act\sas)\san?\s(?:[\w-]+\s){0,5}
         (?:translator|translation|proofreader|copy.?editor|(?:grammar|spell(?:ing)?).?checker)\b""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -12,6 +13,8 @@ from askonce._request.scope import Request, model_label
 from askonce._screen import non_answer, screen_answer
 from askonce._settings import Settings, check_seconds
 from askonce._stores.records import Entry
+
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
 def make_entry(request: Request, answer: Answer, settings: Settings, now: float) -> Entry | str:
@@ -35,7 +38,7 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float)
     text = prose(answer)
     if non_answer(text) and not (answer.exact_only and not text.strip()):  # a tool call need not say anything
         return "non_answer"
-    if settings.screen and any(screen_answer(part, query.question) for part in (text, answer.aside) if part):
+    if settings.screen and any(screen_answer(part, query.question) for part in _screened(answer, text) if part):
         return "screen"
     input_tokens, output_tokens = token_counts(answer.usage)
     return Entry(
@@ -68,7 +71,7 @@ def stored_answer(entry: Entry) -> Answer:
 
 
 def prose(answer: Answer) -> str:
-    return "\n".join(_leaves(answer.value)) if answer.text is None else answer.text
+    return "\n".join(leaf for _, leaf in _leaves(answer.value)) if answer.text is None else answer.text
 
 
 def token_counts(usage: object) -> tuple[int, int]:
@@ -86,16 +89,23 @@ def _encode(value: Any) -> str:
     return UNSTORABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", body)
 
 
-def _leaves(value: Any) -> Iterator[str]:
-    stack = [value]
+def _screened(answer: Answer, text: str) -> tuple[str, ...]:
+    """A field's name can be all that marks its value as private, and can itself be an address."""
+    leaves = _leaves(answer.value) if answer.text is None else ()
+    return text, answer.aside, "\n".join(f"{_WORD_BREAK.sub(' ', key)}: {leaf}" for key, leaf in leaves if key)
+
+
+def _leaves(value: Any) -> Iterator[tuple[str, str]]:
+    """Each string and number, with the nearest key above it."""
+    stack = [("", value)]
     while stack:
-        item = stack.pop()
+        key, item = stack.pop()
         if isinstance(item, dict):
-            stack.extend(reversed(item.values()))
+            stack.extend(reversed(item.items()))
         elif isinstance(item, list):
-            stack.extend(reversed(item))
+            stack.extend((key, each) for each in reversed(item))
         elif item is not None:
-            yield str(item)
+            yield key, str(item)
 
 
 def _tokens(usage: object, *names: str) -> int:

@@ -1,5 +1,6 @@
 """Preloads an FAQ. Each wording is committed by itself, so a second run goes on where the first stopped."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,6 +20,7 @@ Generate = Callable[[str, Labels], Answer | str]
 @dataclass(frozen=True, slots=True)
 class Refused:
     line: int
+    wording: int  # its place on that line, from 1; the text itself may hold a secret
     reason: str
 
 
@@ -52,7 +54,10 @@ class Warming:
                 answer = self._generate(question, topic.labels)
             return self._scope.served(answer, question, topic.labels) if isinstance(answer, Answer) else _NONE
 
+        places = Counter[int]()
         for wording in topic.wordings:
+            places[wording.line] += 1
+            refused = partial(Refused, wording.line, places[wording.line])
             attempt = self._find(topic, wording)
             if isinstance(answer, Answer) and self._is_current(attempt, answer):
                 self._result.already_stored += 1
@@ -62,9 +67,9 @@ class Warming:
             if reason is None:
                 self._result.stored += 1
             elif kept_out := attempt.request.kept_out:
-                self._result.not_stored.append(Refused(wording.line, ": ".join(kept_out)))
+                self._result.not_stored.append(refused(": ".join(kept_out)))
             else:
-                self._result.not_stored.append(Refused(wording.line, answer if isinstance(answer, str) else reason))
+                self._result.not_stored.append(refused(answer if isinstance(answer, str) else reason))
 
     def _known_answer(self, topic: Topic) -> Answer | str | None:
         """The file's, or else the one that an earlier run got from the model."""
