@@ -72,6 +72,8 @@ def test_a_wording_that_the_provider_screens_or_measures_stands_for_itself_alone
 def test_text_that_is_material_gets_exact_hits_only(path):
     material = [
         "Translate to French.",
+        "Reply with the same sentence in Spanish.",
+        "Make it sound more polite.",
         "You are a professional English-German translator.",
         "Your job is to rewrite the user's message in a formal tone.",
         "Given the chat, rephrase the follow-up question as a standalone one.",

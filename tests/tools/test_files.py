@@ -152,3 +152,9 @@ def test_a_json_list_and_a_gzipped_file(saved, folder):
     (folder / "log.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
     listed = saved("[\n" + lines.replace("}\n{", "},\n{") + "]")
     assert log_of(listed) == log_of(Source(folder / "log.jsonl.gz")) == log_of(saved("question,answer\nq,a\nr,b", "c"))
+
+
+def test_names_that_differ_only_in_case_stay_apart_with_a_warning(saved, caplog):
+    log = read_log(saved("question,answer,tenant\nq,a,acme\nq,a,globex\nq,a,ACME\n"))
+    assert [each.query.tenant for each in log.exchanges] == ["acme", "globex", "ACME"]
+    assert "tenant is 'acme' on line 2 and 'ACME' on line 4" in caplog.text

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import logging
 import re
 import unicodedata
 import zlib
@@ -21,6 +22,7 @@ T = TypeVar("T")
 MAX_CHARACTERS = 1_000_000_000
 TITLE_LINES = 50  # how far down the header may be
 SEPARATORS = ",;\t|"
+NAMES = ("tenant", "user", "role", "source_version", "model", "group", "tags")  # columns that must match exactly
 
 _SPACE = re.compile(r"\s*")
 _AFTER_QUOTE = re.compile(r'(?<!")((?:"")*+") +$')  # an odd run of quotes closes a cell
@@ -63,8 +65,9 @@ class Source:
     """Told of each bad row, which is then left out. Without it, the first bad row is an error."""
 
     def read(self, columns: Columns, parse: Callable[[Row], T]) -> list[T]:
-        parsed = []
+        parsed, spellings = [], _Spellings(self.path)
         for row in self._rows(columns):
+            spellings.check(row)
             with self.blamed(row.line):
                 if row.fault is not None:
                     raise InputError(row.fault)
@@ -104,6 +107,24 @@ class Source:
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"{self.path} has over {MAX_CHARACTERS:,} characters: use a part of it")
         return text
+
+
+class _Spellings:
+    """Points out names that may be one name typed twice. Only their owner can tell, so they stay apart."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._columns = path, set(NAMES)
+        self._first: dict[tuple[str, str], tuple[str, int]] = {}
+
+    def check(self, row: Row) -> None:
+        for column in self._columns & row.values.keys():
+            value = str(row.values[column])
+            loose = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+            first, line = self._first.setdefault((column, loose), (value, row.line))
+            if unicodedata.normalize("NFC", first) != unicodedata.normalize("NFC", value):
+                self._columns.remove(column)
+                message = "%s: %s is %.40r on line %d and %.40r on line %d, and these count as two"
+                logging.getLogger("askonce").warning(message, self._path, column, first, line, value, row.line)
 
 
 @lru_cache(maxsize=1024)
