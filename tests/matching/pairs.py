@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import uuid
 from pathlib import Path
 
 DATA = Path(__file__).parent / "data"
@@ -84,6 +85,6 @@ def careless(pairs, seed=0):
 
 def outcome(cache, pair):
     """The reply to the second question, in a scope that holds only the first."""
-    context = [pair["a"], pair["b"]]
+    context = uuid.uuid4().hex
     cache.save(cache.lookup(pair["a"], context=context), "The answer to the first question.")
     return cache.lookup(pair["b"], context=context)
