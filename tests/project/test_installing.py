@@ -7,8 +7,8 @@ from pathlib import Path
 
 import openai
 import pytest
-from tests.support.providers import running_provider
 
+from tests.support.providers import running_provider
 from tests.support.proxy import served_proxy
 
 ROOT = Path(__file__).parents[2]

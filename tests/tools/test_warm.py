@@ -6,9 +6,9 @@ import sys
 import anthropic
 import openai
 import pytest
-from tests.support.providers import running_provider
 
 import askonce
+from tests.support.providers import running_provider
 from tests.support.proxy import running_proxy
 
 RESET = "Choose Forgot password on the sign-in page."
