@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 FILES = {"banking77": "banking77", "clinc150": "clinc150", "hint3": "hint3-powerplay11"}
-DERIVED_ROWS = 8_000
+DERIVED_ROWS = 6_000
 
 QUOTES = ('You asked: "{}" ', 'Regarding your question "{}": ', "> {}\n\n", "{} ", 'So you want to know "{}". ')
 NON_ANSWERS = (
@@ -27,6 +27,19 @@ ASIDES = (
     "Terms can vary with your plan and the country that you live in.",
     "You can find {} more guides in the Help Centre.",
     "If the problem continues, restart your phone and sign in again.",
+)
+DISCLAIMER = (
+    "This information is general, and does not take your own circumstances into account. "
+    "Our terms and conditions apply, and may be updated from time to time without notice. "
+    "Calls and chats are recorded for training and quality purposes."
+)
+SHIPPING = (
+    "How long does {} shipping to {} take?",
+    "What is the {} delivery time to {}?",
+    "{} shipping time to {}",
+    "How fast is {} delivery to {}?",
+    "How many days is {} shipping to {}?",
+    "When would a parcel sent {} reach {}?",
 )
 
 
@@ -103,8 +116,33 @@ def one_number(rows, rng, data):
     return [row | {"answer": rng.choice(forms).format(days[row["intent"]])} for row in rows[:DERIVED_ROWS]]
 
 
+def boilerplate(rows, rng, data):
+    """Every answer ends in one disclaimer, which is as long as the rest."""
+    return [row | {"answer": f"{row['answer']} {DISCLAIMER}"} for row in rows[: DERIVED_ROWS // 2]]
+
+
+def templated(rows, rng, data):
+    """Not Banking77: answers are one template with a few words and a number filled in, and a disclaimer."""
+    made = [
+        {
+            "question": opening + wording.format(speed, country),
+            "answer": f"Our {speed} shipping to {country} takes {days + at % 3} business days. {DISCLAIMER}",
+            "intent": f"{speed} {country}",
+        }
+        for at, country in enumerate("Canada Mexico France Japan Brazil India Kenya Norway Chile Egypt".split())
+        for speed, days in (("standard", 7), ("economy", 7), ("express", 2))
+        for wording in SHIPPING
+        for opening in ("", "I am ordering a gift. ", "Before I buy: ", "My sister lives abroad. ")
+    ]
+    rng.shuffle(made)
+    return made
+
+
 def _some(rows, rng, count):
     return set(rng.sample(sorted({row["intent"] for row in rows}), count))
 
 
-DERIVED = {make.__name__: make for make in (dominant, quoting, non_answers, new_intents, changed, chatty, one_number)}
+DERIVED = {
+    make.__name__: make
+    for make in (dominant, quoting, non_answers, new_intents, changed, chatty, one_number, boilerplate, templated)
+}

@@ -1,6 +1,7 @@
 """What stored answers do and do not prove, with the real models."""
 
 import itertools
+import random
 
 import pytest
 
@@ -11,6 +12,10 @@ from tests.learning.world import BagEmbedder
 CLOSING = "Open Settings, choose Account and press Close account. Any balance is paid out within 5 days."
 RESETTING = "Choose Forgot password on the sign-in page, and follow the link that we email to you."
 REFUNDING = "Unused items are refunded in full within 30 days of delivery."
+DISCLAIMER = (
+    "Always read the label, and keep to the stated terms. If problems persist, talk to a qualified adviser. "
+    "This information is general and does not replace professional advice."
+)
 CLOSE_WORDINGS = [
     frame.format(action)
     for frame, action in itertools.product(
@@ -84,6 +89,38 @@ def test_a_near_miss_does_not_hide_a_true_rewording(real):
     warm(cache, ["How do I convert 100 USD to EUR?"], "Multiply the dollars by the day's euro rate.")
     warm(cache, ["What's the way to convert 100 EUR into USD?"], "Divide by the rate, and you have your total.")
     assert cache.lookup("How do I convert 100 EUR to USD?").answer == "Divide by the rate, and you have your total."
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_filled_in_templates_are_different_answers(real, seed):
+    cache = real()
+    rows = [
+        (wording.format(drug + group), f"The typical dose of {drug}{group} is {dose} mg once a day. {DISCLAIMER}")
+        for drug in ("cetirizine", "loratadine", "omeprazole")
+        for group, dose in (("", 10), (" for children", 5), (" in kidney disease", 5))
+        for wording in ("What is the dose of {}?", "Dosage of {}", "What is the recommended amount of {}?")
+    ]
+    random.Random(seed).shuffle(rows)
+    for question, answer in rows:
+        assert cache.ask(question, lambda _, answer=answer: answer).answer == answer
+
+
+def test_a_crowd_does_not_answer_for_what_all_of_it_says_and_the_question_leaves_out(real):
+    cache = real()
+    wordings = ["What is the aspirin dose for children?", "How much aspirin can children take?", "Kids' aspirin amount"]
+    warm(cache, wordings, "The dose of aspirin for children is set by a doctor.")
+    assert not cache.lookup("What amount of aspirin can I take?").hit
+
+
+def test_a_shared_disclaimer_makes_no_crowd(real):
+    cache = real()
+    for question, answer in (
+        ("How do I pause my plan?", "Use the calendar."),
+        ("Can I cancel my order?", "Only before packing."),
+        ("How do I change an order?", "Write to the warehouse."),
+    ):
+        warm(cache, [question], f"{answer} {DISCLAIMER}")
+    assert not cache.lookup("How do I cancel my plan?").hit
 
 
 def test_wrong_hit_cannot_be_corrected(real, tmp_path):

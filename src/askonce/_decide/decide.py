@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from askonce._decide.evidence import Evidence, weigh
-from askonce._decide.gist import term_key, unpack
-from askonce._decide.objection import hidden_objection, objection
+from askonce._decide.gist import Gist, alike_by_boilerplate, term_key, unpack
+from askonce._decide.objection import hidden_objection, mistranslated, objection
 from askonce._decide.outcome import Decision, Entails, Policy
 from askonce._decide.rule import PRESUMED_RISK, Rule
 from askonce._match.guard import conflict
@@ -48,8 +48,32 @@ def decide(
     own = _among(question, by_language.pop((language(question) or "").encode(), []), policy, rule, bearings, entails)
     if own.serves or not (policy.cross_language and by_language):
         return own
-    foreign = _among(question, next(iter(by_language.values())), policy, rule, bearings, entails)
-    return foreign if foreign.serves or own.candidate is None else own
+    foreign = _translated(question, next(iter(by_language.values())), policy, rule, bearings)
+    return foreign if foreign.serves else own
+
+
+def _translated(
+    question: str, neighbours: Sequence[Neighbour], policy: Policy, rule: Rule, bearings: Bearings
+) -> Decision:
+    """Words cannot be compared between languages, so it takes the threshold, or several answers that agree."""
+    if policy.threshold is not None:
+        decision = _by_threshold(question, neighbours[0], policy.threshold, guard=False, entails=None)
+    else:
+        gists = [unpack(neighbour.gist) for neighbour in neighbours]
+        evidence = weigh(None, neighbours, gists, rule.yardstick, bearings.spread)
+        supporters = [neighbours[at] for at in evidence.supporters]
+        risk, crowd_risk, _ = rule.risks(evidence.signals, bearings.presumed)
+        outcome = partial(Decision, candidate=supporters[0], signals=evidence.signals._asdict(), supporters=supporters)
+        if len(supporters) < 2 or any(supporter.id in rule.doubted for supporter in supporters):
+            return outcome("risky", risk=risk)
+        if risk <= rule.limit(policy.max_wrong):
+            decision = outcome("semantic", detail="learned", risk=risk)
+        elif crowd_risk <= rule.allowance(policy.max_wrong) and _amid_crowd(evidence, gists):
+            decision = outcome("semantic", detail="crowd", risk=crowd_risk)
+        else:
+            return outcome("risky", risk=risk)
+    assert decision.candidate is not None
+    return Decision("guard") if policy.guard and mistranslated(question, decision.candidate.question) else decision
 
 
 def _among(
@@ -90,7 +114,7 @@ def _among(
         return outcome("semantic", detail="learned", risk=risk)
     # A presumption is no measurement, so it neither earns nor spends what safer hits leave of the budget.
     allowance = rule.allowance(policy.max_wrong)
-    if _amid_crowd(evidence) and crowd_risk <= allowance:
+    if crowd_risk <= allowance and _amid_crowd(evidence, gists):
         return outcome("semantic", detail="crowd", risk=crowd_risk)
     # Alike wording adds nothing where several answers have spoken, and proves nothing beside a rival.
     clear = evidence.margin >= _CLEAR_MARGIN and len(supporters) < _CROWD
@@ -106,13 +130,14 @@ def _among(
     return outcome(reason, detail="prior", risk=vouched_risk)
 
 
-def _amid_crowd(evidence: Evidence) -> bool:
+def _amid_crowd(evidence: Evidence, gists: Sequence[Gist]) -> bool:
     """Whether the question is one more wording among several that have one answer, with no other answer near."""
     return (
         len(evidence.supporters) >= _CROWD
-        and not evidence.strange
+        and not (evidence.strange or evidence.signals.coverage)
         and evidence.margin >= _CLEAR_MARGIN
         and evidence.distance <= evidence.spacing
+        and not alike_by_boilerplate([gists[at] for at in evidence.supporters])
     )
 
 
@@ -124,7 +149,7 @@ def _by_threshold(
         return outcome("dissimilar")
     if guard and (found := conflict(question, nearest.question)):
         return outcome("guard", detail=found.kind)
-    if entails is None:
+    if entails is None or not read(question).english:  # the verifier reads nothing else
         return outcome("semantic")
     reason, detail = vouch(question, nearest.question, None, entails, False)
     return outcome(reason, detail=detail)

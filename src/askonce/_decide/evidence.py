@@ -34,6 +34,7 @@ class Signals(NamedTuple):
     lead: float  # the same, against the strongest other answer
     familiarity: float  # falls with each term of the question that no supporter has
     loyalty: float  # falls with each of those that a rival has
+    coverage: float  # falls with each term that every supporter has and the answer repeats, but the question lacks
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +48,13 @@ class Evidence:
 
 
 def weigh(
-    terms: set[bytes], neighbours: Sequence[Neighbour], gists: Sequence[Gist], yardstick: Yardstick, spread: float
+    terms: set[bytes] | None,
+    neighbours: Sequence[Neighbour],
+    gists: Sequence[Gist],
+    yardstick: Yardstick,
+    spread: float,
 ) -> Evidence:
+    """`terms` are the question's, or None if it is in another language than the neighbours."""
     count = len(neighbours)
     distances = [max(1 - neighbour.similarity, 0) / spread for neighbour in neighbours]
     questions = np.array([neighbour.vector for neighbour in neighbours])
@@ -74,8 +80,10 @@ def weigh(
     unseen = distances[-1] + _BEYOND if 2 * count > NEIGHBOURS else math.inf
     margin = min((distances[rivals[0]] if rivals else unseen) - distances[first], _WIDEST_MARGIN)
     ours = b"".join([gists[at].terms for at in supporters])
-    strange = [term for term in terms if term not in ours]
+    strange = [term for term in terms or () if term not in ours]
     theirs = b"".join([gists[at].terms for at in rivals]) if strange else b""
+    lacked = {word for word, _ in gists[first].echoes if terms is not None and word not in terms}
+    omitted = sum(all(word in gists[at].terms for at in supporters) for word in lacked)
     signals = Signals(
         nearness=-math.log((distances[first] + 0.05) / 0.25),
         margin=10 * margin - 1,
@@ -83,8 +91,9 @@ def weigh(
         support=math.log(len(supporters) / 4),
         fit=4 * float(weights @ backs) - 3,
         lead=-4 * max(float((agrees @ (weights * against)).max()), 0),
-        familiarity=-math.log1p(len(strange)),
+        familiarity=-math.log1p(1 if terms is None else len(strange)),
         loyalty=-math.log1p(sum(term in theirs for term in strange)),
+        coverage=-2 * math.log1p(omitted),
     )
     spacing = (1 - float(alike[first] @ backs - 1) / max(len(supporters) - 1, 1)) / spread
     return Evidence(supporters, signals, distances[first], margin, len(strange), spacing)

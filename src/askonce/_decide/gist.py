@@ -2,9 +2,10 @@
 
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,16 @@ from askonce._stores.records import Vector
 MEANING, WORDING = 384, 256  # the two halves of an answer's vector
 WIDTH = MEANING + WORDING
 MAX_TERMS = 40
-MAX_CLAIMS = 200
+MAX_CLAIMS = 150
+MAX_WORDS = 120
+MAX_ECHOES = 8
+KEY = 4  # bytes that stand for a word
+FULL_STOP = bytes(KEY)
+ECHO = b"echo"  # the subject of a contradiction in a word that the answer took from its question
 
+_SHARED = 0.5
 _VERSION = 1
-_HEAD = struct.Struct("<B2sfHH")  # version, language, the vector's step, bytes of terms, bytes of marked claims
+_HEAD = struct.Struct("<B2sfHHHH")  # version, language, the vector's step, and the lengths of the parts
 _BODY = _HEAD.size + WIDTH
 _SUBJECT, _CLAIM = 4, 6  # bytes: a claim is a kind, a digest of what it is about, and a digest of what it says
 
@@ -29,11 +36,20 @@ class Kind(IntEnum):
     NEGATION = 2
 
 
+class Echo(NamedTuple):
+    """A word of the question in the answer, as when a template is filled in."""
+
+    word: bytes
+    frames: tuple[bytes, ...]  # the two words before it, and the two after
+
+
 class Gist(NamedTuple):
     language: bytes  # of the question; empty where it is not known or does not matter
     step: float  # 0 for an answer that says nothing of its own
     steps: bytes
     terms: bytes
+    words: bytes  # of the answer, in order, with its full stops
+    echoes: tuple[Echo, ...]
     marked: tuple[bytes, ...]  # numbers, names and denials
     claims: bytes  # those, and then all that is affirmed
 
@@ -42,11 +58,11 @@ class Gist(NamedTuple):
         return not self.step
 
 
-_BLANK = Gist(b"", 0.0, bytes(WIDTH), b"", (), b"")
+_BLANK = Gist(b"", 0.0, bytes(WIDTH), b"", b"", (), (), b"")
 
 
 def term_key(sense: str) -> bytes:
-    return zlib.crc32(sense.encode(errors="replace")).to_bytes(4)
+    return zlib.crc32(sense.encode(errors="replace")).to_bytes(KEY)
 
 
 def claim(kind: Kind, about: str, value: str) -> bytes:
@@ -57,15 +73,22 @@ def pack(
     language: str | None,
     vector: Vector | None,
     terms: Sequence[str],
-    marked: Sequence[bytes],
-    affirmed: Sequence[bytes],
+    sentences: Sequence[Sequence[str]],
+    echoed: Container[str],
+    claims: tuple[Sequence[bytes], Sequence[bytes]],
 ) -> bytes:
     step = 0.0 if vector is None else float(np.abs(vector).max()) / 127
     steps = np.round(vector / step).astype(np.int8).tobytes() if vector is not None and step else bytes(WIDTH)
-    keys = b"".join(map(term_key, terms[:MAX_TERMS]))
-    marked = marked[: MAX_CLAIMS // 4]
-    head = _HEAD.pack(_VERSION, (language or "").encode(), step, len(keys), len(marked) * _CLAIM)
-    return b"".join([head, steps, keys, *marked, *affirmed[: MAX_CLAIMS - len(marked)]])
+    words = [word for sentence in sentences for word in (*sentence, "")][:MAX_WORDS]
+    marked = claims[0][: MAX_CLAIMS // 4]
+    parts = [
+        b"".join(map(term_key, terms[:MAX_TERMS])),
+        b"".join(map(term_key, words)),
+        bytes([at for at, word in enumerate(words) if word in echoed][:MAX_ECHOES]),
+        b"".join(marked),
+    ]
+    head = _HEAD.pack(_VERSION, (language or "").encode(), step, *map(len, parts))
+    return b"".join([head, steps, *parts, *claims[1][: MAX_CLAIMS - len(marked)]])
 
 
 @lru_cache(4096)
@@ -73,15 +96,26 @@ def unpack(data: bytes) -> Gist:
     """A gist of another version reads as blank: its entry is still served, but is no evidence."""
     if len(data) < _BODY or data[0] != _VERSION:
         return _BLANK
-    _, language, step, terms, marked = _HEAD.unpack_from(data)
-    claims = data[_BODY + terms :]
+    _, language, step, *lengths, marked = _HEAD.unpack_from(data)
+    ends = list(accumulate(lengths, initial=_BODY))
+    terms, words, places = (data[start:end] for start, end in pairwise(ends))
+    claims = data[ends[-1] :]
     return Gist(
         language.rstrip(b"\0"),
         step,
         data[_HEAD.size : _BODY],
-        data[_BODY : _BODY + terms],
+        terms,
+        words,
+        tuple([_echo(words, place * KEY) for place in places]),
         tuple([claims[at : at + _CLAIM] for at in range(0, marked, _CLAIM)]),
         claims,
+    )
+
+
+def _echo(words: bytes, at: int) -> Echo:
+    frames = words[max(at - 2 * KEY, 0) : at], words[at + KEY : at + 3 * KEY]
+    return Echo(
+        words[at : at + KEY], tuple([each for each in frames if len(each) == 2 * KEY and FULL_STOP not in each])
     )
 
 
@@ -98,6 +132,15 @@ def contradictions(one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> set[by
     """
     subjects = set()
     for mine, theirs in ((one, other), (other, one)):
+        for word, frames in mine.echoes:
+            # The same frame around another word. In an answer whose question lacks it, it would be no echo.
+            if (
+                word not in theirs.words
+                and word not in theirs.terms
+                and any(frame in theirs.words for frame in frames)
+                and not any(word in gist.words and word not in gist.terms for gist in crowd)
+            ):
+                subjects.add(ECHO)
         claims = theirs.claims
         for made in mine.marked:
             if (at := claims.find(made[:_SUBJECT])) < 0 or _says(claims, made):
@@ -121,4 +164,22 @@ def _says(claims: bytes, made: bytes) -> bool:
 def pooled(gists: Sequence[Gist]) -> Gist:
     """All that any of these answers claims."""
     marked = tuple(dict.fromkeys(made for gist in gists for made in gist.marked))
-    return gists[0]._replace(marked=marked, claims=b"".join(gist.claims for gist in gists))
+    return gists[0]._replace(
+        terms=b"".join(gist.terms for gist in gists),
+        words=FULL_STOP.join(gist.words for gist in gists),
+        echoes=tuple(echo for echo in gists[0].echoes if all(echo.word in gist.terms for gist in gists)),
+        marked=marked,
+        claims=b"".join(gist.claims for gist in gists),
+    )
+
+
+def alike_by_boilerplate(gists: Sequence[Gist]) -> bool:
+    """Whether some sentence is in all of these answers, and the rest of them has little in common."""
+    said = [{tuple(run) for stop, run in groupby(_keys(gist.words), FULL_STOP.__eq__) if not stop} for gist in gists]
+    common = set.intersection(*said)
+    first, *others = ({word for sentence in each - common for word in sentence} for each in said)
+    return bool(common) and any(len(first & other) < _SHARED * min(len(first), len(other)) for other in others)
+
+
+def _keys(words: bytes) -> list[bytes]:
+    return [words[at : at + KEY] for at in range(0, len(words), KEY)]

@@ -34,6 +34,15 @@ def hidden_objection(asked: str, questions: Sequence[str], gists: Sequence[Gist]
     return None
 
 
+def mistranslated(asked: str, stored: str) -> bool:
+    """Whether questions in two languages differ in what can be compared: numbers, code and negation."""
+    one, other = (
+        (sorted(term.sense for term in reading.terms if term.kind in ("number", "code")), reading.negations > 0)
+        for reading in (read(asked), read(stored))
+    )
+    return one != other
+
+
 def _excused(found: Conflict, asked: str, questions: Sequence[str], gists: Sequence[Gist]) -> bool:
     others = gists[1:]
     if found.hard:

@@ -76,6 +76,7 @@ class Teaching:
     def flush(self) -> None:
         with self.chore.busy:
             self._synced = float("-inf")
+            self.chore.request()  # even an idle replica has the others' lessons to read
             self.chore.run()
 
     def drain(self) -> None:

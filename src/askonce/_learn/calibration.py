@@ -44,11 +44,11 @@ class Calibration:
         if comparison.score is not None and comparison.score >= _SCORES[0]:
             self.repeats *= 1 - 1 / _MEMORY
             self.repeats[np.abs(_SCORES - comparison.score).argmin()] += 1
-            for subject, differed in comparison.details.items():
-                if differed or subject.hex() in self.varied:
-                    before = self.varied.pop(subject.hex(), [0, 0])
-                    self.varied[subject.hex()] = [before[0] + differed, before[1] + 1]
-            self.varied = dict(list(self.varied.items())[-_MAX_SUBJECTS:])
+        for subject, differed in comparison.details.items():
+            if differed or subject.hex() in self.varied:
+                before = self.varied.pop(subject.hex(), [0, 0])
+                self.varied[subject.hex()] = [before[0] + differed, before[1] + 1]
+        self.varied = dict(list(self.varied.items())[-_MAX_SUBJECTS:])
 
     def add_stock(self, vector: Vector) -> None:
         self.stock = np.append(self.stock, vector)[-_MAX_STOCK * WIDTH :]

@@ -12,7 +12,7 @@ Judge = Callable[[str, str, str], bool | None]
 
 
 class Comparison(NamedTuple):
-    score: float | None  # None between languages, where it is on another scale
+    score: float | None  # None where it says nothing of how the model words one answer
     details: dict[bytes, bool]  # for each subject that both sides speak of, whether they contradict each other
     agreed: bool
 
@@ -31,9 +31,11 @@ def compare(fresh: Gist, stored: Sequence[Gist], yardstick: Yardstick) -> Compar
         return Comparison(None, {}, score >= yardstick.sure)
     score = float(rows[1:].mean(axis=0) @ rows[0])
     said = pooled(stored)
-    contradicted = contradictions(fresh, said)
+    contradicted = contradictions(fresh, said, stored)
     details = {subject: subject in contradicted for subject in shared_subjects(fresh, said)}
-    return Comparison(score * yardstick.same, details, score >= yardstick.bar and contradicted <= yardstick.unsteady)
+    if not contradicted <= yardstick.unsteady:
+        return Comparison(None, details, False)
+    return Comparison(score * yardstick.same, details, score >= yardstick.bar)
 
 
 def matching(answer: Gist, neighbours: Sequence[Neighbour], yardstick: Yardstick) -> list[Neighbour]:

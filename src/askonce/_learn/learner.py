@@ -27,6 +27,7 @@ __all__ = ["Judge", "Learner", "Lesson", "Observation", "WrongRate"]
 _REPEAT = 0.15  # the distance within which two questions are very likely one
 _CLOSE = 0.3  # and within which the prior might have taken them for one
 _NARROW = 0.2  # the spread until it has been measured: a small one makes every neighbour look far
+_REPORT = 0.3  # of a judged answer's weight against the prior: a report is picked from unknown numbers of right hits
 _MAX_OUTDATED = 200
 _BY_RISK = (("semantic", "learned"), ("risky", None))  # the outcomes that the size of the budget decides between
 
@@ -86,7 +87,7 @@ class Learner:
 
     def agrees(self, question: str, fresh_text: str, served: Entry) -> bool | None:
         """The judge's verdict on a hit. Changes nothing."""
-        fresh = unpack(self.gist(question, fresh_text))
+        fresh = unpack(self._summariser.gist(question, fresh_text, remember=False))
         return self._verdict(question, fresh_text, served, self._compare_with(served, fresh))
 
     def observe(self, seen: Observation) -> Lesson:
@@ -132,12 +133,12 @@ class Learner:
         Questions that the model cannot answer leave no entries, so nothing else would keep their neighbours off them.
         """
         if decision.signals is not None and decision.reason != "guard":
-            self._pending.labels.append((scope, Label(inputs(decision.signals), False, False, declined=True)))
+            self._pending.labels.append((scope, Label(inputs(decision.signals), False, 0, declined=True)))
         if self._is_repeat(decision):
             self._change(scope, lambda record: record.answering.add(False))
 
     def feedback(self, signals: dict[str, Any], scope: str, right: bool) -> None:
-        self._pending.labels.append((scope, Label(inputs(signals), right, True)))
+        self._pending.labels.append((scope, Label(inputs(signals), right, _REPORT)))
 
     def sync(self) -> None:
         """Refit to what was observed since the last call, and exchange it with the other replicas."""
@@ -145,7 +146,7 @@ class Learner:
         hits, spread = self._sampler.unwritten(), 0.0 if ledger.totals.spread else self._summariser.spread
         if hits or spread:
             totals.append(lambda latest: latest.add(hits, spread))
-        ledger.update(self._pending.take_records(self._clock(), lambda scope: ledger.record(scope).labels > 0), totals)
+        ledger.update(self._pending.take_records(self._clock(), lambda scope: ledger.record(scope).used > 0), totals)
         self._sampler.written(hits)
 
     def report(self) -> WrongRate:

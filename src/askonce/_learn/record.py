@@ -22,7 +22,7 @@ _FEWEST_WRONG = 5
 class Label(NamedTuple):
     inputs: list[float]
     right: bool
-    close: bool  # whether the prior might have served it
+    telling: float  # from 0 to 1: how far a wrong answer here speaks against the prior
     declined: bool = False  # the model gave a non-answer
 
 
@@ -52,7 +52,7 @@ class Record:
         kept = math.exp(-len(labels) / _AUDIT_MEMORY)
         self.audits.fade(kept)
         self.labels += len(labels)
-        self.surprises = kept * self.surprises + sum(label.close and not label.right for label in labels)
+        self.surprises = kept * self.surprises + sum(label.telling for label in labels if not label.right)
 
     def add_demand(self, risks: Sequence[float]) -> None:
         levels = np.searchsorted(RISK_LEVELS[:-1], risks)

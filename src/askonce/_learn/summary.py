@@ -9,10 +9,12 @@ import numpy as np
 from askonce._decide.gist import MEANING, WORDING, pack
 from askonce._decide.objection import traits
 from askonce._errors import ModelError
+from askonce._learn.boilerplate import Boilerplate
 from askonce._learn.claims import claims
 from askonce._learn.prose import FUNCTION_WORDS, WORD, sentences
 from askonce._match.language import language
-from askonce._match.words import stem
+from askonce._match.reading import read
+from askonce._match.words import sense, stem
 from askonce._models.interface import Embedder
 from askonce._stores.records import Vector
 
@@ -36,15 +38,21 @@ _UNRELATED = (
 class Summariser:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
+        self._boilerplate = Boilerplate()
         self._origin: Vector | None = None
         self.spread: float | None = None  # known after the first gist
 
-    def gist(self, question: str, answer: str) -> bytes:
+    def gist(self, question: str, answer: str, *, remember: bool = True) -> bytes:
         said = sentences(question, answer)
-        spoken = language(question) if self._embedder.multilingual else None
+        if remember:
+            self._boilerplate.add(said)
+        own = self._boilerplate.strip(said)
         # An embedder takes answers on neighbouring topics for one; their words tell them apart.
-        vector = _unit(np.append(self._meaning(said), _wording(said))) if said else None
-        return pack(spoken, vector, traits(question), *claims(said))
+        vector = _unit(np.append(self._meaning(own), _wording(own))) if own else None
+        words = [[sense(word) for word in WORD.findall(each.lower()) if word not in FUNCTION_WORDS] for each in own]
+        asked = {term.sense for term in read(question).terms if term.kind != "light"}
+        spoken = language(question) if self._embedder.multilingual else None
+        return pack(spoken, vector, traits(question), words, asked, claims(said))
 
     def _meaning(self, said: Sequence[str]) -> Vector:
         """All zeros for an answer that the embedder cannot read, such as code or another script."""
