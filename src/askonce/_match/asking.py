@@ -58,8 +58,11 @@ def other_tense(difference: Difference) -> bool:
             finite = not (one.passive or other.passive or one.attributive or other.attributive)
             if finite and grammar.past(one.word) != grammar.past(other.word) and words.inflected(one.word, other.word):
                 return True
-    if len(tenses) == 1 or "why" in mine.asks:
+    if len(tenses) == 1:
         return False
+    if "why" in mine.asks:  # "why is it declined", "why was it" and "why won't it work" tell of one trouble
+        readings = difference.asked.reading, difference.stored.reading
+        return "past" in tenses and any("will" in one.skeleton and not one.negations for one in readings)
     if "" in tenses:  # keywords are about the present, unless they name a year
         dated = any(term.kind == "number" for term in difference.asked.terms)
         return "past" in tenses and not (dated or (mine.asks and theirs.asks))
@@ -76,6 +79,9 @@ def other_modal(difference: Difference) -> bool:
         return False
     if mine.modals and theirs.modals and mine.modals.isdisjoint(theirs.modals) and "can" in modals:
         return asks != {"where"}
+    if "amount" in difference.asked.skeleton and "should" in mine.modals ^ theirs.modals and modals == {"should"}:
+        # "How much should a baby sleep" is not "how much does"; "how much do I take" asks for advice anyway.
+        return "i" not in difference.asked.skeleton + difference.stored.skeleton and bool(mine.asks and theirs.asks)
     return "whether" in asks and bool(mine.modals ^ theirs.modals) and mine.modals ^ theirs.modals != {"can"}
 
 

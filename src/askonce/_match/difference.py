@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -16,6 +18,8 @@ MOST_COMPARED = 12  # leftover terms are compared pairwise only up to this many,
 _TEMPLATE = 120  # characters shared word for word, from which they outweigh the rest in a vector
 _REMEMBERED_CHARS = 2000
 _SENTENCE_END = re.compile(r"[.?!:]\s|\n")
+
+Words = tuple[str, ...]
 
 _Fixes = dict[int, Term | None]
 """By place in the skeleton, the term to read there instead; None for one to leave out."""
@@ -44,6 +48,20 @@ class Difference:
     typos: dict[str, str]
     loose: int  # pairs of words that were taken for synonyms, and may not be
     templated: bool  # the sides are the sentences that differ within one long text
+
+    def both_ways(self) -> Iterator[tuple[Side, Side, Iterable[tuple[Term, Term]]]]:
+        yield self.asked, self.stored, self.shared
+        yield self.stored, self.asked, ((theirs, mine) for mine, theirs in self.shared)
+
+    def in_order(self) -> bool:
+        return all(first[1].at < second[1].at for first, second in pairwise(self.shared))
+
+    def voice_differs(self) -> bool:
+        return any(mine.passive != theirs.passive for mine, theirs in self.shared)
+
+    def slight(self) -> bool:
+        """Whether so little else differs that grammar is what tells the two apart."""
+        return len(self.asked.weighty) + len(self.stored.weighty) <= 2
 
     def middles(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The two skeletons without their common beginning and end."""
@@ -159,6 +177,8 @@ def _implied(mine: list[Term], one: Reading, other: Reading, fixes: _Fixes) -> i
     # "Which city is the capital" names what "what is the capital" takes for granted.
     if other.skeleton[:2] == ("what", "be") and one.skeleton[2:] == other.skeleton[1:]:
         implied += [term.at for term in mine if term.at == 1 and term.word in lexicon.CATEGORIES]
+    if other.skeleton[:3] == ("what", words.sense("duration"), "be"):  # how long is it, how long does it last
+        implied += [term.at for term in mine if term.word == "last" and term.at > 3 and not term.attributive]
     fixes.update(dict.fromkeys(implied))
     return len(implied)
 

@@ -48,6 +48,7 @@ _TASK = re.compile(
     r"(?P<letters>^(?:please )?(?:reverse|encode|decode|hash|repeat|type|print|say)\b(?! (?:a|an|my)\b)"
     r"|\b(?:upper|lower|title)[ -]case\b)"
     r"|\b(?:do (?:i|you) say|to say|the word|word for)\b"
+    r"|\bis \S+ an? (?:real |valid |proper |english )?word\b(?! doc| file)"
     r"|\b(?:in|into) (?:french|spanish|german|italian|portuguese|dutch|russian|chinese|japanese|korean|arabic|hindi"
     r"|english|latin)\W{0,3}$"
 )

@@ -27,6 +27,14 @@ _PREAMBLE = re.compile(
     f"|(?:sorry )?(?:a )?(?:quick|silly|dumb|stupid|noob) (?:question|one|q))(?: but)?(?= {_OPENER} )"
     f"|(?:can|could|would) you(?= (?:{'|'.join(sorted(_TASKS))}) )) "
 )
+_REORDERED = [
+    (re.compile(pattern), rewritten)
+    for pattern, rewritten in {
+        r"is it possible for (?!me |us )((?:\S+ ){1,4}?)to (.+)": r"can \1\2",
+        r"i (?:want|need|would like|am trying) to (.+?) (?:so )?(?:how(?: (?:do|can|would) i(?: (?:do|go about) "
+        r"(?:that|it|this))?)?|what (?:do|should) i do|what (?:are the steps|steps do i take))": r"how do i \1",
+    }.items()
+]
 _FRAMES = {
     "": [
         f"{_INQUIRY}(?= {_WH} )",
@@ -38,7 +46,8 @@ _FRAMES = {
     "how": [
         f"how (?:(?:do|can|could|would|should|might|does) {_SUBJECT}(?: like)?|{_SUBJECT} (?:can|could|would)|to|2)"
         "(?: go about)?",
-        f"(?:what (?:is|are) (?:the |a )?|^(?:the )?){_MEANS} (?:to|for|of)|^instructions (?:to|for)",
+        f"(?:what (?:is|are) (?:the |a |some )?|^(?:the )?){_MEANS} (?:to|for|of)|^instructions (?:to|for)",
+        r"^(?:do you have |got )?(?:any )?(?:tips|advice) (?:on how to|to|(?:for|on)(?= \w+ing ))",
         r"what is (?:the|a)(?= \w+ (?:way to|(?:syntax|command) (?:to|for \w+ing)) )",
         r"what is the (?:command|syntax|code|function) (?:to|for(?= \w+ing ))",
         "(?:what|which) command(?: do i use to)?",
@@ -65,11 +74,12 @@ _FRAMES = {
     ],
     "what are your hours": ["(?:when|what times?) are you open$"],
     "what price": [
+        "how much (?:do|will|would) (?:i|we) (?:have to |need to )?pay",
         r"how much(?= (?:is|are) (?!(?:in|too|safe|left)\b)| for | (?:\S+ ){0,9}(?:costs?|charge)\b)|how expensive",
         r"what(?= (?:do|does|will|would) (?:\S+ ){1,6}(?:cost|charge)\b)",
     ],
     "what duration": [
-        "how (?:long|much time|quickly|soon)",
+        "how (?:long|much time|quickly|soon(?! will ))",
         r"how many (?:minutes|hours|days|weeks)(?= (?:\S+ ){1,8}(?:take|last)\b)",
     ],
     "what frequency": ["how (?:often|frequently)|how many times(?= (?:a|per) (?:day|week|month|year) )"],
@@ -91,13 +101,15 @@ _FRAMES = {
     "can i buy": ["do you (?:sell|stock)"],
     "what symptoms": [r"how (?:do|can|would) (?:i|you) (?:know|tell) (?:if|whether) (?:i|you) have"],
     "when": [
+        "how soon(?= will )",
         "(?:(?:at|in|on) )?(?:what|which) (?:time(?: of (?:the )?(?:day|year))?|point|year|months?|date)"
-        "(?= (?:does|do|did|will|should|can|was|are|is(?! it$)) )"
+        "(?= (?:does|do|did|will|should|can|was|are|is(?! it$)) )",
     ],
     "why": [
         "how come|what is the reason(?: that| why| for)?|for what reason|^causes of",
-        "what (?:causes|makes|is causing|(?:can|could) cause|(?:is|are) the causes? of)",
+        "what (?:causes|makes|is causing|(?:can|could|might) (?:cause|be causing)|(?:is|are) the causes? of)",
     ],
+    "by": ["(?<=covered )under"],
     "to": ["in order to"],
     "formerly": ["used? to(?= be )"],
     "not": ["no longer"],
@@ -108,7 +120,7 @@ _FRAMES = {
 _FIRST_WORDS = frozenset(
     """how what which when i can could would will do does is it am are tell show remind teach let explain help confirm
     any anyone anybody wondering curious want need kind kinds type types sort sorts forms in on by at for thank thanks
-    walk own use used no twice once""".split()
+    walk own use used no twice once under""".split()
 )
 _FRAME = re.compile(r"(?:{})(?!\S)".format("|".join(f"({'|'.join(patterns)})" for patterns in _FRAMES.values())))
 _PLAIN = [plain.split() for plain in _FRAMES]
@@ -135,6 +147,9 @@ def reframe(words: list[str]) -> list[str]:
     text = " ".join(words[:_FRAMED_WORDS])
     while preamble := _PREAMBLE.match(text):
         text = text[preamble.end() :]
+    for pattern, rewritten in _REORDERED:
+        if match := pattern.fullmatch(text):
+            text = match.expand(rewritten)
     plain: list[str] = []
     at = done = 0
     for word in text.split():

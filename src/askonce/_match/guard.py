@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from askonce._match import asking, lexicon, roles, words
+from askonce._match import asking, lexicon, prepositions, roles, words
 from askonce._match.difference import MOST_COMPARED, Difference, Side, compare
 from askonce._match.fold import CAPITONYMS
 from askonce._match.reading import Term
@@ -147,9 +147,13 @@ def _negation(difference: Difference) -> Conflict | None:
 
 
 def _order(difference: Difference) -> Conflict | None:
-    if moved := roles.reversed_direction(difference) or roles.exchanged(difference) or roles.other_agent(difference):
+    if (
+        moved := prepositions.reversed_direction(difference)
+        or roles.exchanged(difference)
+        or roles.other_agent(difference)
+    ):
         return Conflict("order", _close(difference, 3), moved, moved[::-1])
-    if moved := roles.rearranged(difference):
+    if moved := roles.rearranged(difference) or prepositions.relinked(difference):
         return Conflict("order", False, moved, moved[::-1])
     return Conflict("person", False, moved, moved) if (moved := roles.other_person(difference)) else None
 
@@ -165,12 +169,11 @@ def _names(difference: Difference) -> Conflict | None:
 
 def _question(difference: Difference) -> Conflict | None:
     """The same subject, and another question about it: why for how, was for is, must for can."""
-    changes = len(difference.asked.weighty) + len(difference.stored.weighty)
-    if changes > 2:
+    if not difference.slight():
         return None
     mine, theirs = difference.asked.reading.frame, difference.stored.reading.frame
     if not asking.same_request(difference):
-        hard = not changes and asking.exclusive(difference)
+        hard = not (difference.asked.weighty or difference.stored.weighty) and asking.exclusive(difference)
         return Conflict("question", hard, tuple(sorted(mine.asks)), tuple(sorted(theirs.asks)))
     if asking.other_tense(difference):
         return Conflict("tense", False, (mine.tense,), (theirs.tense,))
@@ -198,7 +201,8 @@ def _one_change(difference: Difference) -> Conflict | None:
     for one, other in difference.shared:
         if one.word != other.word:
             same_slot = not any(middles)
-            if (same_slot and words.unrelated(one.word, other.word)) or _other_name(one, other, asked, same_slot):
+            apart = words.other_thing(one.word, other.word) or (same_slot and words.unrelated(one.word, other.word))
+            if apart or _other_name(one, other, asked, same_slot):
                 return _between("swap", False, [one], [other])
     return None
 
@@ -208,7 +212,8 @@ def _other_name(one: Term, other: Term, side: Side, same_slot: bool) -> bool:
     short, long = sorted((one.word, other.word), key=len)
     if long != f"{short}s" or one.attributive or other.attributive or short in words.HEADS or one.at == 1:
         return False
-    return sum((side.reading.technical, words.unknown(short), same_slot)) > 1
+    technical = side.reading.technical or not lexicon.CODE_PARTS.isdisjoint(side.reading.spelt)
+    return sum((technical, words.unknown(short), same_slot)) > 1
 
 
 _CHECKS = (_literals, _contrast, _negation, _order, _case, _names, _question, _one_change)

@@ -3,29 +3,28 @@
 SAME = """
 1 single; 1st first; 2 ii; 3 iii; 3rd third; 4th fourth; 5th fifth; 8 viii; above more_than greater_than;
 abroad overseas; account acct acc; address addr; admin administrator; advertisement ad advert; allow permit;
-alone by_myself by_themselves on_my_own on_their_own unaccompanied; aluminum aluminium;
-american us_citizen usa_citizen; app application; appointment appt; april apr; argument arg; array arr;
-async asynchronous asynchronously; atm cashpoint cash_machine; attribute attr; august aug;
-automatic auto automatically; available in_stock; average avg; baby infant; backend back_end; before prior_to ahead_of;
-below less_than fewer_than; big large; bigger larger; biggest largest; bike bicycle;
-birthcontrol birth_control contraception contraceptive; bloodpressure blood_pressure bp; book reserve;
-booking reservation; boolean bool; breastfeed breast_feed; button btn; buy purchase;
+alone by_myself by_themselves on_my_own on_their_own unaccompanied; aluminum aluminium; american us_citizen usa_citizen;
+app application; appointment appt; april apr; argument arg; array arr; async asynchronous asynchronously;
+atm cashpoint cash_machine; attribute attr; august aug; automatic auto automatically; available in_stock; average avg;
+baby infant; backend back_end; before prior_to ahead_of; below less_than fewer_than; big large; bigger larger;
+biggest largest; bike bicycle; birthcontrol birth_control contraception contraceptive; bloodpressure blood_pressure bp;
+book reserve; booking reservation; boolean bool; breastfeed breast_feed; button btn; buy purchase;
 cancel call_off cancelled cancelling canceled; car automobile;
 carryon carry_on carry_on_bag carry_on_luggage carry_on_baggage hand_luggage cabin_bag cabin_baggage hand_baggage;
 cart basket; catalog catalogue; cause lead_to leads_to result_in; celsius centigrade °c; center centre;
 centimeter centimetre cm; change modify alter amend edit; cheap inexpensive; cheapest least_expensive;
-checked_bag checked_bags hold_luggage hold_baggage checked_luggage checked_baggage checkedbag; child kid;
-choose select; column col; command cmd; compatible work_with works_with; configuration config;
+checked_bag checked_bags hold_luggage hold_baggage checked_luggage checked_baggage checkedbag; child kid; choose select;
+column col; command cmd; compatible work_with works_with; configuration config;
 contact get_in_touch get_in_touch_with get_hold_of; covid coronavirus covid19; cpp c++; csharp c#;
 daily everyday every_day each_day per_day; database db; dataframe data_frame df; december dec; decimal decimal_place;
 decline reject; delete erase; deliver ship delivery shipping; diaper nappy; dictionary dict; difference differ;
-disable deactivate; discount_code promo_code coupon_code voucher_code coupon; doctor physician gp dr;
-dollar usd $ buck; dose dosage; downtown city_center city_centre town_centre; drowsiness sleepiness; drowsy sleepy;
-during while when; easiest simplest; easy simple; effect kick_in take_effect start_working start_to_work;
-eligible entitled qualify; email e_mail; enable activate; environment env; eu european_union; euro eur €;
-examination exam; excessive too_much to_much; exit get_out_of; fahrenheit °f; father dad; february feb; fee charge;
-filename file_name; film movie; fix repair mend; flat apartment; flu influenza; folder directory dir; foot ft;
-free free_of_charge; fridge refrigerator; frontend front_end; function func fn; getpaid get_paid;
+disable deactivate; discount_code promo_code coupon_code voucher_code coupon; doctor physician gp dr; dollar usd $ buck;
+dose dosage; downtown city_center city_centre town_centre; drowsiness sleepiness; drowsy sleepy; during while when;
+easiest simplest; easy simple; effect kick_in take_effect start_working start_to_work; eligible entitled qualify;
+email e_mail; enable activate; environment env; eu european_union; euro eur €; examination exam;
+excessive too_much to_much; exit get_out_of; fahrenheit °f; father dad; february feb; fee charge; filename file_name;
+film movie; fix repair mend; flat apartment; flu influenza; folder directory dir; foot ft; free free_of_charge;
+fridge refrigerator; frontend front_end; function func fn; getpaid get_paid;
 giftcard gift_card gift_voucher gift_certificate; gigabyte gb; glucose blood_sugar blood_glucose; golang go_lang in_go;
 government govt; gram g; gray grey; hard difficult; hashmap hash_map; heartattack heart_attack myocardial_infarction;
 heartburn acid_reflux; heartrate heart_rate pulse; holiday vacation; hour hr hrs h;
@@ -48,23 +47,23 @@ percent % per_cent; petrol gasoline; pharmacy chemist drugstore;
 phone cellphone smartphone cell_phone mobile_phone telephone; photo picture photograph pic;
 pinkeye pink_eye conjunctivitis; plane airplane aeroplane aircraft; postgres postgresql; pound gbp £ lb lbs;
 pregnant pregnancy; preorder pre_order; prescription rx; price cost pricing; program programme;
-purpose used_for good_for; python py; quantity qty; quick fast rapid; quicker faster; quickest fastest;
-quickly rapidly; railway railroad; react reactjs react.js; receipt proof_of_purchase; refund money_back reimbursement;
+purpose used_for good_for; python py; quantity qty; quick fast rapid; quicker faster; quickest fastest; quickly rapidly;
+railway railroad; react reactjs react.js; receipt proof_of_purchase; refund money_back reimbursement;
 regex regexp regular_expression; register signup enrol enroll; remove get_rid_of; rename change_the_name;
 rent hire rental; repository repo; request apply_for applying_for; restock back_in_stock; restroom toilet;
 roundtrip round_trip return_ticket; rupee inr ₹; secondhand second_hand pre_owned preowned; september sept sep;
-shop store; sideeffect side_effect adverse_effect; sightseeing sight_seeing; sim sim_card; sneaker trainers;
-sofa couch; soldout sold_out out_of_stock; start begin; stomach tummy; stroller pushchair pram; substring sub_string;
-subway metro; sunscreen sunblock sun_cream; support customer_service customer_support; sweater jumper;
-sync synchronous synchronously; tablespoon tbsp; tablet pill; taxi cab; teaspoon tsp; teenager teen adolescent;
-terabyte tb; terminal command_line cli; tire tyre; together at_the_same_time; track check_the_status_of;
-travel travelling; traveler traveller; trousers pants; tv television; typescript ts; uae united_arab_emirates;
-uk britain great_britain united_kingdom u.k; university uni; unsubscribe opt_out_of; uppercase upper_case;
-usa america united_states the_us u.s u.s.a; username user_name; uti urinary_tract_infection;
+several a_few; shop store; sideeffect side_effect adverse_effect; sightseeing sight_seeing; sim sim_card;
+sneaker trainers; sofa couch; soldout sold_out out_of_stock; start begin; stomach tummy; stroller pushchair pram;
+substring sub_string; subway metro; sunscreen sunblock sun_cream; support customer_service customer_support;
+sweater jumper; sync synchronous synchronously; tablespoon tbsp; tablet pill; taxi cab; teaspoon tsp;
+teenager teen adolescent; terabyte tb; terminal command_line cli; tire tyre; together at_the_same_time;
+track check_the_status_of; travel travelling; traveler traveller; trousers pants; tv television; typescript ts;
+uae united_arab_emirates; uk britain great_britain united_kingdom u.k; university uni; unsubscribe opt_out_of;
+uppercase upper_case; usa america united_states the_us u.s u.s.a; username user_name; uti urinary_tract_infection;
 vaccine vaccination jab immunization immunisation; veterinarian vet; virtualenv venv virtual_environment; vitamin vit;
 vomit throw_up; vscode vs_code versus_code; vue vuejs vue.js; warranty guarantee; waterproof water_proof;
-website site web_site; week wk wks; weekly every_week per_week; whitespace white_space; wifi wi_fi;
-wool woollen woolen; year yr yrs; yearly annual annually; yen jpy ¥; zipcode zip_code postcode postal_code
+website site web_site; week wk wks; weekly every_week per_week; whitespace white_space; wifi wi_fi; wool woollen woolen;
+year yr yrs; yearly annual annually; yen jpy ¥; zipcode zip_code postcode postal_code
 """
 """Groups apart by semicolons; an underscore joins the words of a phrase."""
 
@@ -72,59 +71,59 @@ NEAR = """
 abroad international foreign; accept support allow; accept take pay; adapter adaptor; add append; add create;
 add insert; add put; addictive addicted addicting; affect interfere impact effect; age old; all every each;
 allowance limit restriction rule; alone solo; amount allowance limit; amount dose; amount number count quantity;
-apply request; area neighborhood district; arrive come; arrive reach get; ask request; assemble assembly;
-attraction sight; authentication auth; author write; available offer provide; begin commence; benefit advantage pro;
-best ideal top; big huge; bill invoice; book buy; bring pack; bring take carry; broken faulty defective;
-build construct; buy get; buy order; call invoke; cancel terminate; cancel void; cause give; cause make;
-cause trigger produce induce; change adjust; change reschedule; change switch; change update; character char;
-cheap affordable budget; cheapest cheaply; check inspect examine; check show; check tell know determine see find;
-check test; check track; check verify confirm; choose choice; choose pick; citizen national; clean wash;
-close shut shutdown; clothes clothing; collect pickup collection; company business firm; complain complaint;
-configure setup; connect link pair; contact reach; contagious infectious; contain include; convert cast;
-convert turn change transform; copy duplicate; cover include; cover pay; create define declare; create generate;
-create make build; create setup; cure remove; customer client; daily day; damaged broken;
-dangerous harmful risky unsafe bad; deadline cutoff; deal promotion offer discount; delete remove drop; deliver arrive;
-deliver send; development dev; die death; difference compare diff; different another other; dispute challenge contest;
-distance far; dizzy lightheaded; document docs; document paperwork; drawback downside disadvantage con; drink consume;
-duration time length long; eat consume; effect work; elderly senior; eligible get claim; end finish; entire full whole;
-error problem issue; exchange change; exchange swap; exercise workout; exit leave; exit quit close;
-expensive costly pricey; expire expiry; extend extension; extra additional; extract unpack unzip; fail failure;
-fake counterfeit; fee surcharge; find calculate compute; find locate; find see view check access;
-fix correct solve resolve; fly flight; food meal; free complimentary; frequency schedule;
-get access retrieve fetch grab; get catch develop contract; get earn collect; get find; get include;
+area neighborhood district; arrive come; arrive reach get; ask request; assemble assembly; attraction sight;
+authentication auth; author write; available offer provide; begin commence; benefit advantage pro; best ideal top;
+big huge; bill invoice; book buy; bring pack; bring take carry; broken faulty defective; build construct; buy get;
+buy order; call invoke; cancel terminate; cancel void; cause give; cause make; cause trigger produce induce;
+change adjust; change reschedule; change switch; change update; character char; cheap affordable budget;
+cheapest cheaply; check inspect examine; check show; check tell know determine see find; check test; check track;
+check verify confirm; choose choice; choose pick; citizen national; clean wash; close shut shutdown; clothes clothing;
+collect pickup collection; company business firm; complain complaint; configure setup; connect link pair; contact reach;
+contagious infectious; contain include; convert cast; convert turn change transform; copy duplicate; cover include;
+cover pay; create define declare; create generate; create make build; create setup; cure remove; customer client;
+daily day; damaged broken; dangerous harmful risky unsafe bad; deadline cutoff; deal promotion offer discount;
+delete remove drop; deliver arrive; deliver send; development dev; die death; difference compare diff;
+different another other; dispute challenge contest; distance far; dizzy lightheaded; document docs; document paperwork;
+drawback downside disadvantage con; drink consume; duration time length long; eat consume; effect work; elderly senior;
+eligible get claim; end finish; entire full whole; error problem issue; exchange change; exchange swap;
+exercise workout; exit leave; exit quit close; expensive costly pricey; expire expiry; extend extension;
+extra additional; extract unpack unzip; fail failure; fake counterfeit; fee surcharge; find calculate compute;
+find locate; find see view check access; fix correct solve resolve; fly flight; food meal; free complimentary;
+frequency schedule; get access retrieve fetch grab; get catch develop contract; get earn collect; get find; get include;
 get obtain receive; get order; get request claim; get travel go; gift present; grade mark result; guide chart;
 guide tutorial; happen occur; harm damage; harm hurt; heal recover; height tall; help assist; hide conceal;
 high elevated raised rich; home house; illness disease condition; important essential; improve boost enhance;
 increase raise boost; information detail; injury injured; install fit; intake consumption; item element;
 item purchase something goods; iterate traverse; join combine; keep retain; largest maximum highest; last final latest;
 learn study; leave depart; length size; life last; list get show display see view; lock freeze block; lose loss;
-lost missing; made consist; make bake; make book; make brew; make cook prepare; make place; make submit file;
-make turn; man male; material fabric; maximum limit most; mean indicate signify stand; medicine tablet; merge combine;
-minimum least; money currency; money funds; monthly month; move transfer; mute silence; nearest closest; need want;
-nodejs node; normal typical usual; order purchase; over above; pain ache hurt sore; parcel package; pee urinate;
-photo image; place spot location; plug socket outlet; popular famous; postpone defer; prevent avoid; previous earlier;
-price charge pay; price fare; price fee; price rate; production prod; purpose mean point role; purpose treat;
-purpose use; quick quickly soon; quote quotation; read access; read load; real genuine authentic; reason cause;
-recover restore retrieve; reduce lower decrease cut; reduce relieve ease soothe; refund reimburse; register join;
-remove eliminate; remove uninstall; replace substitute swap; request submit file; restart reboot; risk danger;
-risk risky; rule policy requirement; run execute; run start launch; run work operate; safe ok okay fine; safe secure;
-salary wage; sale discounted; save store keep; score rating; search find; send mail; send submit; send transfer;
-set define specify assign; set setup; setup install; several multiple; severe serious; shoe footwear; sick unwell;
-size dimension measurement; small minor mild little tiny; smallest minimum lowest; sort order; speak talk chat;
-split divide separate; spread transmit; staff employee worker; start open; startup boot; stay remain;
+lost missing; made consist; make bake; make book; make brew; make cook prepare; make place; make submit file; make turn;
+man male; material fabric; maximum limit most; mean indicate signify stand; medicine tablet; merge combine;
+minimum least; mix combine; money currency; money funds; monthly month; move transfer; mute silence; nearest closest;
+need want; nodejs node; normal typical usual; order purchase; over above; pain ache hurt sore; parcel package;
+pee urinate; photo image; place spot location; plug socket outlet; popular famous; postpone defer; prevent avoid;
+previous earlier; price charge pay; price fare; price fee; price rate; production prod; purpose mean point role;
+purpose treat; purpose use; quick quickly soon; quote quotation; read access; read load; real genuine authentic;
+reason cause; recover restore retrieve; reduce lower decrease cut; reduce relieve ease soothe; refund reimburse;
+register join; remove eliminate; remove uninstall; replace substitute swap; request submit file; restart reboot;
+risk danger; risk risky; rule policy requirement; run execute; run start launch; run work operate; safe ok okay fine;
+safe secure; salary wage; sale discounted; save store keep; score rating; search find; send mail; send submit;
+send transfer; set define specify assign; set setup; setup install; several multiple; severe serious; shoe footwear;
+sick unwell; size dimension measurement; small minor mild little tiny; smallest minimum lowest; sort order;
+speak talk chat; split divide separate; spread transmit; staff employee worker; start open; startup boot; stay remain;
 stop halt quit discontinue; street road; string str; subscription membership plan; suitable good appropriate right;
 sum total; supplier provider; swap switch; symptom sign indication; take have; take pack; take use; temperature temp;
 throw raise; tip gratuity; tired fatigue; tourist visitor traveler; transfer wire; travel trip journey;
-treat relieve soothe remove; treatment remedy therapy; under below; undo revert reverse; unique distinct;
+treat relieve soothe remove; treatment remedy therapy; under below; undo revert reverse rollback; unique distinct;
 unlock unfreeze unblock; use apply redeem; vaccine shot; variable var; visit go travel trip; vomit puke;
 weather forecast; weekly week; weight weigh; window period limit deadline; woman female; wrong incorrect; yearly year;
 account: close delete cancel; account: login access; account: open create register setup make;
 appointment: book schedule make arrange; appointment: change move; color: change set; coupon: use apply enter;
 dose: miss forget; email: stop unsubscribe; error: get throw occur see; exception: catch handle; fever: reduce treat;
-flight: change move; luggage: leave store; mfa: setup enable add; order: place make; order: track locate find;
-pay: price amount; point: use spend; review: leave write post submit; size: run fit; stain: remove clean;
+flight: change move; flight: switch move; list: merge combine join concatenate; luggage: leave store;
+mfa: setup enable add; order: place make; order: track locate find; passport: apply request; pay: price amount;
+point: use spend; review: leave write post submit; size: run fit; stain: remove clean; string: combine join concatenate;
 subscription: cancel stop end; table: book get; tablet: split cut break; tip: leave give; value: change set;
-visa: visit enter travel; weight: lose shed drop
+visa: apply request; visa: visit enter travel; weight: lose shed drop
 """
 """Groups whose members often stand for each other. A word with a colon must be in both questions."""
 
@@ -278,6 +277,15 @@ CASED_UNITS = frozenset("mb gb kb tb mbps gbps mw mm mg".split())
 
 CONSTRUCTS = frozenset("loop loops statement statements clause keyword operator".split())
 """A word before one of these is its name, however common: a for loop, the in operator."""
+
+CODE_PARTS = frozenset("module function method library class api json".split())
+"""Beside one of these, a word may be an identifier."""
+
+OTHER_IN_PLURAL = frozenset(
+    """windows glasses customs goods shorts tights trunks braces spectacles piles shingles hives crabs aids arms spirits
+    premises damages futures securities rails pandas teams""".split()
+)
+"""Plurals that name something else than their singular."""
 
 COMMANDS = frozenset("git npm yarn pip apt apt-get brew docker kubectl systemctl cargo conda helm terraform".split())
 SUBCOMMANDS = frozenset(

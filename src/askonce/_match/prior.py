@@ -7,7 +7,7 @@ question adds narrows it, but gives "miss my flight" and "skip my flight" 0.99, 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from askonce._match import asking, roles, words
+from askonce._match import asking, prepositions, words
 from askonce._match.difference import Difference, Side, compare
 from askonce._match.guard import conflict
 from askonce._match.reading import Term
@@ -98,7 +98,7 @@ def _bar(difference: Difference) -> _Bar | None:
         return _CHANGED
     if len(common[0]) != len(common[1]) or difference.loose > 1 or any(term.sense not in words.IDLE for term in own):
         return _STRETCHED
-    if not (own or difference.loose) and common[0] == common[1] and roles.same_roles(difference):
+    if not (own or difference.loose) and common[0] == common[1] and prepositions.same_roles(difference):
         return _SAME_WORDS
     return _REWORDED if asked.reading.frame.asks and stored.reading.frame.asks else _KEYWORDS
 

@@ -19,6 +19,7 @@ _NEGATING = ("un", "in", "im", "il", "ir", "non", "dis", "de", "des", "anti", "m
 _BRITISH = re.compile(r"[ao]e(?=[a-z]{2}|a$)|(?<=...)our(?=(?:s|ed|ing|ite|able)?$)|(?<=....)is(?=e[sdr]?$|ing$|ation)")
 _AMERICAN = {"ae": "e", "oe": "e", "our": "or", "is": "iz"}
 _DERIVING = re.compile(r"[eil]?(?:ment|a?t?ion|al|[ae]nce|able|ly|y|ness|ure|ity|c|age)s?")
+_AGENT = re.compile(r"(?:[eo]r|ee)s?$")
 _OPPOSED_PREFIXES = (
     ("hyper", "hypo"), ("over", "under"), ("pre", "post"), ("in", "ex"), ("in", "out"), ("in", "de"), ("en", "de"),
     ("en", "dis"), ("up", "down"), ("micro", "macro"), ("inter", "intra"), ("min", "max"), ("sub", "super"),
@@ -143,13 +144,23 @@ def inflected(one: str, other: str) -> bool:
 
 def unrelated(one: str, other: str) -> bool:
     """Whether two forms of one root cannot fill the same place in a sentence: organ and organic."""
-    if not (stem(one) == stem(other) or derived(one, other)) or inflected(one, other) or unknown(one) or unknown(other):
+    if not (stem(one) == stem(other) or derived(one, other)) or inflected(one, other):
+        return False
+    if (unknown(one) or unknown(other)) and OSA.distance(one, other) <= 2:  # a typo in the ending
         return False
     variants = (
         OSA.distance(one, other) == 1 or {one[-3:], other[-3:]} == {"ing", "ion"} or "ly" in (one[-2:], other[-2:])
     )
     listed = one.rstrip("s") in HEADS or other.rstrip("s") in HEADS
     return not (variants or listed)
+
+
+def other_thing(one: str, other: str) -> bool:
+    """Whether two forms of one root differ wherever they stand: glass and glasses, iterator and iterable."""
+    if stem(one) != stem(other) or (inflected(one, other) and lexicon.OTHER_IN_PLURAL.isdisjoint((one, other))):
+        return False
+    agents = [_AGENT.search(word) is not None and stem(word) != word for word in (one, other)]
+    return (agents[0] != agents[1] and OSA.distance(one, other) > 1) or inflected(one, other)
 
 
 def _bases(word: str) -> set[str]:

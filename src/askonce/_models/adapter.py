@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askonce._errors import ConfigError, ModelError
-from askonce._match.language import is_english
+from askonce._match import language
 
 WINDOW = 256  # tokens, where the model's own is unknown: that of the smallest in common use
 
@@ -60,13 +60,16 @@ class Adapter(ABC):
                 np.argmax(probes @ self._unit([text])[0]) == turn % len(_PROBES)
                 for turn, text in enumerate(_TRANSLATIONS)
             )
+        language.load(self.multilingual)
         self._width = probes.shape[1]
         self.name = f"{self._name(probes)}/{self._width}"
 
     def reads(self, text: str) -> bool:
         if self._clip(text) != text or not _LETTER.search(text):
             return False
-        return not _SYMBOL.search(text) if self.multilingual else is_english(text) and not _NOT_LATIN.search(text)
+        if self.multilingual:
+            return not _SYMBOL.search(text)
+        return language.is_english(text) and not _NOT_LATIN.search(text)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if self._width is None:
