@@ -17,18 +17,20 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
+# One process for all, since each would take seconds to load the models.
 RUNNER = """
 import contextlib, sys, tempfile
-for sample in sys.argv[1:]:
+for page, sample in zip(sys.argv[1::2], sys.argv[2::2]):
     with contextlib.chdir(tempfile.mkdtemp(dir=".")):
-        exec(sample, {"__name__": "__main__"})
+        exec(compile(sample, page, "exec"), {"__name__": "__main__"})
 """
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
-def test_code_samples_run(page, tmp_path):
+def test_code_samples_run(tmp_path):
+    samples = [part for page in PAGES for sample in blocks(page, "python") for part in (page.name, sample)]
+    assert samples
     with running_provider() as fake:
-        command = [sys.executable, "-c", RUNNER, *blocks(page, "python")]
+        command = [sys.executable, "-c", RUNNER, *samples]
         done = subprocess.run(command, cwd=tmp_path, env=os.environ | fake.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil, log
 from typing import Literal
 
@@ -115,8 +116,12 @@ def _sweep(scored: Sequence[Scored], allowed: Sequence[bool], tolerance: float) 
 def _rates(threshold: float | None, scored: Sequence[Scored], served: Sequence[bool]) -> Rates:
     same = [hit for each, hit in zip(scored, served, strict=True) if each.pair.same]
     other = [hit for each, hit in zip(scored, served, strict=True) if not each.pair.same]
-    _, at_most = binomial_interval(sum(other), len(other), 2 * CONFIDENCE - 1)
-    return Rates(threshold, sum(same) / len(same), sum(other) / len(other), at_most)
+    return Rates(threshold, sum(same) / len(same), sum(other) / len(other), _at_most(sum(other), len(other)))
+
+
+@lru_cache(1024)  # most steps of a sweep change no count
+def _at_most(served: int, pairs: int) -> float:
+    return binomial_interval(served, pairs, 2 * CONFIDENCE - 1)[1]
 
 
 def comparison(result: Calibration) -> list[list[str]]:
