@@ -55,6 +55,10 @@ def whole(row: Row, column: str) -> int | None:
     return int(number)
 
 
+def lifetime(row: Row) -> float | None:
+    return math.inf if str(row.values.get("ttl")).lower() in ("inf", "infinity") else whole(row, "ttl")
+
+
 def structure(row: Row, column: str) -> Any:
     """A JSON value, which a CSV cell holds as text."""
     return embedded_json(row.values.get(column))

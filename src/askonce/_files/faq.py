@@ -31,7 +31,7 @@ class Wording:
     line: int
     question: str
     tags: tuple[str, ...]
-    ttl: int | None
+    ttl: float | None
 
 
 @dataclass(slots=True)
@@ -51,7 +51,7 @@ def read_faq(source: Source) -> list[Topic]:
         labels = {name: value for name in names if (value := label(name, cells.name(row, name))) is not None}
         first = cells.required(row, "question")
         questions = cells.items(row, "question", "\n") if isinstance(first, list) else [cells.text(row, "question")]
-        tags, ttl = tag_list(cells.items(row, "tags", ",;|")), cells.whole(row, "ttl")
+        tags, ttl = tag_list(cells.items(row, "tags", ",;|")), cells.lifetime(row)
         wordings = [Wording(row.line, each, tags, ttl) for each in questions + cells.items(row, "wordings", "|\n")]
         if not wordings:
             raise InputError("question is missing")

@@ -93,7 +93,7 @@ def _exchange(row: Row) -> Exchange:
     if query is not None:
         for name in ("tenant", "user", "role", "source_version"):
             setattr(query, name, label(name, cells.name(row, name)))
-        query.tags, query.ttl = tag_list(cells.items(row, "tags", ",;|")), cells.whole(row, "ttl")
+        query.tags, query.ttl = tag_list(cells.items(row, "tags", ",;|")), cells.lifetime(row)
     stamp = " ".join(cells.text(row, column) for column in ("date", "time") if column in values) or created
     return Exchange(row.line, query, answer, cells.name(row, "intent"), None, stamp, cells.name(row, "conversation"))
 
