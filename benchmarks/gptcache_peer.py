@@ -5,7 +5,9 @@ It runs in an environment of its own (pip install gptcache faiss-cpu sqlalchemy)
 python benchmarks/gptcache_peer.py VECTORS.npy COSINE   prints which row's answer each row was served, or null
 """
 
+import atexit
 import json
+import shutil
 import sys
 import tempfile
 
@@ -44,10 +46,10 @@ def ask(cache, question, generate):
 
 def main():
     vectors = np.load(sys.argv[1])
-    with tempfile.TemporaryDirectory() as folder:
-        cache = open_cache(folder, lambda row: vectors[int(row)], vectors.shape[1], float(sys.argv[2]))
-        served = [int(ask(cache, str(row), str)) for row in range(len(vectors))]
-        cache.data_manager.close()
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)  # after GPTCache's own handler, which writes its index there
+    cache = open_cache(folder, lambda row: vectors[int(row)], vectors.shape[1], float(sys.argv[2]))
+    served = [int(ask(cache, str(row), str)) for row in range(len(vectors))]
     print(json.dumps([None if origin == row else origin for row, origin in enumerate(served)]))
 
 

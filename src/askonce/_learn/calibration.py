@@ -57,7 +57,7 @@ class Calibration:
         """The share of repeats that fall below the bar by chance, as the number just above it suggests."""
         yardstick = self.yardstick()
         above = _SCORES / yardstick.same - yardstick.bar
-        barely = self.repeats[(above >= 0) & (above < 0.1)].sum()
+        barely = self.repeats[(above >= 0) & (above < (1 - yardstick.bar) / 5)].sum()
         return min(_TAIL * float(barely / (self.repeats.sum() + 50)), _MOST_FALSE_ALARMS)
 
     def yardstick(self) -> Yardstick:

@@ -117,7 +117,7 @@ class Learner:
             return Lesson()
         if comparison is not None and (decision.serves or self._is_repeat(decision)):
             self._change(scope, lambda record: record.calibration.add_repeat(comparison))
-        if self._is_repeat(decision):
+        if self._is_repeat(decision) and len(decision.supporters) > 2:
             self._change(scope, lambda record: record.answering.add(True))
         if decision.signals is not None and decision.detail != "changed":
             self._pending.labels.append((scope, Label(inputs(decision.signals), agreed, distance <= _CLOSE)))
@@ -134,7 +134,7 @@ class Learner:
         """
         if decision.signals is not None and decision.reason != "guard":
             self._pending.labels.append((scope, Label(inputs(decision.signals), False, 0, declined=True)))
-        if self._is_repeat(decision):
+        if self._is_repeat(decision) and len(decision.supporters) > 2:
             self._change(scope, lambda record: record.answering.add(False))
 
     def feedback(self, signals: dict[str, Any], scope: str, right: bool) -> None:

@@ -16,6 +16,7 @@ _DEMAND_MEMORY = 1_000  # requests
 _AUDIT_MEMORY = 2_000  # labels; audits fade by these, since a scope that serves nothing has no audits
 _OVERRULING = 5  # wrong answers from close neighbours, by which the scope's record outweighs the prior
 _MAX_DOUBTS, _DOUBTED = 32, 8  # and how many of the nearest entries each names
+_LOOKALIKES = 0.03  # share of apparent repeats that are other questions, which the model may well decline
 _FEWEST_WRONG = 5
 
 
@@ -43,7 +44,7 @@ class Record:
     used: float = 0.0
 
     def learn(self, labels: Sequence[Label]) -> None:
-        by_chance = self.calibration.false_alarms(), self.answering.least()
+        by_chance = self.calibration.false_alarms(), max(self.answering.least() - _LOOKALIKES, 0)
         self.regression.learn(
             [label.inputs for label in labels],
             [label.right for label in labels],

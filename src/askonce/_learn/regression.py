@@ -8,9 +8,12 @@ import numpy as np
 from askonce._decide.evidence import Signals
 from askonce._decide.rule import Floats
 
-# Before any label: a middling case is right nine times in ten, and every signal helps a little.
-_WEIGHTS = np.array([2.0, *[0.4] * len(Signals._fields), 1.0])
-_PRECISION = np.diag([0.5, *[3.0] * len(Signals._fields), 2.0])
+# Before any label: a middling case is right about 15 times in 16, and `fit` says most, as on every log tried.
+_BELIEF = Signals(
+    nearness=0.1, margin=0.4, vote=0.4, support=0.4, fit=1.3, lead=0.5, familiarity=0.2, loyalty=0.4, coverage=0.4
+)
+_WEIGHTS = np.array([2.7, *_BELIEF, 1.0])
+_PRECISION = np.diag([0.7, *[6.0] * len(_BELIEF), 2.0])
 _MEMORY = 3_000  # labels
 _STEPS = 8
 

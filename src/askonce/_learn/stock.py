@@ -10,8 +10,8 @@ from askonce._stores.records import Vector
 
 _RECENT = 128  # answers
 _FEWEST = 6
-_UNRELATED = 0.65  # of the distance between unrelated texts
-_AS_FAR = 0.92  # of the distance between questions whose answers differ
+_UNRELATED = 0.62  # of the distance between unrelated texts
+_AS_FAR = 0.87  # of the distance between questions whose answers differ
 
 
 class StockFinder:
