@@ -26,7 +26,10 @@ def open_cache(folder, embed, width, cosine):
         pre_embedding_func=get_prompt,
         embedding_func=lambda text, **_: embed(text),
         data_manager=manager_factory(
-            "sqlite,faiss", data_dir=folder, max_size=1_000_000, vector_params={"dimension": width}
+            "sqlite,faiss",
+            data_dir=folder,
+            vector_params={"dimension": width},
+            eviction_params={"max_size": 1_000_000},  # by default it keeps 1,000 entries
         ),
         similarity_evaluation=SearchDistanceEvaluation(),
         config=Config(similarity_threshold=(1 + cosine) / 2, auto_flush=1_000_000),
