@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from askonce._errors import ConfigError
+from askonce._request.labels import label
 
 
 def _setting(default: Any, help: str) -> Any:
@@ -54,6 +55,8 @@ class Settings:
                 raise ConfigError(f"{name} must be a table of names and values, not {table!r}")
             for key, value in table.items():
                 check(f"{name}.{key}", value)
+            # A request's tenant and tags become text, so a number or a UUID here would match nothing.
+            object.__setattr__(self, name, {label(f"{name} key", key): value for key, value in table.items()})
         for name in (each.name for each in fields(self) if each.type is bool):
             if not isinstance(getattr(self, name), bool):
                 raise ConfigError(f"{name} must be true or false, not {getattr(self, name)!r}")

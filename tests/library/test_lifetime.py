@@ -1,5 +1,7 @@
 """How entries end: expiry, invalidation and the size cap."""
 
+import uuid
+
 import pytest
 
 from askonce import Answer, ConfigError
@@ -94,3 +96,12 @@ def test_one_off_questions_do_not_push_out_an_entry_that_earns_hits(plain, model
         cache.ask(f"one-off {number}", model)
     assert cache.stats().entries <= 20
     assert cache.lookup("the popular one").hit
+
+
+def test_tables_keyed_by_number_or_uuid_hold_for_those_labels(plain, embedder, model):
+    clinic = uuid.uuid4()
+    cache = plain(tenant_max_wrong={clinic: 0}, tag_ttl={7: 5})
+    embedder.relate("what is tea", "define tea", 0.99)
+    cache.ask("what is tea", model, tenant=clinic, tags=[7])
+    assert cache.lookup("define tea", tenant=clinic).reason == "exact_only"
+    assert cache.lookup("what is tea", tenant=clinic).ttl == 5
