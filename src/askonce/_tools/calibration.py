@@ -127,16 +127,18 @@ def _at_most(served: int, pairs: int) -> float:
 def comparison(result: Calibration) -> list[list[str]]:
     """A table, with its header."""
 
-    def row(name: str, rates: Rates | None) -> list[str]:
-        if rates is None:
-            return [name, "none", *[UNKNOWN] * 3]
+    def swept(name: str, sweep: Sweep) -> list[str]:
+        why = "too few pairs" if sweep.verdict == "too_few_pairs" else "none can work"
+        return row(name, sweep.recommended) if sweep.recommended else [name, why, *[UNKNOWN] * 3]
+
+    def row(name: str, rates: Rates) -> list[str]:
         threshold = "learned" if rates.threshold is None else f"{rates.threshold:g}"
         return [name, threshold, percent(rates.hits), percent(rates.wrong), percent(rates.wrong_at_most)]
 
     return [
         ["Rule", "Threshold", "Should-hit served", "Should-miss served", "At most (95%)"],
-        row("Plain cosine", result.cosine.recommended),
-        row("Threshold, guard and verifier", result.checked.recommended),
+        swept("Plain cosine", result.cosine),
+        swept("Threshold, guard and verifier", result.checked),
         row("As configured, before any traffic", result.configured),
     ]
 
@@ -145,7 +147,8 @@ def advice(result: Calibration, should_miss: int, tolerance: float) -> str:
     sweep, limit, needed = result.checked, percent(tolerance), pairs_needed(tolerance)
     if sweep.recommended is not None:
         text = (
-            f"For a fixed threshold, use {sweep.recommended.threshold:g}. With 95% confidence it serves at most "
+            f"For a fixed threshold, use {sweep.recommended.threshold:g}, and leave the guard and verifier as they are. "
+            "With 95% confidence it serves at most "
             f"{percent(sweep.recommended.wrong_at_most)} of should-miss pairs like these."
         )
     elif sweep.verdict == "too_few_pairs":

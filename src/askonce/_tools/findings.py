@@ -14,7 +14,7 @@ from askonce._screen import screen_answer
 from askonce._tools.replay import Outcome, Run
 
 PERIODS = 30
-LISTED = 15
+LISTED = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +93,7 @@ def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
         reasons=dict(Counter(each.reason for each in run.outcomes if not each.hit).most_common()),
         tokens_saved=sum(tokens),
         tokens_estimated=any(estimated for *_, estimated in usages),
-        dollars_saved=round(sum(priced), 6) if priced else None,
+        dollars_saved=round(sum(priced), 6) if priced or not hits else None,
         unpriced_tokens=sum(count for count, cost in zip(tokens, costs, strict=True) if cost is None),
     )
 
@@ -133,11 +133,10 @@ def periods(outcomes: Sequence[Outcome]) -> list[Period]:
 
 
 def most_repeated(outcomes: Sequence[Outcome]) -> list[Repeated]:
-    folded = {each.exchange: each.question for each in outcomes}
     served: dict[str, list[str]] = {}
     for each in outcomes:
-        if each.origin is not None and folded[each.origin]:
-            served.setdefault(folded[each.origin], []).append(each.question)
+        if each.topic:
+            served.setdefault(each.topic, []).append(each.question)
     ranked = sorted(served.items(), key=lambda item: -len(item[1]))[:LISTED]
     return [Repeated(question, len(asked), len({question, *asked})) for question, asked in ranked]
 

@@ -25,6 +25,7 @@ class Outcome:
     reason: str
     question: str = ""  # folded; empty where the screen kept it out
     origin: Exchange | None = None  # the row whose answer a hit served
+    topic: str = ""  # the first stored wording among those that supported a hit
     similarity: float | None = None
     risk: float | None = None
     wrong: bool | None = None  # None where there is nothing to tell by
@@ -92,7 +93,9 @@ class _Player:
         if reply.hit and attempt.entry is not None:
             origin, risk = self._origins[attempt.entry.id], attempt.decision.risk if attempt.decision else None
             wrong = self._is_wrong(exchange, origin, attempt, reply)
-            return replace(missed, origin=origin, similarity=reply.similarity, risk=risk, wrong=wrong)
+            supporters = attempt.decision.supporters if attempt.decision else ()
+            topic = min(supporters, key=lambda each: each.created).question if supporters else attempt.entry.question
+            return replace(missed, origin=origin, topic=topic, similarity=reply.similarity, risk=risk, wrong=wrong)
         if exchange.answer is not None and self._engine.finish(reply, exchange.answer).stored:
             self._origins[attempt.request.id] = exchange
         return missed
