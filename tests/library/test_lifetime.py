@@ -105,3 +105,14 @@ def test_tables_keyed_by_number_or_uuid_hold_for_those_labels(plain, embedder, m
     cache.ask("what is tea", model, tenant=clinic, tags=[7])
     assert cache.lookup("define tea", tenant=clinic).reason == "exact_only"
     assert cache.lookup("what is tea", tenant=clinic).ttl == 5
+
+
+def test_a_call_with_a_short_lived_tag_gets_nothing_older(plain, embedder, model, clock):
+    cache = plain(tag_ttl={"prices": 60})
+    embedder.relate("tell me about tea", "what does tea cost", 0.99)
+    cache.ask("tell me about tea", model)
+    assert cache.lookup("what does tea cost", tags=["prices"]).hit
+    clock.advance(120)
+    assert not cache.lookup("what does tea cost", tags=["prices"]).hit
+    assert cache.lookup("tell me about tea", tags=["prices"]).reason == "stale"
+    assert cache.lookup("tell me about tea").hit

@@ -44,7 +44,8 @@ def prepare(query: Query, settings: Settings) -> Request:
     query = _checked(query)
     policy = _policy(query, settings)
     # A caller who wants answers to last a minute does not want one from an hour ago.
-    max_age = min((age for age in (query.max_age, query.ttl) if age is not None), default=None)
+    ages = (query.max_age, query.ttl, *map(settings.tag_ttl.get, query.tags))
+    max_age = min((age for age in ages if age is not None), default=None)
     if len(query.question) > MAX_QUESTION:
         return Request(query, digest(""), digest(""), "", policy, max_age, ("bypass", "too_large"))
 
