@@ -2,6 +2,8 @@
 
 import pytest
 
+from askonce import Answer
+
 PASSAGE = (
     "The harbour museum stands on the old quay, in a warehouse that once held rope and sailcloth. "
     "Its ground floor shows fishing boats, nets and the tools of the coopers who worked there. "
@@ -185,3 +187,19 @@ def test_explain_shows_the_objection_and_counts_nothing(real, model):
     assert "disable" in shown.neighbours[0].conflict
     assert cache.explain("How can I enable MFA?").answer == "This is answer 1."
     assert (cache.stats().requests, cache.stats().entries) == (1, 1)
+
+
+def test_an_entry_that_becomes_exact_only_during_the_search_is_not_served(plain, embedder, model):
+    cache = plain()
+    embedder.relate("what is tea", "define tea", 0.99)
+    earlier_miss = cache.lookup("what is tea")
+    cache.ask("what is tea", model)
+    nearest = cache._engine.store.nearest
+
+    def overtaken(*arguments):
+        found = nearest(*arguments)
+        cache.save(earlier_miss, Answer({"call": "look_up", "word": "tea"}, exact_only=True))
+        return found
+
+    cache._engine.store.nearest = overtaken
+    assert cache.lookup("define tea").answer is None

@@ -164,7 +164,9 @@ class Lookup:
         # A second turn, since an entry that has just gone must not hide the runner-up.
         for _ in range(2):
             with deadline.using("decision"):
-                decision = learner.decide(request.question, request.scope, found.neighbours, request.policy, verifier)
+                decision = learner.decide(
+                    request.question, request.scope, vector, found.neighbours, request.policy, verifier
+                )
             found.decision, candidate = decision, decision.candidate
             if not decision.serves or candidate is None:
                 return found.miss(decision.reason, decision.detail)
@@ -174,7 +176,8 @@ class Lookup:
                 if is_reported(self._store, request.id):
                     return found.miss("reported")
                 entry = self._store.get(candidate.id, self._clock())
-            if entry is not None and entry.scope == request.scope and self.fresh(entry, request):
+            # The search can lag behind the entry, which a tool call may have replaced since.
+            if entry and entry.scope == request.scope and not entry.exact_only and self.fresh(entry, request):
                 found.reason, found.detail, found.entry = "semantic", decision.detail, entry
                 return None
             found.neighbours = [neighbour for neighbour in found.neighbours if neighbour.id != candidate.id]
