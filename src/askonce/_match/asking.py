@@ -1,6 +1,6 @@
 """Whether two questions about one subject ask the same thing of it."""
 
-from itertools import chain, combinations
+from itertools import chain, combinations, pairwise
 
 from askonce._match import grammar, words
 from askonce._match.difference import Difference, Side
@@ -13,7 +13,7 @@ _LIKE_KEYWORDS = frozenset("how what whether task".split())
 _ON_SCREEN = frozenset(
     words.sense(word)
     for word in """find see view check access download get track enter submit change update report apply reset enable
-    disable cancel export""".split()
+    disable cancel export post""".split()
 )
 _TIMES = frozenset(map(words.sense, "time date day month year hours deadline season".split()))
 _TENSE_ONLY = frozenset(["will", "be"])
@@ -50,6 +50,15 @@ def exclusive(difference: Difference) -> bool:
     return len(mine) == len(theirs) == 1 and mine | theirs in _EXCLUSIVE
 
 
+def one_or_range(difference: Difference) -> bool:
+    """What size is it, what sizes does it come in."""
+    return any(
+        one.skeleton[:3] == ("what", term.sense, "be") and twin.word == f"{term.word}s" and bool(other.own)
+        for one, other, pairs in difference.both_ways()
+        for term, twin in pairs
+    )
+
+
 def other_tense(difference: Difference) -> bool:
     mine, theirs = difference.asked.reading.frame, difference.stored.reading.frame
     tenses = {mine.tense, theirs.tense}
@@ -58,11 +67,17 @@ def other_tense(difference: Difference) -> bool:
             finite = not (one.passive or other.passive or one.attributive or other.attributive)
             if finite and grammar.past(one.word) != grammar.past(other.word) and words.inflected(one.word, other.word):
                 return True
+    if (
+        _had(difference.asked) != _had(difference.stored)
+        and "past" not in tenses
+        and not any(side.weighty for side in (difference.asked, difference.stored))
+    ):
+        return True
     if len(tenses) == 1:
         return False
     if "why" in mine.asks:  # "why is it declined", "why was it" and "why won't it work" tell of one trouble
         readings = difference.asked.reading, difference.stored.reading
-        return "past" in tenses and any("will" in one.skeleton and not one.negations for one in readings)
+        return "past" in tenses and any("will" in one.spelt and not one.negations for one in readings)
     if "" in tenses:  # keywords are about the present, unless they name a year
         dated = any(term.kind == "number" for term in difference.asked.terms)
         return "past" in tenses and not (dated or (mine.asks and theirs.asks))
@@ -83,6 +98,10 @@ def other_modal(difference: Difference) -> bool:
         # "How much should a baby sleep" is not "how much does"; "how much do I take" asks for advice anyway.
         return "i" not in difference.asked.skeleton + difference.stored.skeleton and bool(mine.asks and theirs.asks)
     return "whether" in asks and bool(mine.modals ^ theirs.modals) and mine.modals ^ theirs.modals != {"can"}
+
+
+def _had(side: Side) -> bool:
+    return ("i", "had") in pairwise(side.skeleton)
 
 
 def _graded(side: Side) -> bool:

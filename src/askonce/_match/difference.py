@@ -2,10 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -20,6 +18,7 @@ _REMEMBERED_CHARS = 2000
 _SENTENCE_END = re.compile(r"[.?!:]\s|\n")
 
 Words = tuple[str, ...]
+Pairs = tuple[tuple[Term, Term], ...]
 
 _Fixes = dict[int, Term | None]
 """By place in the skeleton, the term to read there instead; None for one to leave out."""
@@ -39,22 +38,27 @@ class Side:
     def after(self, term: Term) -> str:
         return self.skeleton[term.at + 1] if term.at + 1 < len(self.skeleton) else ""
 
+    def phrase_head(self, term: Term) -> Term:
+        """The last of the unbroken run of terms that it is in: the "test" of "an async unit test"."""
+        for other in self.terms:
+            if other.at == term.at + 1 and not other.attributive:
+                term = other
+        return term
+
 
 @dataclass(frozen=True, slots=True)
 class Difference:
     asked: Side
     stored: Side
-    shared: tuple[tuple[Term, Term], ...]  # the terms that each side has exactly once, in the order asked
+    shared: Pairs  # the terms that each side has exactly once, in the order asked
+    mirrored: Pairs  # the same, as the stored side sees them
+    in_order: bool  # both sides have them in one order
     typos: dict[str, str]
     loose: int  # pairs of words that were taken for synonyms, and may not be
     templated: bool  # the sides are the sentences that differ within one long text
 
-    def both_ways(self) -> Iterator[tuple[Side, Side, Iterable[tuple[Term, Term]]]]:
-        yield self.asked, self.stored, self.shared
-        yield self.stored, self.asked, ((theirs, mine) for mine, theirs in self.shared)
-
-    def in_order(self) -> bool:
-        return all(first[1].at < second[1].at for first, second in pairwise(self.shared))
+    def both_ways(self) -> tuple[tuple[Side, Side, Pairs], ...]:
+        return (self.asked, self.stored, self.shared), (self.stored, self.asked, self.mirrored)
 
     def voice_differs(self) -> bool:
         return any(mine.passive != theirs.passive for mine, theirs in self.shared)
@@ -102,11 +106,15 @@ def _compare(asked: str, stored: str) -> Difference:
         loose += _implied(mine, one, other, fixes) + _implied(theirs, other, one, other_fixes)
     terms, skeleton = _mended(one, fixes)
     other_terms, other_skeleton = _mended(other, other_fixes)
-    twins = _single(other_terms)
+    ones, twins = _single(terms), _single(other_terms)
+    shared = [(term, twins[sense]) for sense, term in ones.items() if sense in twins]
+    mirrored = [(twin, ones[sense]) for sense, twin in twins.items() if sense in ones]
     return Difference(
         _side(one, terms, skeleton, other_terms),
         _side(other, other_terms, other_skeleton, terms),
-        tuple((term, twins[sense]) for sense, term in _single(terms).items() if sense in twins),
+        tuple(shared),
+        tuple(mirrored),
+        shared == [(term, twin) for twin, term in mirrored],
         typos,
         loose,
         templated,

@@ -12,7 +12,7 @@ _SUBJECT = "(?:i|we|you|one|someone|people)"
 _WOULD_YOU = "(?:(?:can|could|would|will) (?:you|someone|anyone) )?"
 _MEANS = (
     "(?:(?:best|right|proper|correct|recommended|good|usual|easiest|simplest|easy|simple) )?"
-    "(?:ways?|steps|process|procedure|method)"
+    "(?:ways?|steps|process|procedure|method|approach|technique)"
 )
 _INQUIRY = (
     f"(?:{_WOULD_YOU}(?:(?:tell|show|remind|teach) me|let me know|explain(?: to me)?|help me understand|confirm)"
@@ -27,28 +27,33 @@ _PREAMBLE = re.compile(
     f"|(?:sorry )?(?:a )?(?:quick|silly|dumb|stupid|noob) (?:question|one|q))(?: but)?(?= {_OPENER} )"
     f"|(?:can|could|would) you(?= (?:{'|'.join(sorted(_TASKS))}) )) "
 )
-_REORDERED = [
-    (re.compile(pattern), rewritten)
-    for pattern, rewritten in {
-        r"is it possible for (?!me |us )((?:\S+ ){1,4}?)to (.+)": r"can \1\2",
-        r"i (?:want|need|would like|am trying) to (.+?) (?:so )?(?:how(?: (?:do|can|would) i(?: (?:do|go about) "
-        r"(?:that|it|this))?)?|what (?:do|should) i do|what (?:are the steps|steps do i take))": r"how do i \1",
-    }.items()
-]
+_HOW_THEN = (
+    "(?:how(?: (?:do|can|would) i(?: (?:do|go about) (?:that|it|this))?| does (?:that|it) work)?"
+    "|what (?:(?:do|should) i do|are the steps|steps do i take|is the command))"
+)
+# Frames in two parts, around what is asked.
+_SPLIT_FRAMES = {
+    re.compile(r"is it possible for (?!me |us )((?:\S+ ){1,4}?)to (.+)"): r"can \1\2",
+    re.compile(f"i (?:want|need|would like|am trying) to (.+?) (?:so )?{_HOW_THEN}"): r"how do i \1",
+}
 _FRAMES = {
     "": [
         f"{_INQUIRY}(?= {_WH} )",
         "(?:(?<=what )|(?<=which ))(?:kinds?|types?|sorts?|forms) of",
+        "(?<=the )(?:concept|idea|notion) of",
         "(?:(?<=my )|(?<=your )|(?<=their )|(?<=its ))own",
         "in fact|in general|on average|by any chance|at all|for me$|thank you$|thanks$",
     ],
     "whether": [f"{_INQUIRY} (?:if|whether)"],
+    "what symptoms": [
+        "how (?:do|can|would) (?:i|you) (?:know|tell) (?:if|whether) (?:i|you) have(?: got)?(?! to| enough| the right)"
+    ],
     "how": [
         f"how (?:(?:do|can|could|would|should|might|does) {_SUBJECT}(?: like)?|{_SUBJECT} (?:can|could|would)|to|2)"
         "(?: go about)?",
         f"(?:what (?:is|are) (?:the |a |some )?|^(?:the )?){_MEANS} (?:to|for|of)|^instructions (?:to|for)",
         r"^(?:do you have |got )?(?:any )?(?:tips|advice) (?:on how to|to|(?:for|on)(?= \w+ing ))",
-        r"what is (?:the|a)(?= \w+ (?:way to|(?:syntax|command) (?:to|for \w+ing)) )",
+        r"what is (?:the|a)(?= \w+ (?:way to|(?:way|syntax|command) (?:to|(?:for|of) \w+ing)) )",
         r"what is the (?:command|syntax|code|function) (?:to|for(?= \w+ing ))",
         "(?:what|which) command(?: do i use to)?",
         "what steps (?:do|should) i (?:need to )?(?:take|follow) to",
@@ -60,6 +65,8 @@ _FRAMES = {
         "(?:is it|it is|would it be) (?:possible|ok|okay|alright|all right|fine) (?:for me )?(?:to|if i)",
         "(?:am i|i am|are we|will i be) able to",
     ],
+    "where can i": ["is there (?:somewhere|anywhere|a place) (?:to|i can)"],
+    "how treat": ["what helps(?: with| against)?(?! to| me| you)"],
     "can i way": ["is there (?:a|any) way (?:to|i can|for me to)"],
     "can i allowed": ["(?:am i|are we|are you|is it) (?:allowed|permitted) to"],
     "what window": ["how (?:long|many days) do (?:i|we|you) have to"],
@@ -84,7 +91,7 @@ _FRAMES = {
     ],
     "what frequency": ["how (?:often|frequently)|how many times(?= (?:a|per) (?:day|week|month|year) )"],
     "how early": ["how far (?:in advance|ahead)"],
-    "what distance": ["how far"],
+    "what distance": ["how far(?: away)?"],
     "what minimum age": ["how old (?:do (?:i|you) (?:have|need) to|must (?:i|you)) be"],
     "what age": ["how old"],
     "what height": ["how (?:tall|high)"],
@@ -99,16 +106,17 @@ _FRAMES = {
     ],
     "should i": ["is it (?:better|best|advisable|a good idea) to"],
     "can i buy": ["do you (?:sell|stock)"],
-    "what symptoms": [r"how (?:do|can|would) (?:i|you) (?:know|tell) (?:if|whether) (?:i|you) have"],
     "when": [
-        "how soon(?= will )",
+        "how soon(?= will )|in (?:what|which) (?:situations?|cases?|circumstances)",
         "(?:(?:at|in|on) )?(?:what|which) (?:time(?: of (?:the )?(?:day|year))?|point|year|months?|date)"
         "(?= (?:does|do|did|will|should|can|was|are|is(?! it$)) )",
     ],
     "why": [
         "how come|what is the reason(?: that| why| for)?|for what reason|^causes of",
-        "what (?:causes|makes|is causing|(?:can|could|might) (?:cause|be causing)|(?:is|are) the causes? of)",
+        "what (?:causes|makes|is (?:causing|making)|(?:can|could|might) (?:cause|be causing))",
+        "what (?:is|are) the causes? of",
     ],
+    "after": ["(?<!the )following(?= (?:a|my) )"],
     "by": ["(?<=covered )under"],
     "to": ["in order to"],
     "formerly": ["used? to(?= be )"],
@@ -120,7 +128,7 @@ _FRAMES = {
 _FIRST_WORDS = frozenset(
     """how what which when i can could would will do does is it am are tell show remind teach let explain help confirm
     any anyone anybody wondering curious want need kind kinds type types sort sorts forms in on by at for thank thanks
-    walk own use used no twice once under""".split()
+    walk own use used no twice once under concept idea notion following""".split()
 )
 _FRAME = re.compile(r"(?:{})(?!\S)".format("|".join(f"({'|'.join(patterns)})" for patterns in _FRAMES.values())))
 _PLAIN = [plain.split() for plain in _FRAMES]
@@ -147,7 +155,7 @@ def reframe(words: list[str]) -> list[str]:
     text = " ".join(words[:_FRAMED_WORDS])
     while preamble := _PREAMBLE.match(text):
         text = text[preamble.end() :]
-    for pattern, rewritten in _REORDERED:
+    for pattern, rewritten in _SPLIT_FRAMES.items():
         if match := pattern.fullmatch(text):
             text = match.expand(rewritten)
     plain: list[str] = []

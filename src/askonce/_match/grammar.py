@@ -99,7 +99,8 @@ PARTICLES = {
         out>find, figure out>find, work out>workout, look up>find, fill in>complete out>complete, split
         up>split, clean up>clean, open up>open, print out>print, show up>appear, start up>start, hook
         up>connect, heat up>heat, sum up>sum, clear up>clear, give up>quit, go up>increase down>reduce
-        out>leave, wear off>wearoff, take out>remove off>takeoff, put off>postpone, throw away>discard
+        out>leave, wear off>wearoff, take out>remove off>takeoff, put off>postpone, sort out>fix,
+        throw away>discard
         out>discard""".split(","),
     )
 }

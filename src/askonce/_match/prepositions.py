@@ -19,9 +19,10 @@ _APART = _pairs(
 _ALIKE = _pairs(
     """in/on in/at on/at of/in of/on of/at of/for of/to of/about of/with of/from of/between for/in for/on for/at for/to
     for/about for/per in/per on/to on/about on/with at/with with/by with/via with/through by/via by/through via/through
-    by/on by/in on/via on/through in/via in/through in/with in/as by/at"""
+    by/on by/in on/via on/through in/via in/through in/with in/as by/at from/in from/at"""
 )  # those that may, after one and the same word
 _LOOSE = frozenset(["", "of", "with", "at", "on", "in"])  # those that nearly always do
+_TELLING = frozenset("with from by as".split())
 _PLACES = frozenset("in at from to".split())
 _OPTIONAL = frozenset(
     (words.sense(verb), preposition)
@@ -32,6 +33,7 @@ _OPTIONAL = frozenset(
     )
 )  # a verb means the same with this preposition and without
 _MUTUAL = frozenset(map(words.sense, "connect link pair compare speak talk chat sync".split()))  # to it, with it
+_SEQUENCE = frozenset(map(words.sense, ["before", "after", "instead"]))
 _BEFORE_VERB = frozenset("i you to how".split())
 _CLAUSE_LINKS = (grammar.PREPOSITIONS - {"of"}) | {words.sense("when"), "if"}
 
@@ -40,7 +42,8 @@ def relinked(difference: Difference) -> Words:
     found = _other_preposition(difference) or _other_object(difference) or _other_head(difference)
     if found or not difference.slight():
         return found
-    return _no_longer_object(difference) or _traded_objects(difference) or _stranded(difference)
+    found = _no_longer_object(difference) or _stranded(difference)
+    return found if found or difference.in_order else _traded_objects(difference) or _other_sequence(difference)
 
 
 def reversed_direction(difference: Difference) -> Words:
@@ -63,10 +66,30 @@ def reversed_direction(difference: Difference) -> Words:
 
 def same_roles(difference: Difference) -> bool:
     """Whether the shared terms come in one order, with no preposition in the place of another that may matter."""
-    return difference.in_order() and all(
+    return difference.in_order and all(
         mine.role == theirs.role or _LOOSE.issuperset((mine.role, theirs.role)) or mine.infinitive or theirs.infinitive
         for mine, theirs in difference.shared
     )
+
+
+def doubtful(difference: Difference) -> bool:
+    """Whether a preposition differs in a way that is no sure conflict, and that the verifier would overlook."""
+    for one, other, pairs in difference.both_ways():
+        if any(term.role == "by" != twin.role and _date(term) for term, twin in pairs):  # by Sunday, Sunday delivery
+            return True
+        last = one.skeleton[-1:]  # what is it used for, what is it used with
+        if _TELLING.intersection(last) and last[0] not in other.skeleton:
+            return True
+    return any(
+        {mine.role, theirs.role} == {"to", "in"}
+        and _ends_phrase(difference.asked, mine)
+        and _ends_phrase(difference.stored, theirs)
+        for mine, theirs in difference.shared
+    )
+
+
+def _ends_phrase(side: Side, term: Term) -> bool:
+    return not term.infinitive and side.phrase_head(term) == term
 
 
 def _other_preposition(difference: Difference) -> Words:
@@ -98,6 +121,10 @@ def _alike(roles: tuple[str, str], head: str, difference: Difference) -> bool:
     return frozenset(roles) in _ALIKE or (set(roles) == {"to", "with"} and head in _MUTUAL)
 
 
+def _adverb(term: Term) -> bool:
+    return term.word.endswith("ly")
+
+
 def _date(term: Term) -> bool:
     return any(kind == "date" for kind, _, _ in words.CONTRASTS.get(term.sense, ()))
 
@@ -123,7 +150,7 @@ def _other_object(difference: Difference) -> Words:
 def _no_longer_object(difference: Difference) -> Words:
     """A verb's object stands behind a preposition: install pip, install with pip."""
     for one, other, pairs in difference.both_ways():
-        for (verb, verb_twin), (_, twin) in pairwise(sorted(pairs, key=lambda pair: pair[0].at)):
+        for (verb, verb_twin), (noun, twin) in pairwise(pairs):
             acts = one.before(verb) in _BEFORE_VERB or other.before(verb_twin) in _BEFORE_VERB
             if not (acts and twin.role and _governed(other, twin) and other.after(verb_twin) == twin.role):
                 continue
@@ -133,15 +160,13 @@ def _no_longer_object(difference: Difference) -> Words:
             )
             bare = _object(one, verb) == twin.sense and one.after(verb) not in grammar.PREPOSITIONS
             optional = twin.role == "of" or (verb.sense, twin.role) in _OPTIONAL or (twin.role == "on" and _date(twin))
-            if bare and not (optional or reworded):
+            if bare and not (optional or reworded or _adverb(noun)):
                 return (twin.word,)
     return ()
 
 
 def _traded_objects(difference: Difference) -> Words:
     """A verb's object and its circumstance change places: get sick from a shot, get a shot when sick."""
-    if difference.in_order():
-        return ()
     sides = difference.asked, difference.stored
     places = {mine.sense: (mine, theirs) for mine, theirs in difference.shared}
     for verbs in difference.shared:
@@ -151,6 +176,21 @@ def _traded_objects(difference: Difference) -> Words:
             spans = sides[0].skeleton[first[0].at : second[0].at], sides[1].skeleton[second[1].at : first[1].at]
             if not any(map(_CLAUSE_LINKS.isdisjoint, spans)):
                 return first[0].word, second[0].word
+    return ()
+
+
+def _other_sequence(difference: Difference) -> Words:
+    """Two terms have crossed a "before" or an "after": fast before a test, a test before a fast."""
+    pairs = [pair for pair in difference.shared if pair[0].kind != "light"]
+    for link, twin in pairs:
+        if link.sense in _SEQUENCE:
+            crossed = {
+                mine.at > link.at: mine.word
+                for mine, theirs in pairs
+                if (mine.at - link.at) * (theirs.at - twin.at) < 0
+            }
+            if len(crossed) == 2:
+                return crossed[False], crossed[True]
     return ()
 
 
@@ -167,7 +207,7 @@ def _stranded(difference: Difference) -> Words:
 def _other_head(difference: Difference) -> Words:
     """Each of two nouns depends on the other: the index of an element, the element at an index."""
     for one, other, pairs in difference.both_ways():
-        for (head, head_twin), (noun, noun_twin) in pairwise(sorted(pairs, key=lambda pair: pair[0].at)):
+        for (head, head_twin), (noun, noun_twin) in pairwise(pairs):
             if head.role == head_twin.role != "" and noun.role == noun_twin.role:
                 continue
             if noun.at - head.at != 2 or one.before(noun) not in grammar.PREPOSITIONS or noun.infinitive:

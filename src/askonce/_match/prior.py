@@ -21,8 +21,8 @@ class _Bar(NamedTuple):
 
 _SAME_WORDS = _Bar(0.3)
 _KEYWORDS = _Bar(0.75)  # the verifier cannot read a search query
-_REWORDED = _Bar(0.6, 0.5, both_ways=False)
-_STRETCHED = _Bar(0.7, 0.5)
+_REWORDED = _Bar(0.5, 0.5, both_ways=False)
+_STRETCHED = _Bar(0.6, 0.5)
 _CHANGED = _Bar(0.84, 0.9)
 _UNGUARDED = _Bar(0.7, 0.8)
 
@@ -76,6 +76,8 @@ def _bar(difference: Difference) -> _Bar | None:
         return None
     if not asking.same_request(difference) or (asked.weighty and stored.weighty):
         return None
+    if prepositions.doubtful(difference) or asking.one_or_range(difference):
+        return None
     longer, shorter = (asked, stored) if asked.weighty else (stored, asked)
     if longer.weighty and any(term.sense not in words.IDLE for term in shorter.own):  # add a printer, add a person
         return None
@@ -106,6 +108,8 @@ def _bar(difference: Difference) -> _Bar | None:
 def _narrows(term: Term, side: Side) -> bool:
     """Whether an added term is of a sort that the verifier overlooks: "round up", "nested dictionary", "his"."""
     if term.kind != "word" or term.sense in words.DECIDING or words.rare(term.word):
+        return True
+    if side.before(term) == "how":  # the main verb: test it, run a test
         return True
     return term.word.endswith("ed") and any(other.at == term.at + 1 for other in side.terms)
 

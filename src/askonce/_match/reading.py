@@ -135,6 +135,8 @@ def _is_named(previous: str, token: str, following: str, cased: dict[str, str]) 
     """Whether a common word is what the question is about: what does with do, a for loop, a GET request."""
     if len(token) > 1 and cased.get(token, "").isupper():
         return True
+    if previous == "how" and token in lexicon.LIGHT and token not in lexicon.IDLE:  # "how do I number the rows"
+        return True
     if following in lexicon.CONSTRUCTS:
         return previous in ("a", "the") or token in ("for", "while", "if")
     if following == "in" and token not in lexicon.IDLE:  # "how do I use with in Python"

@@ -27,7 +27,7 @@ def exchanged(difference: Difference) -> Words:
     ]
     if len(counted) == 2 and "amount" in asked.skeleton and "amount" in stored.skeleton:
         return tuple(counted)
-    if difference.voice_differs():
+    if difference.in_order or difference.voice_differs():
         return ()
     for (first, first_twin), (second, second_twin) in combinations(_moved(difference), 2):
         if first.kind == second.kind == "number":
@@ -63,7 +63,11 @@ def other_agent(difference: Difference) -> Words:
 
 def rearranged(difference: Difference) -> Words:
     """Weaker signs of other roles: milk chocolate, chocolate milk; can I pay, can I get paid."""
-    return _mirrored(difference) or _regrouped(difference) or _other_voice(difference) or _other_modifier(difference)
+    if found := _other_voice(difference) or _other_subject(difference):
+        return found
+    if difference.in_order:
+        return ()
+    return _mirrored(difference) or _regrouped(difference) or _other_modifier(difference) or _moved_modifier(difference)
 
 
 def other_person(difference: Difference) -> Words:
@@ -166,6 +170,9 @@ def _other_voice(difference: Difference) -> Words:
         for verb, twin in pairs:
             if verb.passive and not twin.passive and _subject(one, verb) == other.before(twin) == "i":
                 return (verb.word,)
+            # "It was cancelled, how do I get a refund" does not ask how to cancel it.
+            if verb.passive and other.before(twin) == "how" and _asks_how_after(one, verb):
+                return (verb.word,)
             pending = twin.word.endswith("ing") and twin.attributive and other.after(twin) in other.reading.senses
             if pending and verb.word.endswith("ed") and words.inflected(verb.word, twin.word):  # expired, expiring
                 return (verb.word,)
@@ -176,7 +183,7 @@ def _other_modifier(difference: Difference) -> Words:
     """Two terms take turns at describing a third: an airport shuttle at the hotel, a hotel shuttle at the airport."""
     asked, stored = difference.asked, difference.stored
     pairs = {mine.sense: (mine, theirs) for mine, theirs in difference.shared if _bound(mine)}
-    for mine, theirs in () if difference.in_order() else pairs.values():
+    for mine, theirs in pairs.values():
         first, second = asked.before(mine), stored.before(theirs)
         if first != second and first in pairs and second in pairs:
             # Each modifier stands elsewhere on the other side, and is no verb.
@@ -191,10 +198,41 @@ def _other_modifier(difference: Difference) -> Words:
     return ()
 
 
+def _asks_how_after(side: Side, verb: Term) -> bool:
+    return any(term.at > verb.at and side.before(term) == "how" for term in side.terms)
+
+
+def _moved_modifier(difference: Difference) -> Words:
+    """A term describes another noun: a test for an async function, an async test for a function."""
+    asked, stored = difference.asked, difference.stored
+    if not difference.slight():
+        return ()
+    for mine, theirs in difference.shared:
+        if mine.attributive and theirs.attributive and _bound(mine):
+            head, other_head = asked.phrase_head(mine), stored.phrase_head(theirs)
+            shared = head.sense in stored.skeleton and other_head.sense in asked.skeleton
+            if shared and len({mine.sense, head.sense, other_head.sense}) == 3:
+                runs = asked.skeleton[mine.at : head.at], stored.skeleton[theirs.at : other_head.at]
+                if other_head.sense not in runs[0] and head.sense not in runs[1]:
+                    return (mine.word,)
+    return ()
+
+
+def _other_subject(difference: Difference) -> Words:
+    """My train is late, I am late for my train."""
+    for one, other, pairs in difference.both_ways() if difference.slight() else ():
+        for term, twin in pairs:
+            if (
+                one.before(term) == other.before(twin) == "be"
+                and one.before(term, 2) == "i"
+                and other.before(twin, 2) in one.reading.senses
+            ):
+                return (term.word,)
+    return ()
+
+
 def _moved(difference: Difference) -> list[tuple[Term, Term]]:
     """The shared terms from the first that is out of place to the last."""
-    if difference.in_order():
-        return []
     pairs = difference.shared
     astray = [at for at, place in enumerate(sorted(twin.at for _, twin in pairs)) if pairs[at][1].at != place]
     return list(pairs[astray[0] : astray[-1] + 1][:_MOST_EXCHANGED])

@@ -114,9 +114,13 @@ def near(one: str, other: str, shared: frozenset[str]) -> bool:
 
 def derived(one: str, other: str) -> bool:
     """Treat and treatment, expire and expiry."""
+    if one[:3] != other[:3] or one == other:
+        return False
     short, long = sorted((one, other), key=len)
-    root = stem(short)
-    return len(root) > 2 and long.startswith(root) and _DERIVING.fullmatch(long, len(root)) is not None
+    return any(
+        len(root) > 2 and long.startswith(root) and _DERIVING.fullmatch(long, len(root))
+        for root in (stem(short), short.removesuffix("e"))
+    )
 
 
 def opposed_by_affix(one: str, other: str) -> bool:
