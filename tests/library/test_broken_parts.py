@@ -1,5 +1,6 @@
 """A broken or slow part makes a miss, is counted and reported, and is used again when it is back."""
 
+import logging
 import sqlite3
 import subprocess
 import sys
@@ -163,3 +164,12 @@ def test_running_out_of_threads_is_a_miss(plain, model, monkeypatch):
         reply = cache.ask("Why?", model)
     assert (reply.answer, reply.reason) == ("This is answer 1.", "overloaded")
     assert cache.ask("Why?", model).stored
+
+
+def test_another_librarys_message_stays_out_of_the_log_even_at_debug_level(plain, embedder, model, caplog):
+    caplog.set_level(logging.DEBUG, "askonce")
+    cache = plain()
+    embedder.before = fail(RuntimeError("key dummy-key may not embed this"))
+    assert cache.ask("what is tea", model).detail == "embedder"
+    assert "in failing" in caplog.text
+    assert "dummy-key" not in caplog.text

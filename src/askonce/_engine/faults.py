@@ -1,6 +1,7 @@
 """Keeps track of broken parts: counts and logs their failures, and pauses one that keeps failing."""
 
 import logging
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -48,7 +49,7 @@ class Faults:
         if abs(now - self._logged.get(part, float("-inf"))) >= LOG_SECONDS:
             self._logged[part] = now
             log.warning("%s failed, and requests go on without it: %s", part, message)
-            log.debug("the cause", exc_info=error)
+            log.debug("it failed here:\n%s", "".join(traceback.format_tb(error.__traceback__)))
 
     def worked(self, part: Part) -> None:
         if self._streaks.pop(part, None) is not None:
