@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -40,6 +41,7 @@ class Case:
     per_day: int | None = None  # requests; None lets no entry expire
     after: str | None = None  # a log that the same scope has seen first
     near_misses: bool = False
+    paced: bool = True  # whether learning keeps in step with the requests, so that a run repeats exactly
 
 
 CASES = (
@@ -49,6 +51,7 @@ CASES = (
     Case("hint3", "hint3", shuffles=3),
     Case("banking77-0.005", "banking77", 0.005),
     Case("small-site", "banking77", per_day=500),
+    Case("banking77-unpaced", "banking77", paced=False),
     *(Case(name, name) for name in traffic_logs.DERIVED),
     Case("hint3-after-clinc150", "hint3", after="clinc150"),
     *(Case(f"{log}-screened", log, screen=True) for log in traffic_logs.FILES),
@@ -102,13 +105,14 @@ def play(case, seed, data, embedder):
     earlier = traffic_logs.load(data, case.after, seed)[:5_000] if case.after else []
     rows, tally, now = earlier + traffic_logs.load(data, case.log, seed), Counter(), 1_800_000_000.0
     settings = {"max_wrong": case.max_wrong, "screen": case.screen, "deadline": 120, "clock": lambda: now}
-    # Learning keeps in step with the requests, as it does when a model takes its time, so a run repeats exactly.
-    with askonce.Cache("memory://", embedder=embedder, **settings) as cache, cache._engine.stepwise():
+    cache = askonce.Cache("memory://", embedder=embedder, **settings)
+    with cache, cache._engine.stepwise() if case.paced else nullcontext():
         for at, row in enumerate(rows):
             now += DAY / case.per_day if case.per_day else 1
             reply = cache.ask(row["question"], lambda _, at=at, row=row: askonce.Answer(at, text=row["answer"]))
-            cache._engine.catch_up()
-            if at % 200 == 0:
+            if case.paced:
+                cache._engine.catch_up()
+            if case.paced and at % 200 == 0:
                 cache._engine.flush()
             if at + 1 == len(earlier):
                 before = cache.stats().wrong
@@ -228,7 +232,7 @@ def main():
             run = partial(play, case, data=args.data, embedder=kept.embedder)
             seeds = range(1, case.shuffles + 1)
             total = show(case.name, [kept.run(f"{case.name}.{seed}", partial(run, seed)) for seed in seeds])
-            if case.log == "banking77" and not (case.screen or case.per_day):
+            if case.log == "banking77" and case.paced and not (case.screen or case.per_day):
                 points.append(("askonce", case.max_wrong, total))
         if args.chart:
             for series, values in (("threshold", THRESHOLDS), ("GPTCache", GPTCACHE_COSINES if args.gptcache else ())):

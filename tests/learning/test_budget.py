@@ -137,6 +137,7 @@ def test_questions_that_get_no_answer_count_against_their_neighbours(bag):
     sorry = "Sorry, I couldn't find that."
     world.play(cache, 300, answer=lambda topic: world.answer(topic) if topic < 4 else sorry)
     assert world.share_served(cache, topics=range(4, 8)) < 0.25
+    assert any(cache.explain(world.question(4)).detail == "unanswered" for _ in range(10))
 
 
 @pytest.mark.parametrize("verdict", [False, None])

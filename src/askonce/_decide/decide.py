@@ -42,10 +42,11 @@ def decide(
     """Under a multilingual embedder, another language is tried only on request, and only after the asker's own."""
     if not (neighbours and bearings.multilingual):
         return _among(question, neighbours, policy, rule, bearings, entails)
+    spoken = (language(question) or "").encode()
     by_language: dict[bytes, list[Neighbour]] = {}
     for neighbour in neighbours:
-        by_language.setdefault(unpack(neighbour.gist).language, []).append(neighbour)
-    own = _among(question, by_language.pop((language(question) or "").encode(), []), policy, rule, bearings, entails)
+        by_language.setdefault(unpack(neighbour.gist).language if neighbour.id else spoken, []).append(neighbour)
+    own = _among(question, by_language.pop(spoken, []), policy, rule, bearings, entails)
     if own.serves or not (policy.cross_language and by_language):
         return own
     foreign = _translated(question, next(iter(by_language.values())), policy, rule, bearings)
@@ -94,6 +95,8 @@ def _among(
     evidence = weigh(terms, neighbours, gists, rule.yardstick, bearings.spread)
     supporters = [neighbours[at] for at in evidence.supporters]
     candidate, signals = supporters[0], evidence.signals._asdict()
+    if not candidate.id:
+        return Decision("risky", detail="unanswered")  # most like a question that the model could not answer
     risk, crowd_risk, vouched_risk = rule.risks(evidence.signals, bearings.presumed)
     outcome = partial(Decision, candidate=candidate, signals=signals, supporters=supporters)
 

@@ -16,11 +16,12 @@ from askonce._learn.record import Label, Record
 from askonce._learn.regression import inputs
 from askonce._learn.stock import StockFinder
 from askonce._learn.summary import Summariser
+from askonce._learn.unanswered import Unanswered
 from askonce._models.interface import Embedder
 from askonce._models.onnx_embedder import OnnxEmbedder
 from askonce._request.entry import answer_text
 from askonce._stores.interface import Store
-from askonce._stores.records import Embedding, Entry, Neighbour
+from askonce._stores.records import Embedding, Entry, Neighbour, Vector
 
 __all__ = ["Judge", "Learner", "Lesson", "Observation", "WrongRate"]
 
@@ -58,6 +59,7 @@ class Learner:
     def __init__(self, store: Store, embedder: Embedder, judge: Judge | None, clock: Callable[[], float]) -> None:
         self._store, self._embedder, self._judge, self._clock = store, embedder, judge, clock
         self._summariser, self._stock = Summariser(embedder), StockFinder()
+        self._unanswered = Unanswered()
         self._ledger = Ledger(store, embedder.name)
         self.reset()
 
@@ -66,10 +68,18 @@ class Learner:
         self._pending, self._sampler = Pending(), Sampler(self._clock)
 
     def decide(
-        self, question: str, scope: str, neighbours: Sequence[Neighbour], policy: Policy, entails: Entails | None
+        self,
+        question: str,
+        scope: str,
+        vector: Vector,
+        neighbours: Sequence[Neighbour],
+        policy: Policy,
+        entails: Entails | None,
     ) -> Decision:
         embedder, ledger = self._embedder, self._ledger
         bearings = Bearings(embedder.name == OnnxEmbedder.name, embedder.multilingual, self._spread(), ledger.presumed)
+        if policy.threshold is None:
+            neighbours = self._unanswered.among(scope, vector, neighbours, self._clock())
         return decide(question, neighbours, policy, ledger.rule(scope), bearings, entails)
 
     def note(self, decision: Decision, scope: str) -> None:
@@ -127,11 +137,9 @@ class Learner:
             self._pending.totals.append(lambda totals: totals.add_audit(agreed, presumed))
         return Lesson(agreed, self._follow_change(scope, decision, agreed, matches))
 
-    def declined(self, decision: Decision, scope: str) -> None:
-        """The model gave a non-answer. That supports nothing, and a stored answer was probably not meant for it.
-
-        Questions that the model cannot answer leave no entries, so nothing else would keep their neighbours off them.
-        """
+    def declined(self, decision: Decision, scope: str, vector: Vector) -> None:
+        """The model gave a non-answer. That supports nothing, and a stored answer was probably not meant for it."""
+        self._unanswered.add(scope, vector, self._clock())
         if decision.signals is not None and decision.reason != "guard":
             self._pending.labels.append((scope, Label(inputs(decision.signals), False, 0, declined=True)))
         if self._is_repeat(decision) and len(decision.supporters) > 2:
