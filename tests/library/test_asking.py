@@ -260,3 +260,15 @@ def test_a_reply_is_plain_data(plain, model):
     for reply in (cache.lookup("Why?"), cache.ask("Why?", model), cache.ask("Why?", model)):
         assert pickle.loads(pickle.dumps(reply)) == reply
         assert json.loads(json.dumps(dataclasses.asdict(reply)))["reason"] == reply.reason
+
+
+def test_memoize_reads_a_captured_functions_keyword_default(plain):
+    cache = plain()
+
+    def make(customer):
+        def prompt(question, *, name=customer):
+            return f"Welcome to {name}."
+
+        return cache.memoize(lambda question: prompt(question))
+
+    assert [make(name)(RESET) for name in ("Acme", "Globex")] == ["Welcome to Acme.", "Welcome to Globex."]

@@ -50,7 +50,8 @@ def _identity(function: Callable[..., Any]) -> str:
         if isinstance(value, FunctionType) and id(value) not in seen:
             seen.add(id(value))
             captured = [_contents(cell) for cell in value.__closure__ or ()]
-            return [value.__module__, value.__code__, captured, value is function or value.__defaults__]
+            defaults = value is function or [value.__defaults__, value.__kwdefaults__]  # its own are arguments
+            return [value.__module__, value.__code__, captured, defaults]
         if isinstance(value, FunctionType | ModuleType):
             return value.__name__
         if isinstance(value, frozenset):
