@@ -272,3 +272,10 @@ def test_memoize_reads_a_captured_functions_keyword_default(plain):
         return cache.memoize(lambda question: prompt(question))
 
     assert [make(name)(RESET) for name in ("Acme", "Globex")] == ["Welcome to Acme.", "Welcome to Globex."]
+
+
+def test_memoize_tags_every_answer_when_its_tags_are_an_iterator(plain, model):
+    cache = plain()
+    answer = cache.memoize(tags=map(str.lower, ["Help"]))(lambda question: model(question))
+    answer("what is tea"), answer("what is coffee")
+    assert cache.invalidate(tag="help") == 2

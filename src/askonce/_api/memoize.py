@@ -10,6 +10,7 @@ from typing import Any
 
 from askonce._api.base import Options
 from askonce._errors import ConfigError
+from askonce._request.labels import tag_list
 from askonce._request.scope import digest
 
 _LABELS = ("tenant", "user", "role", "source_version")
@@ -21,6 +22,7 @@ class Calls:
 
     def __init__(self, function: Callable[..., Any], options: Options) -> None:
         self._signature, self._options = inspect.signature(function), options
+        options["tags"] = tag_list(options.get("tags"))  # an iterator would tag only the first answer
         first = next(iter(self._signature.parameters.values()), None)
         if first is None or first.name in ("self", "cls") or first.kind in (first.VAR_POSITIONAL, first.VAR_KEYWORD):
             raise ConfigError("memoize needs a function whose first parameter is the question; in a method, call ask")
