@@ -113,10 +113,9 @@ _FRAMES = {
     ],
     "why": [
         "how come|what is the reason(?: that| why| for)?|for what reason|^causes of",
-        "what (?:causes|makes|is (?:causing|making)|(?:can|could|might) (?:cause|be causing))",
+        "what (?:causes|makes|leads to|is (?:causing|making)|(?:can|could|might) (?:cause|be causing))",
         "what (?:is|are) the causes? of",
     ],
-    "after": ["(?<!the )following(?= (?:a|my) )"],
     "by": ["(?<=covered )under"],
     "to": ["in order to"],
     "formerly": ["used? to(?= be )"],
@@ -128,7 +127,7 @@ _FRAMES = {
 _FIRST_WORDS = frozenset(
     """how what which when i can could would will do does is it am are tell show remind teach let explain help confirm
     any anyone anybody wondering curious want need kind kinds type types sort sorts forms in on by at for thank thanks
-    walk own use used no twice once under concept idea notion following""".split()
+    walk own use used no twice once under concept idea notion""".split()
 )
 _FRAME = re.compile(r"(?:{})(?!\S)".format("|".join(f"({'|'.join(patterns)})" for patterns in _FRAMES.values())))
 _PLAIN = [plain.split() for plain in _FRAMES]

@@ -49,6 +49,7 @@ PREPOSITIONS = frozenset(
 )
 CONJUNCTIONS = frozenset("and or but if so because whether then".split())
 COORDINATORS = frozenset("and or versus".split())
+BEFORE_VERB = frozenset("i you me to how".split())
 PERSONS = {
     **dict.fromkeys("i we".split(), "i"),
     **dict.fromkeys("me us".split(), "me"),

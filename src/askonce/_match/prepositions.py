@@ -22,19 +22,19 @@ _ALIKE = _pairs(
     by/on by/in on/via on/through in/via in/through in/with in/as by/at from/in from/at"""
 )  # those that may, after one and the same word
 _LOOSE = frozenset(["", "of", "with", "at", "on", "in"])  # those that nearly always do
-_TELLING = frozenset("with from by as".split())
+_TELLING = frozenset("with from by as".split())  # at the end of a question, these are what it asks
 _PLACES = frozenset("in at from to".split())
 _OPTIONAL = frozenset(
     (words.sense(verb), preposition)
     for verb, _, preposition in (
         phrase.partition("_")
         for phrase in """login_to login_on search_for check_for check_on start_to continue_to help_to help_with
-        connect_with compare_with compare_to contact_with access_to unsubscribe_from recover_from differ_from""".split()
+        connect_with compare_with compare_to contact_with access_to join_in
+        unsubscribe_from recover_from differ_from""".split()
     )
 )  # a verb means the same with this preposition and without
 _MUTUAL = frozenset(map(words.sense, "connect link pair compare speak talk chat sync".split()))  # to it, with it
 _SEQUENCE = frozenset(map(words.sense, ["before", "after", "instead"]))
-_BEFORE_VERB = frozenset("i you to how".split())
 _CLAUSE_LINKS = (grammar.PREPOSITIONS - {"of"}) | {words.sense("when"), "if"}
 
 
@@ -50,10 +50,10 @@ def reversed_direction(difference: Difference) -> Words:
     """Flights to Oslo, flights from Oslo."""
     for mine, theirs in difference.shared:
         if (mine.role, theirs.role) in _DIRECTIONS:
-            alike = mine.word == theirs.word and {difference.asked.before(mine), difference.stored.before(theirs)} == {
-                "from",
-                "to",
-            }
+            alike = (
+                mine.word == theirs.word
+                and (difference.asked.before(mine), difference.stored.before(theirs)) in _DIRECTIONS
+            )
             if alike or _both_governed(difference, mine, theirs):
                 return (mine.word,)
     for one, _, pairs in difference.both_ways():  # "flights Rome Oslo" runs from left to right
@@ -121,10 +121,6 @@ def _alike(roles: tuple[str, str], head: str, difference: Difference) -> bool:
     return frozenset(roles) in _ALIKE or (set(roles) == {"to", "with"} and head in _MUTUAL)
 
 
-def _adverb(term: Term) -> bool:
-    return term.word.endswith("ly")
-
-
 def _date(term: Term) -> bool:
     return any(kind == "date" for kind, _, _ in words.CONTRASTS.get(term.sense, ()))
 
@@ -151,7 +147,7 @@ def _no_longer_object(difference: Difference) -> Words:
     """A verb's object stands behind a preposition: install pip, install with pip."""
     for one, other, pairs in difference.both_ways():
         for (verb, verb_twin), (noun, twin) in pairwise(pairs):
-            acts = one.before(verb) in _BEFORE_VERB or other.before(verb_twin) in _BEFORE_VERB
+            acts = one.before(verb) in grammar.BEFORE_VERB or other.before(verb_twin) in grammar.BEFORE_VERB
             if not (acts and twin.role and _governed(other, twin) and other.after(verb_twin) == twin.role):
                 continue
             # Another verb may need a preposition to say the same: visit and go to, accept and pay with.
@@ -160,7 +156,7 @@ def _no_longer_object(difference: Difference) -> Words:
             )
             bare = _object(one, verb) == twin.sense and one.after(verb) not in grammar.PREPOSITIONS
             optional = twin.role == "of" or (verb.sense, twin.role) in _OPTIONAL or (twin.role == "on" and _date(twin))
-            if bare and not (optional or reworded or _adverb(noun)):
+            if bare and not (optional or reworded or noun.word.endswith("ly")):
                 return (twin.word,)
     return ()
 
@@ -172,7 +168,7 @@ def _traded_objects(difference: Difference) -> Words:
     for verbs in difference.shared:
         objects = [places.get(_object(side, verb)) for side, verb in zip(sides, verbs, strict=True)]
         first, second = objects
-        if first and second and sides[0].before(verbs[0]) in _BEFORE_VERB:
+        if first and second and sides[0].before(verbs[0]) in grammar.BEFORE_VERB:
             spans = sides[0].skeleton[first[0].at : second[0].at], sides[1].skeleton[second[1].at : first[1].at]
             if not any(map(_CLAUSE_LINKS.isdisjoint, spans)):
                 return first[0].word, second[0].word

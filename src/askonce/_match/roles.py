@@ -11,7 +11,6 @@ from askonce._match.fold import TECHNOLOGIES
 from askonce._match.reading import Term
 
 _SYMMETRIC = grammar.COORDINATORS | set(map(words.sense, "same similar differ compare interact mix compatible".split()))
-_BEFORE_VERB = frozenset("i you me to how".split())
 _OTHERS = frozenset(["you", "your", "their"])
 _JOINERS = frozenset("and but if because".split())
 _MOST_EXCHANGED = 16  # shared terms that have moved; past this many, two texts are in different orders anyway
@@ -106,7 +105,7 @@ def _mirrored(difference: Difference) -> Words:
             )
             predicate = _predicate(asked, second) != _predicate(stored, first_twin)
             # "Cause weight gain" and "make you gain weight": a noun has become a verb.
-            verb = (asked.before(first) in _BEFORE_VERB) != (stored.before(second_twin) in _BEFORE_VERB)
+            verb = (asked.before(first) in grammar.BEFORE_VERB) != (stored.before(second_twin) in grammar.BEFORE_VERB)
             if (
                 unchanged
                 and not (predicate or verb)
