@@ -116,3 +116,9 @@ def test_a_warmed_faq_hits_through_the_sdk_and_the_proxy(run, write, folder, mon
             assert ask(proxy.url, "How can I reset my password?") == RESET
             assert ask(proxy.url, FAQ[1]["question"])
         assert len(fake.requests) == 1
+
+
+def test_warm_evicts_nothing_from_a_cache_whose_cap_it_cannot_know(run, write, monkeypatch):
+    monkeypatch.setenv("ASKONCE_MAX_ENTRIES", "1")  # stands for the default, below the program's own cap
+    run("warm", write("faq.csv", FAQ))
+    assert run("stats", "--json")["entries"] == 3

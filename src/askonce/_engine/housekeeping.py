@@ -1,5 +1,6 @@
 """Background work that follows traffic: bookkeeping, expiry, eviction and missing vectors."""
 
+import sys
 from collections.abc import Callable
 
 from askonce._engine.backfill import Backfill
@@ -35,13 +36,15 @@ class Housekeeping:
             part.reset()
 
     def _keep_up(self) -> None:
+        # A command does not know the cap of the program whose store it opens.
+        cap = self._settings.max_entries if self.recorder.serving else sys.maxsize
         with self._faults.absorbing("upkeep"):
             try:
                 self.recorder.flush()
                 self.recorder.publish(self._models)
                 self._backfill.publish()
             finally:  # if those failed for want of room, only the sweep can make some
-                if all(self._store.sweep(self._clock(), self._settings.max_entries) for _ in range(MAX_SWEEPS)):
+                if all(self._store.sweep(self._clock(), cap) for _ in range(MAX_SWEEPS)):
                     self.upkeep.request(hurry=True)
             self.backfilling.request()
 
