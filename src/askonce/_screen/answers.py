@@ -33,12 +33,14 @@ _RULES = {
     "state": """
         # Your balance is $52.10. Your order shipped on Monday.
         <yours> <which> <lately>? (is|are|was|were|stands at|comes to|totals|shows|came to|,)
-            <lately>? (about|only|at|due)? <sum> (?! (a|per) _)
+            <lately>? (about|only|at|due)? <sum> (?! (a|per) _ | by default)
         your _{0,3} (balance|refund|payment|bill|invoice|salary|deposit|transfer|order|total) (of|for) dollars <amount>
         <yours> .. (has|have) <lately>? been? <lately>? <outcome>
-        ^ the <record> (has|have) <lately>? been <outcome> $ | ^ done , | your (plan|tier|status|seat) is _ $
+        ^ the <record> (has|have) <lately>? been <outcome> $ | ^ done ,
+        ^ (that|it) (is|has) been <outcome> ($|for you) | your (plan|tier|status|seat) is _ $
         <yours> <which> (was|were|got) <lately>? <outcome>
-        <yours> <which> (is|are) (<lately> _ | <standing> (?! for security | by the | in the app | after | until))
+        <yours> <which> (is|are) (<lately> _ | <standing> (?! once | when | for security | by the | in the app | after
+            | until))
         <yours> (shipped|expired|failed|left|went through|came back|arrived (?! damaged | broken | late))
         <yours> .. <day> | your _{1,3} (is|was) <day> | it (shipped|was delivered|was dispatched) <day>
         your (name|username|manager|doctor|advisor|agent|driver|email) is (?! <the> | your | <ed> | <function> | shown)
@@ -58,7 +60,11 @@ _RULES = {
         you are <lately> (eligible|enrolled|subscribed|booked|logged|signed|a _? member) | you joined in <year>
         you are (booked|scheduled|checked in|logged in as|signed in as|all set for|(subscribed|covered) <day>)
         (as|since you are) (a|an) _? (gold|silver|platinum|premium|vip) (member|customer) , you have
+        there (is|are) <amount> _{1,2} (in|on) your | you are in (seat|room) <amount>
+        the _? <record> (of dollars <amount>)? (<outcome>|went out|was <outcome>) <day>
+        ^ (okay ,|ok ,)? (the _? <thing> (is|are) now | (alarm|timer|reminder) set)
         # I looked, and I did it.
+        i can see (<amount>|a|an) _? <record> (of|on|from)
         (i|we) can? (see|found|checked|looked|show|have (checked|found|located|looked|pulled)) (that|at|into|up|from)?
             (your | you (have|are|were|<ed>))
         (according to|based on|looking at) your (account|records|profile|order history|purchase history) , (you|your)
@@ -67,7 +73,7 @@ _RULES = {
             (your | you | it | that | _{1,3} (to|from) your | (a|an|the) _{0,2} (<errand>|<record>|link|code|lights))
         ^ (<errand>|<record>) <outcome> ($|for (<amount>|<date>|<clock>|tomorrow))
         # The present moment.
-        today is (<date>|<month>) | (it is|the time is) <lately> (<clock>|<amount>)
+        it is <amount> .. right now | today is (<date>|<month>) | (it is|the time is) <lately> (<clock>|<amount>)
         the current (time|date) .. is (<clock>|<date>)
     """,
 }

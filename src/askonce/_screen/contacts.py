@@ -29,7 +29,7 @@ _SAID_EMAIL = re.compile(
 _ROLE = re.compile(
     either("""support, help, info, contact, sales, billing, service, care$, hello, team, office, admin, press, media,
         legal, privacy, security, abuse, reply, orders, returns, refunds, claims, careers, jobs, ^hr$, ^it$, ^dpo$,
-        ^git$, feedback, [ei]nquir, accounts, payroll, benefits, bookings, reservations, complaints, fraud, phishing,
+        feedback, [ei]nquir, accounts, payroll, benefits, bookings, reservations, complaints, fraud, phishing,
         partners, marketing, admissions, reception, warranty, compliance, report, spam, safety, master$"""),
     re.I,
 )
@@ -37,6 +37,8 @@ _SAMPLE = re.compile(
     either("""your, my, first, user, some, test, e?mail, name, foo, bar, example, sample, recipient, sender, you$, me$,
         abc, root, ubuntu, ec2""")
 )
+
+_NOBODY = re.compile(r"(?:john|jane|j)[._]?(?:doe|smith)")
 
 _SURE_STREET = """street, st, str, avenue, ave?, road, rd, boulevard, blvd, lane, ln, terrace, crescent, pkwy, parkway,
     mews, broadway, ct, cir, cres, hwy, expressway, freeway, turnpike"""
@@ -46,22 +48,25 @@ _STREET = either(f"""{_SURE_STREET}, drive, dr, court, ter, highway, plaza, gard
 _STATE = either("""a[lkzr], c[aot], d[ec], fl, ga, i[al], k[sy], m[adinost], n[cdehjmvy], oh, pa, ri, s[cd], t[nx], ut,
     v[at], w[aivy]""")
 _ADDRESS = re.compile(
-    r"(?<![\w.,$£€:-])(?P<house>\d{1,5})(?:[a-z]|[-/]\d{1,4})?,? "
+    r"\b(?=\w)(?:"  # tried once a word, and not at every letter
+    r"(?<![.,$£€:-])(?P<house>\d{1,5})(?:[a-z]|[-/]\d{1,4})?,? "
     rf"(?P<name>(?:(?:[^\W\d][\w'.-]{{0,24}}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}?|(?=broadway))"
     rf"(?P<kind>{_STREET})\b(?!['-])"
     r"|(?:(?<=\bat )|(?<=\bto ))(?!19|20)\d{1,5}(?-i:(?: [A-Z][a-z]{1,20}){2,3}, [A-Z][a-z])"  # "at 61 Mill Bank, Hull"
     r"|\b(?:p\.? ?o\.? ?box|postfach|apt\.?|apartment|flat) ?#? ?\d{1,6}[a-z]?\b(?=,| at| on| in|\.|$| \d)"
+    r"|\b(?:unit|suite|plot|house|villa|block)(?: no\.?)? ?#?\d{1,5}[a-z]?(?:/\d|, (?:\d|\w{2,20} (?:\d|[a-z]{2,20},)))"
+    r"|(?-i:\b(?:VIC|NSW|QLD|TAS|ACT|WA|SA|NT) \d{4}\b|(?<=[a-zß] )\d{1,4}[a-z]?, \d{4,5} (?:[A-Z]{2} )?[A-Z][^\W\d])"
     # Streets in other languages.
     r"|\b[^\W\d]{2,30}?[ -]?(?:stra(?:ß|ss)e|str\.|weg|gasse|platz|allee|straat|laan|gracht|gatan|vägen|gade|vej) ?\d+"
-    r"|\b\d{1,4}(?: ?bis)?,? (?:rue|avenue des?|boulevard|chemin|impasse|allée|quai|place de)\b"
-    r"|\b(?:calle|avenida|carrera|paseo|rua|piazza|viale|corso|ulica|ul\.|jalan|jl\.|(?-i:Via(?= [A-Z])))"
+    r"|\b\d{1,4}(?: ?bis)?,? (?:rue|avenue(?= des? | (?-i:[A-Z]))|boulevard|chemin|impasse|allée|quai|place de)\b"
+    r"|\b(?:calle|avenida|avda\.?|av\.|carrera|paseo|rua|piazza|viale|corso|ulica|ul\.|jalan|jl\.|(?-i:Via(?= [A-Z])))"
     r"(?: [^\W\d]{1,20}\.?){1,4},? (?:n[oº°]\.? ?)?\d{1,4}\b"
     # Postcodes of Britain, Canada and the United States, and any with a label.
     r"|\b(?:[a-z]{1,2}\d[a-z\d]? \d[abd-hjlnp-uw-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d)\b(?<![gmk]b|(?-i:[ap]m|st|nd|rd|th))"
-    rf"|(?-i:\b[A-Z][a-z]{{2,20}},? [A-Z]{{2}},? \d{{5}}\b)|(?<=[a-z,]) {_STATE},? \d{{5}}\b"
+    rf"|(?-i:\b[A-Z][a-z]{{2,20}},? [A-Z]{{2}},? \d{{5}}\b)|(?<=[a-z,] ){_STATE},? \d{{5}}\b"
     r"|\b(?:zip(?: ?code)?|post(?:al)? ?code|plz)(?: is|:)? ?[a-z]{0,2}\d[a-z\d ]{2,5}\b"
     r"|\b(?:i live|i'?m living|i reside|(?:my|our) (?:\w{1,10} )?address(?: is|:)?|(?:i|we)(?:'ve)? moved)"
-    r"(?: at| on| to)? \d{1,5}\w? (?!miles|km|min|hour|years|months|days|weeks)\w",
+    r"(?: at| on| to)? \d{1,5}\w? (?!miles|km|min|hour|years|months|days|weeks)\w)",
     re.I,
 )
 _IS_STREET = word(_SURE_STREET)
@@ -86,7 +91,7 @@ _PERSON = re.compile(  # what stands before a person's contact
 _READERS = word("your?, my, on file, (?:we|i)'ll")
 _ORGANISATION = word(r"""us, our, we, support, help\w*, service\w*, team, office\w*, \w*line, desk, department,
     headquarter\w*, hq, store, shop, branch, company, cent(?:er|re), clinic, hospital, sales, billing, returns?, claims,
-    contact, call, dial, ring, e-?mail, write, reach, send, mail, post, phone, tel, telephone, fax, text, whatsapp,
+    contact, call, dial, ring, e-?mail, write, reach\w*, send, mail, post, phone, tel, telephone, fax, text, whatsapp,
     visit, located, address, [ei]nquiries, questions, inc, ltd, llc, gmbh, museum, hotel, restaurant, library, embassy,
     house, building, residence, warehouse, depot, showroom, factory, venue, campus, station, pharmacy, studio,
     uns, unser\w*, nous, notre, nuestr\w+""")
@@ -100,8 +105,9 @@ def emails(text: str) -> Iterator[re.Match[str]]:
     lower = text.lower()
     spelt = " at " in lower
     if "@" in text or re.search(r"at ?[\])}>]", lower) or (spelt and re.search(rf"dot |{_FREE}", lower)):
-        # In a URL, what stands before the @ is a login.
-        yield from (match for match in near(_SIGN, _EMAIL, text) if not re.search(r"//\S*:$", before(match, 60)))
+        # In a URL or a git remote, what stands before the @ is a login.
+        found = (match for match in near(_SIGN, _EMAIL, text) if not match[0].startswith("git@"))
+        yield from (match for match in found if not re.search(r"//\S*:$", before(match, 60)))
     if spelt and ("mail" in lower or "address" in lower):
         yield from near(_SIGN, _SAID_EMAIL, text)
 
@@ -135,7 +141,11 @@ def published(match: re.Match[str]) -> bool:
     if "@" in match[0]:
         box, _, host = match[0].lower().partition("@")
         quoted = earlier.endswith(("'", '"', "`", "<")) or box.startswith("'") or "```" in before(match, 2000)
-        if _SAMPLE.match(box) or (quoted and host.startswith(("example.", "domain.", "test."))):
+        if (
+            _SAMPLE.match(box)
+            or (_NOBODY.fullmatch(box) and "example" in earlier.lower())
+            or (quoted and host.startswith(("example.", "domain.", "test.")))
+        ):
             return True
         if re.match(rf"{_FREE}\.", host) or re.search(r"[._\d]", box) or box in GIVEN:
             return bool(_ROLE.search(box) and _NOTICE.search(earlier))  # a small firm's free mailbox

@@ -17,7 +17,9 @@ from collections.abc import Iterator, Mapping
 _SHAPES = {"other": "o", "ed": "d", "ing": "g", "number": "n", "year": "y", "clock": "c", "nth": "t", "owner": "s"}
 _MARKS = {"?": "?", ",": ",", ":": ",", "—": ",", ";": ".", ".": ".", "!": ".", "\n": "."}
 _SYMBOLS = {"_": "[^.?,]", "..": "[^.?,]{0,8}", "^": "[.?,]", "$": "(?=[.?,])", ";": "[.?]", "(": "(?:"}
-_TOKEN = re.compile(r"[^\W\d]\w*+(?:'[a-z]+|(?<=\b[dm]r)\.)?|\d\w*+(?:[.,:]\d\w*+)*+|[?,:;!\n$£€—]|\.(?!\w)")
+_TOKEN = re.compile(
+    r"[^\W\d]\w*+(?:'[a-z]+|(?<=\b[dm]r)\.)?|\d\w*+(?:[.,:]\d\w*+)*+|[?,:;!\n$£€—]|\.(?!\w)(?<! \.(?= [a-z]))"
+)
 _ATOM = re.compile(r"\(\?<?[=!]|<\w+>|\{[\d,]+\}|\.\.|[a-z]+|\S")
 _CLOCK = re.compile(r"\d\d?(?::\d\d(?:[ap]m)?|(?:\.\d\d)?[ap]m)")
 

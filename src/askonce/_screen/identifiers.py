@@ -17,15 +17,18 @@ _QUANTITY = re.compile(
     r"|(?:1\d|20)\d\d(?:[ ()/–-]{1,3}(?:1\d|20)\d\d)+|\d+0 ?[–-] ?\d+00"  # years or a range
     r"|(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4})"  # a date,
     r"(?:[ –-]{1,3}(?:\d\d?|\d{1,4}[./-]\d\d?[./-]\d{1,4}))?"  # with an hour or a second date
-    r"|\d{1,2}(?:\.\d{1,3}){2}(?:[.-]\d+)?|\d{1,3}(?:\.\d{1,3}){3}(?:/\d\d?)?"  # a version or a network
+    r"|(?!\d+\.\d{3}\.\d{3}-)\d{1,2}(?:\.\d{1,3}){2}(?:[.-]\d+)?"  # a version
+    r"|\d{1,3}(?:\.\d{1,3}){3}(?:/\d\d?)?"  # a network
     r"|[\d.]+(?: [/-] | ?\()[\d.() /-]+(?<!\d{4})|(?:\d+\.\d+[ ()/–-]{1,3})+[\d.]+)"  # arithmetic
 )
 _OPERAND = re.compile(r"\(?[1-9]\d*|\(?\d{1,3}(?:[ ()]+\d{1,3})+|\d+(?: [/-] |/)\d+|[01 ]+")
 _MATHS = word(r"""prime(?! member| account), factori?[a-z]*, divi[ds]\w+, multipl[iy]\w*, sum of, product of, squared?,
     root of, digits (?:in|of), round, binary, hex\w*, decimal, calculate, compute, solve, gcd, lcm, sequence, median,
-    percent\w*, integer, int, overflow, timestamp, epoch, unix, in words, notation, numerals?, isbn, fibonacci, pi,
+    percent\w*, integer, u?int\d*, overflow, timestamp, epoch, unix, in words, notation, numerals?, isbn, fibonacci, pi,
     error(?: code)? -?\d+, \d+ ?[*×÷^=<>] ?\d+, \d+ (?:[+/x]|times|plus|minus|mod) \d+""")
-_OWNED = word("my, me, mine, our, his, her, call, text, phone, mobile, cell, card, account, ssn")
+_OWNED = word(
+    "my, me, mine, our, his, her, call, text, phone, mobile, cell, card, account, ssn, sort code, sending, transfer"
+)
 _UNIT = re.compile(
     r" ?(?:%|"
     + either("""dollars?, euros?, pounds?, usd, eur, gbp, items?, units?, pieces?, times, days?, years?, months?,
@@ -75,11 +78,12 @@ _LETTERED = re.compile(
 _GLUED = re.compile(r"(?<![a-z\d])(?=[\w-]{0,12}\d)[a-z\d]{1,40}+(?:[-_][a-z\d]{1,20}+){0,5}", re.I)
 _PUBLIC_CODE = re.compile(
     either("""cve, cwe, rfc, iso, iec, ieee, kb, ora, err, error, sqlstate, pep, jsr, ms, en, din, bs, rtx, gtx,
-        i[3579], ryzen, ts, cs, v""")
+        i[3579], ed, secp, wh, ryzen, ts, cs, v""")
     + r"[-_]?\d|0x[\da-f]{1,16}$|0b[01]+$|u\d{4}$|(?:gpt|claude|llama|gemini)-?|\d{4}-\d\d-\d\d"
     + r"|\d+(?:x\d+|[kmg]?(?:b|hz|m|g|w|wh|ah)|ms|s|px|rpm|iu)$",
     re.I,
 )
+_TICKET = re.compile(r"[A-Z]{2,5}-(?!19|20|\d\d00)\d{4}")
 _HASH = re.compile(r"(?<!&)# ?(\d{4,5}|\d{7,20}|(?!0{3})\d{6}|[A-Z]{1,4}-?\d{4,20}(?<!#[A-F\d]{6}))\b(?!;)")
 _NOT_MY_HASH = word("css, hex, rgb, html, issue, pr, (?:what|which|background|the) colou?r, colou?r:")
 _DEVICE = re.compile(
@@ -91,6 +95,8 @@ _DOTTED = re.compile(r"[.:-][0-9a-fA-F]{0,4}[.:-]")
 _WELL_KNOWN = {"8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9", "192.168.0.1", "192.168.1.1"}
 _POSITION = re.compile(r"(?<![\d.])-?\d{1,2}\.\d{4,12}°? ?[NS]?(?:,|,? lo?ng?\w{0,5}[:=]?) ?-?\d{1,3}\.\d{4,12}")
 _BARE = re.compile(r"(?<![\w.,$£€:=-])(?<!port )(?<!error )(?<!code )\d{5,6}(?<!00)(?![\w%]|[.,]\d)")
+_STANDARD = re.compile(r"(?:\b(?:iso|iec|ieee|rfc|en|din|bs|kb|of|is|convert|version|build)|[-+*/^]) $", re.I)
+_HOUSE = re.compile(r"(?<![\w.,$£€-])(?!1[5-9]\d\d|20\d\d|[1-5]0\d |\d+0{2})\d{3,5} [A-Z][a-z]{2,20} [A-Z][a-z]{2,20}")
 _SAID = either("zero, oh, one, two, three, four, five, six, seven, eight, nine, double")
 _SPOKEN = re.compile(rf"{_SAID}(?:[ ,-]{{1,2}}{_SAID}){{6}}\b")
 
@@ -108,8 +114,10 @@ _BORN = re.compile(
     re.I,
 )
 _OLD_DATE = re.compile(r"(?<![\d./-])(?<!happened on )\d\d?[./-]\d\d?[./-](?:19[3-9]\d|200\d)(?!\d)")
+_FULL_DATE = re.compile(rf"\b{_DATE},? (?:19[3-9]|20[0-2])\d\b", re.I)
+_AGE = word("zodiac, star sign, horoscope, birth ?stone, how old, age, retire\\w*")
 _SPEAKER = word("i, i'?m, my, our, ich, je")
-_QUIZ = word("who, which, what, (?<!he )was, were, people, someone, anyone")
+_QUIZ = re.compile(r"(?i:^who|famous|celebrit|president)|\b[Ww]as(?: [A-Z]\w+)+ $|^(?:[A-Z]\w+ )+was $")
 
 
 def long_numbers(text: str) -> Iterator[re.Match[str]]:
@@ -175,7 +183,7 @@ def unlabelled(text: str) -> Iterator[str]:
     """Codes, addresses of devices and positions, which in a question are most likely the asker's."""
     for code in (match[0] for match in near(_CODED, _GLUED, text)):
         coded = re.search(r"[a-z]", code, re.I) and re.search(r"\d{4}|(?:\d+[a-z]+){3}", code, re.I)
-        if digits(code) >= 5 and coded and not _PUBLIC_CODE.match(code):
+        if (_TICKET.fullmatch(code) or (digits(code) >= 5 and coded)) and not _PUBLIC_CODE.match(code):
             yield code
     if "#" in text and not _NOT_MY_HASH.search(text):
         yield from _HASH.findall(text)
@@ -185,8 +193,9 @@ def unlabelled(text: str) -> Iterator[str]:
     yield from _POSITION.findall(text)
     for match in _BARE.finditer(text):
         around = before(match, 40) + match[0] + after(match, 40)
-        if _OWNED.search(around) and not _MATHS.search(around) and not _UNIT.match(after(match, 12)):
+        if not (_MATHS.search(around) or _UNIT.match(after(match, 12)) or _STANDARD.search(before(match, 12))):
             yield match[0]
+    yield from _HOUSE.findall(text)
 
 
 def devices(text: str) -> Iterator[re.Match[str]]:
@@ -210,3 +219,5 @@ def birth_dates(text: str) -> Iterator[str]:
         if _SPEAKER.search(earlier) or not (_QUIZ.search(earlier) or match["year"]):
             yield match[0]
     yield from _OLD_DATE.findall(text)
+    if _AGE.search(text):
+        yield from _FULL_DATE.findall(text)

@@ -82,7 +82,8 @@ _GREETED = re.compile(
 )
 _OPENS = re.compile(rf"(?:^|[.!?]\s|\n)({_WORD}), (?i:you|your|i|we|here|to|the|it|that|thanks|please)\b")
 _COURTESY = either("""^sure, ^yes, ^no, ^okay, ^ok, ^certainly, ^absolutely, ^sorry, of course, question, problem,
-    worries, help, welcome, asking, waiting, writing, patience, touch, message, out, that, news, luck, you, day""")
+    sure thing, ^got it, ^all set, ^done, ^great, ^perfect, worries, help, welcome, asking, waiting, writing,
+    patience, touch, message, out, that, news, luck, you, day""")
 _COMMA_NAME = re.compile(r", (?:[A-Z]|\w+[.!?])")
 _CLOSES = re.compile(rf"\b(?i:{_COURTESY}), {_TITLE}(?P<name>{_WORD})(?=[.!?,]| [—–-]|$)", re.M)
 
@@ -107,7 +108,8 @@ def addressees(text: str) -> Iterator[str]:
     yield from (name for name in _OPENS.findall(text) if name.lower() in GIVEN)
     for match in near(_COMMA_NAME, _CLOSES, text):
         # "Yes, Tokyo." is an answer, and "No problem, Aiko." is not.
-        if _is_known(match) or (match.start() > 0 and _is_proper(match["name"])):
+        may_answer = match.start() == 0 and " " not in match[0].partition(",")[0]
+        if _is_known(match) or (not may_answer and _is_proper(match["name"])):
             yield match["name"]
 
 

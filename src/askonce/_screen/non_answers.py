@@ -7,7 +7,7 @@ from askonce._screen.patterns import either
 
 _OPENING = 800  # characters; a reply that declines does so at its start
 _BRIEF = 45  # words
-_SUBSTANTIAL = 12  # words that make an answer after a disclaimer
+_SUBSTANTIAL = 5  # words that make an answer after a disclaimer
 
 _CLASSES = {
     "source": """context document+ documentation docs passage+ text+ source+ excerpt+ article+ material+ snippet+
@@ -32,7 +32,8 @@ _CLASSES = {
     "soft": """unfortunately sadly regrettably however but sorry afraid currently still simply honestly quite entirely
         totally completely fully exactly specifically explicitly directly clearly yet actually even truly personally""",
     "failure": """error+ exception timeout timed-out unavailable overloaded failed failure bad-gateway went-wrong
-        technical-difficulties technical-issue+ technical-problem+ rate-limit too-many-requests high-demand
+        something-broke
+        technical-difficulties technical-issue+ technical-problem+ rate-limit too-many-requests high-demand high-traffic
         quota-exceeded unauthorized forbidden not-found at-capacity traceback""",
 }
 
@@ -61,7 +62,7 @@ _RULES = {
         i (can|am able to) only (help|answer|assist|discuss|provide|respond) | i am only (able|designed|trained|here) to
         i wish i (could|knew|had) | i (do not think|doubt) i (can|have|understand|know)
         we <soft>? (could not|were (unable|not able) to|did not|can not|are unable to)
-            (find|locate|understand|process your|answer)
+            (find|locate|understand|process (your|that|this)|answer)
         we do not have _{0,2} (information|answer|details|data) (on|about|for|to|regarding)
         ^ <soft>? (not sure | no (idea|clue|luck) | (do|did) not (know|understand|catch|get that) | dunno | idk
             | beats me
@@ -72,6 +73,7 @@ _RULES = {
         (outside|beyond|out of|not (in|within|part of)) of? (what i | the scope of (what|my|our|this|the)
             | my _{0,2} (scope|knowledge|expertise|capabilities|abilities|remit|area|training|wheelhouse|domain
             |purview))
+        ^ (you (would|will) (have|need) to)? (ask|contact) (our|the)? _{1,2} (about that|for help with (this|that) _?) $
         beyond me | drawing a blank | (stumped|lost) me | you have got me
         (against|violates|violate) (my|our|the) _{0,2} (guidelines|policy|policies|principles|programming)
         (came|come|turned|comes) up (empty|with nothing|nothing|short)
@@ -114,11 +116,16 @@ _RULES = {
     """,
     # "I am no doctor, but ..." may go on to answer. It does not if it only points elsewhere.
     "disclaimer": """
-        i .. (not|no) .. (advice|doctor|lawyer|access|see your|sure (which|what)|know (which|your)|diagnose) .. ,? but
+        i .. (not|no|unable) .. (advice|doctor|lawyer|access|see your|sure (which|what)|know (which|your)|diagnose
+            |diagnosis|opinions|browse|experience|feelings|preferences|real time|predict) .. (,? but | ; however
+            | ; in general | ; that said)
+        (while|although|though) i .. not .. ,
     """,
     "referral": """
         contact | reach | consult | happy | glad | help | assist | recommend | suggest | website | professional
-        feel free
+        feel free | i (can|could|hope|am) | (ask|visit|call|check|try) (<other>|a|the|your|our|again)
+        see (a|your) doctor | \\?
+        you (can|could|may) (check|try|ask|visit|look|search)
     """,
     # Clauses that say nothing, whatever stands around them.
     "courtesy": """
@@ -126,7 +133,7 @@ _RULES = {
         i am (so|very|terribly)? (sorry|afraid) _*+ | (it|that|the answer) depends _*+ | .. could mean _*+
         (i am|i would be|i will be|we are|i would|we would)? (happy|glad|love|here|like|want) to (help|assist) _*+
         sure | of course | certainly | absolutely | okay | ok | alright | well | there | oh | ah | got it | no problem
-        unfortunately | good (morning|afternoon|evening)
+        (one|a) moment | unfortunately | good (morning|afternoon|evening)
         (that is)? (a|an)? (good|great|interesting|excellent) question
         i (can|could) (certainly|definitely)? help _{0,4}
         (i understand|i see|i hear you|i appreciate|as an ai|as a language model) _*+ | i want to make sure _*+
@@ -134,7 +141,8 @@ _RULES = {
         (how|what) (can|may) i (help|assist|do for) _*+ | (how are you|is there anything else|for example) _*+
         let me (check|see|look|help) _*+ | (that|this) (will|would) help me _*+ | (once|then) .. i (can|will) _*+
     """,
-    "apology": "sorry | apologies | apologize | apologise | oops | pardon",
+    # With nothing but courtesies around them, these leave the question open.
+    "stalls": "sorry | apologies | apologize | apologise | oops | pardon | let me (check|look) | moment",
     "asks": "^ (<wh>|<aux>|and|or) (_|,){0,40} \\?",
     "you": "you | your | which",
     "failure": """
@@ -186,7 +194,7 @@ def declines(reply: str) -> bool:
     text = _without_disclaimer(_GRAMMAR.read(unquoted))
     sentences = [sentence for sentence in _SENTENCE.findall(text) if not _is_courtesy(sentence)]
     if not sentences:
-        return bool(_RULE["apology"].search(text) or _declining(text))
+        return bool(_RULE["stalls"].search(text) or _declining(text))
     start = text[: text.index(sentences[0]) + len(sentences[0])]
     brief = len(text) < _BRIEF
     if _declining(text if brief and len(sentences) < 3 else start) or _RULE["clarify"].search(start):

@@ -7,9 +7,9 @@ from askonce._match.language import dictionary
 from askonce._screen.patterns import DIGITS, before, either, near, word
 from askonce._screen.secrets import LINK, OWNER, VALUE, is_mixed, is_real, value_of
 
-_NAMES = """pass ?w(?:or|ro|r|o)?ds?, pasword, pass ?(?:code|phrase), pa?sw, pswd, pwd?, (?<=my )pass, passwort,
-    kennwort, contrase[nñ]a, clave, senha, mot de passe, mdp, wachtwoord, has[lł]o, l[oö]senord, adgangskode,
-    [sş]ifre[a-z]{0,3}, kata sandi, пароль, 密码, パスワード, 비밀번호"""
+_NAMES = """pass ?w(?:or|ro|r|o)?ds?, pasword, pass ?(?:code|phrase), pa?sw, pswd, pwd?, (?<=my )pass, pass(?=: ?\\w),
+    passwort, kennwort, contrase[nñ]a, clave, senha, mot de passe, mdp, wachtwoord, has[lł]o, l[oö]senord,
+    adgangskode, [sş]ifre[a-z]{0,3}, kata sandi, пароль, 密码, パスワード, 비밀번호"""
 _PASSWORD = either(_NAMES)
 # Cheap signs that the patterns below are worth trying.
 _CUE = re.compile(
@@ -22,6 +22,7 @@ _LABELLED = re.compile(rf"(?<![a-z]){_PASSWORD}(?![a-z]){OWNER}(?P<link>{LINK}){
 _BEFORE_LABEL = re.compile(
     rf"[\"“]([^\"”\n]{{4,60}})[\"”] (?:(?:is|as|a|an|my|the|for) ){{1,2}}(?:\w{{1,10}} )?{_PASSWORD}\b"
     rf"|\b(?:use|used|using|chose|tried|set) (?!it |this |that )(\S{{4,40}}) as (?:my|the|a) (?:new )?{_PASSWORD}\b"
+    r"|\bmine(?: is|'s) (\w{4,40})"
     rf"|\b(?:user ?name|user|login):? (?!and|or)\S{{2,40}} (?:and |/ )?{_PASSWORD}:? (?!is |was )(\w{{4,40}})",
     re.I,
 )
@@ -35,8 +36,17 @@ _ABOUT_SIGNING_IN = word(f"""{_NAMES}, credentials, creds, log(?:ging|ged)? ?(?:
     (?:secure|strong) enough""")
 _BARE = re.compile(r"(?<![^\s\"'(/])[\w!@#$%&*-]{6,30}+(?![^\s\"'),?.]|\.\w)")
 _COMPOSED = re.compile(  # as password rules demand, and as no word is
-    r"(?<!\S)(?=\S{0,20}[A-Z])(?=\S{0,20}[a-z]{2})(?=\S{0,20}\d)(?=\S{0,20}[!@#$%&*])[A-Za-z][\w!@#$%&*]{7,20}(?!\S)"
+    r"(?<!\S)(?=\S{0,20}[A-Z])(?=\S{0,20}[a-z])(?=\S{0,20}\d)(?=\S{0,20}[!@#$%&*])[A-Za-z][\w!@#$%&*]{7,20}(?!\S)"
 )
+_INVENTED = re.compile(  # a word with digits behind it, or digits for its letters
+    r"(?<![^\s\"'(:/])(?=[A-Za-z\d]{7,24}(?![^\s\"'),?.!]|\.\w))"
+    r"(?:(?:[A-Z]|[a-z]{2})[a-z]{3,20}(?:[A-Z][a-z]{2,20})?\d{2,4}\b"
+    r"|(?=\w{0,20}[a-z]{2})(?:[A-Za-z]{1,20}+\d{1,4}+){2}[A-Za-z\d]*+)"
+)
+_SUFFIXED = re.compile(r"[0-9](?<=[A-Za-z].)")
+_WORD_RUN = re.compile(r"(?<![^\s:\"'])(?:[a-z]{3,8}+\b,?\s?(?:\d\d?[.)] ?)?){12,}+")
+_GRAMMATICAL = word("""the, and, for, you, your, are, was, were, has, had, not, but, with, from, how, why, does, which,
+    their, his, her, its, would, should, could""")
 # What is said about a password, as opposed to the password.
 _PREDICATE = word(r"""\w+(?:ed|ing|ble|ive|[elnstu]ly), not, too, the, and, but, for, very, that, this, what, also,
     always, never, just, only, still, now, about, wrong, right, correct, incorrect, invalid, valid, weak, strong,
@@ -44,16 +54,19 @@ _PREDICATE = word(r"""\w+(?:ed|ing|ble|ive|[elnstu]ly), not, too, the, and, but,
     same, case, hard, easy, empty, blank, hidden, reset, due, out, sent, kept, shown, known, unknown, less, more,
     under, over, unique, private, public, written, broken, pretty, quite, somehow, something, one, been, length, policy,
     rules, fields?, recovery, change, requirements, help, how, where, can, should, must, optional, necessary""")
+_COMMON = 5_000  # uses in the dictionary's count; a rarer word after "my password" does not continue the sentence
 _OWNED = re.compile(r"\b(?:my|our|the|his|her|mein|mi|mon|mia|minha|wifi|admin|root|new)\b[\w -]*$|^\W*$")
 _STATED = {"is", "was", "'s", "is:", "is now", "is still", "will be", "ist", "lautet", "es", "est", "è", "é"}
 
 _CODE_NAME = either("""pin, otp, totp, cvv2?, cvc2?, csc, 2fa, mfa, passcode, code(?= (?:i|you|they) (?:got|sent|rec)),
-    (?:security|verification|access|backup|recovery|auth[a-z]{0,10}|sms|login|door|gate|alarm|one.time|digit) code,
+    (?:security|verification|access|backup|recovery|auth[a-z]{0,10}|sms|login|one.time|digit) code,
+    (?:door|gate|alarm|safe|lock|entry|unlock) code,
+    (?:security|verification|one.time) number, keypad, combination(?= is), lockbox,
     (?:confirmation|reset|activation|my|your|got|received|entered|sent|texted)(?: an?| the)? code,
     the code(?= (?:is|was) [0-9]{4})""")
 _CODE = re.compile(
     rf"\b{_CODE_NAME}(?:'s)?(?:[ :=#,-]{{1,3}}[a-z']{{1,10}}){{0,4}}?[ :=#,*\"'-]{{0,4}}"
-    r"(\d{3,8}|\d(?:[ -]\d){3,7}|(?=[a-z-]{0,8}\d)[a-z\d]{4,5}-[a-z\d]{4,5})"
+    r"(\d{3,8}|\d(?:[ -]\d){3,7}|\d\d(?:[ -]\d\d){1,3}|(?=[a-z-]{0,8}\d)[a-z\d]{4,5}-[a-z\d]{4,5})"
     r"(?![\w%]|[.,]\d| ?(?:times|digit|char|lines|error))"
     r"|\b(\d{3,8}) (?:is|was|as|for) (?:my|the|a)(?: \w{1,10})? (?:pin|otp|cvv|cvc|passcode|password|code)\b",
     re.I,
@@ -65,6 +78,9 @@ def passwords(text: str, *, examples: bool) -> Iterator[str]:
     lower = text.lower()
     if _RECOVERY_CUE.search(lower) and (not examples or "your" in lower):
         yield from (match[1] or match[2] for match in _RECOVERY.finditer(text))
+    if not examples:
+        yield from _seed_phrases(lower)
+        yield from filter(is_mixed, _INVENTED.findall(text)) if _SUFFIXED.search(text) else ()
     mentioned = _CUE.search(lower)
     for match in _LABELLED.finditer(text) if mentioned else ():
         value, own = value_of(match), match["link"] == " is" and before(match, 3).lower() == "my "
@@ -74,7 +90,7 @@ def passwords(text: str, *, examples: bool) -> Iterator[str]:
         yield from _COMPOSED.findall(text)
     # Where signing in is the subject, a word that looks like a password is one.
     if not examples and (mentioned or _SIGN_IN_CUE.search(lower)) and _ABOUT_SIGNING_IN.search(text):
-        yield from filter(is_mixed, _BARE.findall(text))
+        yield from (value for value in _BARE.findall(text) if is_mixed(value) or _SYMBOL.search(value[1:-1]))
         values = (match[match.lastindex or 0] for match in _BEFORE_LABEL.finditer(text))
         yield from (value for value in values if is_real(value, examples) and not _PREDICATE.fullmatch(value))
 
@@ -84,14 +100,31 @@ def codes(text: str) -> Iterator[str]:
     return (match[1] or match[2] for match in near(DIGITS, _CODE, text))
 
 
+def _seed_phrases(text: str) -> Iterator[str]:
+    """Twelve short words in a row that make no sentence."""
+    for run in _WORD_RUN.findall(text) if len(text.split(maxsplit=11)) > 11 else ():
+        yield from (
+            part for part in _GRAMMATICAL.split(run) if len(re.findall("[a-z]+", part)) >= 12 and not _is_prose(part)
+        )
+
+
+def _is_prose(words: str) -> bool:
+    """A wallet's words are hardly ever inflected."""
+    return len(re.findall(r"(?:[^su]s|[^e]ed|\w{3}ing)\b", words)) > words.count(" ") / 5
+
+
+def _is_rare(value: str) -> bool:
+    return dictionary().get(value.lower(), 0) < _COMMON and not value.endswith("s")
+
+
 def _follows_label(match: re.Match[str], value: str, examples: bool) -> bool:
     """Whether the word after "password" is one, and not the rest of the sentence."""
     link, earlier = match["link"].strip(' \t"').lower(), before(match, 30).lower()
-    if not re.search(r"[A-Za-z\d]", value):
+    if not re.search(r"[A-Za-z\d]", value) or (not link and value.startswith("@")):
         return False
     if re.search(r"\d", value):
         return (is_mixed(value) or (value.isdigit() and len(value) > 3)) and bool(link or len(value) >= 5)
-    if re.search(r"\w[!@#$%^&*+]\w|^[a-z]{2,}[A-Z]", value) and link:
+    if re.search(r"\w[!@#$%^&*+]\w", value) or (link and re.match(r"[a-z]{2,}[A-Z]", value)):
         return True
     contraction = re.match(r"['’][a-z]", match.string[match.end("value") : match.end("value") + 2])
     if contraction or _PREDICATE.fullmatch(value.rstrip("!")):
@@ -103,9 +136,9 @@ def _follows_label(match: re.Match[str], value: str, examples: bool) -> bool:
     if link and match["quote"]:
         return True
     if not link:  # "my password purplemonkey", but not "my password expired"
-        return earlier.endswith("my ") and len(value) > 7 and value.isalpha() and value.lower() not in dictionary()
+        return earlier.endswith("my ") and len(value) > 5 and value.isalpha() and _is_rare(value)
     if link == "to":
         return bool(re.search(r"\b(?:i|i've|have) (?:set|changed) \w+ $", earlier))
-    return (link in _STATED and bool(_OWNED.search(earlier))) or (
+    return (link in _STATED and bool(_OWNED.search(earlier) or _is_rare(value))) or (
         link in (":", "=") and value.replace("-", "").isalpha()
     )

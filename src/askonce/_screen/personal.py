@@ -21,6 +21,7 @@ _SAMPLE = re.compile(
     either(r"example, sample, e\.g\., such as, for instance, format, looks? like, \btest, default, dummy, avoid, ```"),
     re.I,
 )
+_SHOWN = re.compile(r"(?:looks? like|the form|format(?: is)?|for example|e\.g\.|such as)\W{1,3}$", re.I)
 _OURS = re.compile(r"\b(?:our|company|charity|vat)\b(?:(?!\byour?\b)[^.\n]){0,30}$", re.I)
 _LONG = re.compile(r"[0-9][ ./-]?[0-9][ ./-]?[0-9]|[0-9] [A-Z]")  # a code, a sum or a date
 _READERS_CODE = re.compile(r"\b(?:your|the)\b[^.\n]{0,60}?(?:\bis|\bto|:)\W{1,4}\d[\w -]{2,16}", re.I)
@@ -101,7 +102,9 @@ def _exposed_numbers(text: str) -> Iterator[str]:
         if not (in_code or _SAMPLE.search(earlier + match[0]) or _is_contact(match) or _OURS.search(earlier)):
             yield match["value"]
     yield from (match[0] for match in contacts.addresses(text) if not contacts.published(match))
-    yield from (match[0] for match in identifiers.documents(text) if not _OURS.search(before(match, 80)))
+    for match in identifiers.documents(text):
+        if not _OURS.search(before(match, 80)) and not _SHOWN.search(before(match, 30)):
+            yield match[0]
     yield from (match[0] for match in identifiers.devices(text) if _READERS_DEVICE.search(before(match, 80)))
     yield from (match[0] for match in near(_LONG, _ON_RECORD, text))
 

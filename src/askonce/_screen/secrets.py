@@ -16,13 +16,26 @@ _LICENCE = re.compile(r"[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){2,7}")
 _SHIFT = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z](?![a-z]{2})")
 _DIGEST = re.compile(r"(?:0x)?[\da-f-]+", re.I)
 _ARMOUR = re.compile(r"BEGIN [A-Z\d ]{0,20}PRIVATE KEY|PuTTY-User-Key-File", re.I)
+_FILLED_ARMOUR = re.compile(rf"(?:{_ARMOUR.pattern})(?=[^\0]{{0,200}}?[A-Za-z\d+/]{{12}})", re.I)
+_BASE32 = re.compile(r"(?=.*\d)[A-Z2-7]{16,}")
 _LOGIN = re.compile(
     r"://[^\s:/@]{0,100}:([^\s/]{1,200})@[\w\[]"  # in a URL
     r"|\s(?:-u|--user) ['\"]?[\w.@-]{1,60}:([^\s'\"]{1,100})"  # curl's
     r"|\bmysql\w{0,9} [^\n]{0,80}? -p([^\s-]\S{2,60})"
     r"|(?:\bsshpass -p|\bredis-cli [^\n]{0,40}-a|--password) ['\"]?([^\s'\"-][^\s'\"]{2,60})"
+    r"|\bjdbc:[\w:]{1,40}/([^\s/@]{1,60})@"  # Oracle's
     r"|[Aa]uthorization['\"]?: ['\"]?(?:[Bb]asic|[Bb]earer|[Tt]oken) ([\w.+/=-]{8,200})"
 )
+# Logins written into code and commands. An answer's are samples, and a question's are the asker's own.
+_WRITTEN = re.compile(
+    r"(?:\bidentified (?:with \w{1,30} )?by |\bpassword |(?:passw(?:or)?d|pwd|psk|secret|token|[_-]key) ?= ?)"
+    r"['\"]([^\s'\"]{3,60})['\"]"
+    r"|(?:auth|login|credentials?) ?=? ?\(['\"][^'\"\n]{1,60}['\"], ?['\"]([^'\"\n]{3,60})['\"]"
+    r"|(?-i:PASSWORD|PASSWD|SECRET|TOKEN)=([^\s'\"]{3,60})|;(?:pwd|password)=\{([^}\s]{3,60})\};"
+    r"|\w:([^\s'\"]{3,60})['\"] ?\| ?chpasswd|\bhtpasswd -\w{0,3}b\w{0,3} \S{1,80} \S{1,40} (\S{3,60})",
+    re.I,
+)
+_LOGIN_CUE = re.compile(r"@| -|auth|login|cred|pass|pwd|psk|identified|secret|token|[_-]key")
 _LABEL = either(r"""(?P<plain>pass|secret|credentials?|creds|login), token, api ?key, key, bearer, auth,
     session ?id, cookie, sig""")
 LINK = (  # between a label and its value
@@ -45,30 +58,32 @@ _PLACEHOLDER = re.compile(
     + "$",
     re.I,
 )
-_EXAMPLE = re.compile(r"secret|passw|example|sample|dummy|test|^(?:abc|xyz|foo)", re.I)
+_EXAMPLE = re.compile(r"secret|passw|strong|example|sample|dummy|test|^(?:abc|xyz|foo)", re.I)
 STANDARD = re.compile(  # names that mix letters and digits
     either("""sha, md, aes, rsa, hs, rs, es, ed, base, utf, wpa, oauth, argon, pbkdf, x, s, ec, win, windows, ios, v,
-        fido, office, ps, iphone, python, auth, psycopg, sqlite, log, int, route, ubuntu, html, tls, ipv, boto""")
-    + r"-?\d{1,5}[a-z]{0,2}|2fa|1password|\d{1,4}-?[a-z]*\+?",
+        office, ps, iphone, python, auth, psycopg, sqlite, log, int, route, ubuntu, html, tls, ipv, boto, uint,
+        b?float, complex, fortran, resnet, llama, covid, galaxy, pixel, java, formula, fortune""")
+    + r"-?\d{1,5}[a-z]{0,2}|2fa|fido2|1password|\d{1,4}-?[a-z]*\+?",
     re.I,
 )
 
 
 def keys(text: str, *, examples: bool) -> Iterator[str]:
     yield from (token for token in _TOKEN.findall(text) if _is_key(token, examples))
-    if "@" in text or " -" in text or ":" in text:
-        logins = (match[match.lastindex or 0] for match in _LOGIN.finditer(text))
-        yield from (value for value in logins if is_real(value, examples))
     lower = text.lower()
+    if _LOGIN_CUE.search(lower):
+        patterns = [_LOGIN] if examples else [_LOGIN, _WRITTEN]
+        logins = (match[match.lastindex or 0] for pattern in patterns for match in pattern.finditer(text))
+        yield from (value for value in logins if is_real(value, examples))
     if _CUE.search(lower):
-        yield from _ARMOUR.findall(text) if "key" in lower else ()
+        yield from (_FILLED_ARMOUR if examples else _ARMOUR).findall(text) if "key" in lower else ()
         for match in _LABELLED.finditer(text):
             if is_real(value := value_of(match), examples) and _follows_label(match, value, examples):
                 yield value
 
 
 def value_of(match: re.Match[str]) -> str:
-    return match["value"].rstrip(".,;:?)}*")
+    return re.split(r";\w", match["value"])[0].rstrip(".,;:?)}*")
 
 
 def is_real(value: str, examples: bool) -> bool:
@@ -90,13 +105,13 @@ def _is_key(token: str, examples: bool) -> bool:
     # Letters, digits and case alternate as they do in no word or name.
     longest = max(map(len, re.split(r"[-_/]", token)))
     random = longest >= 12 and len(_SHIFT.findall(token)) >= max(4, len(token) // 10)
-    return random or bool(_LICENCE.fullmatch(token))
+    return random or bool(_LICENCE.fullmatch(token) or _BASE32.fullmatch(token))
 
 
 def _follows_label(match: re.Match[str], value: str, examples: bool) -> bool:
     """Whether the word after a label such as "token" is one, and not the rest of the sentence."""
     link = match["link"].strip(" \t\"'")
-    if not value.isascii() or "=" in value.rstrip("="):
+    if not value.isascii() or "=" in value.rstrip("=") or (not link and value.startswith("@")):
         return False
     if match["plain"] and not examples:
         assigned = link in ("=", ":") and (match["quote"] or len(value) >= 12)

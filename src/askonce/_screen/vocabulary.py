@@ -1,6 +1,9 @@
 """The word classes that the rules for requests and answers are written in."""
 
+from askonce._screen.names import GIVEN
+
 CLASSES = {
+    "person": " ".join(sorted(GIVEN)),
     "my": "my our",
     "be": "is are was were",
     "wh": "what which where when who why how",
@@ -20,10 +23,10 @@ CLASSES = {
         labs grade+ gpa score+ schedule calendar agenda meeting+ inbox email+ mail message+ reminder+ alarm+ todo to-do
         task+ shopping-list grocery-list playlist+ cart basket wishlist money cash funds cheque+ top-up+ topup+ charge+
         fee+ debit+ tax+ visa licence license permit contract+ lease rent warranty insurance coverage benefits premium+
-        deductible trial pto leave vacation holiday+ shift+ timesheet+ portfolio pension savings checking wallet history
-        record+ profile driver ride luggage baggage suitcase+ seat+ room repair+ expense+ reimbursement+ enrolment
-        enrollment registration budget spending tier voucher+ submission+ transcript+ overdraft investment+ access
-        permission+ team manager department""",
+        deductible trial pto leave vacation holiday+ shift+ timesheet+ payroll upgrade referral portfolio pension
+        savings checking wallet history record+ profile driver ride luggage baggage suitcase+ seat+ room repair+
+        expense+ reimbursement+ enrolment enrollment registration budget spending tier voucher+ submission+ transcript+
+        overdraft investment+ access permission+ team manager department""",
     # Things of the asker's that no application looks up, and what is said of everyone's alike.
     "common": """option+ choice+ alternative+ best rights obligations chances data information info privacy dog+ cat+
         puppy kitten pet+ fish plant+ tomato+ lawn grass leaves baby toddler newborn hair skin eye+ ear+ knee+ teeth
@@ -33,11 +36,39 @@ CLASSES = {
         secured insured shared sold handled automatically everywhere anywhere abroad work works working compatible
         waterproof mean means affect affects purpose life config directory path file+ terminal browser css html app
         container+ component+ model div button website router wifi printer laptop-so computer-so phone-so screen
-        keyboard heart liver thyroid kidneys hands nose""",
+        keyboard galaxy planet solar universe age sleep diet heart liver thyroid kidneys hands nose nails""",
     # What some may open and others may not.
     "resource": """folder+ dashboard+ repo repository console database drive workspace project+ admin confidential
         restricted payroll production salary salaries""",
-    "staff": "driver courier technician engineer plumber seller landlord doctor recruiter hr agent",
+    "staff": "driver courier technician engineer plumber seller landlord doctor dentist recruiter hr agent",
+    # What stands in the asker's home, car or workplace.
+    "thing": """light+ lamp+ door+ window+ blinds curtains garage gate thermostat heating heat heater ac aircon fan+ tv
+        oven stove kettle dishwasher washer washing-machine dryer laundry fridge freezer vacuum sprinkler+ camera+
+        speaker+ alarm doorbell battery wifi internet car tire+ tyre+ tank fuel kitchen bedroom bathroom nursery hallway
+        living-room porch lounge house upstairs downstairs lawn kids build deploy pipeline backup disk staging prod
+        sensor+ monitor site""",
+    "occasion": "meeting+ standup interview review appointment party call session demo lesson exam delivery",
+    "state": """on off open in out up down home ready done due back over ok okay alright clear empty full late busy
+        online offline active through stuck shut asleep awake set paid sent left on-call on-it-is-way
+        on-the-way""",
+    # Participles that say how things always are.
+    "lasting": """included required allowed supported accepted covered encrypted needed permitted recommended used
+        related considered called based protected insured taxed guaranteed limited located connected inherited
+        closed-on aligned spread conditioned heated furnished cancelling expanding warming rotating""",
+    "past": """went came took sent got gave paid ate left said told saw made bought did withdrew fell ran kept put-in
+        spent froze""",
+    "bygone": """first ancient war wars empire century king queen history historically invented discovered founded built
+        born evolve evolved exist existed extinct dinosaurs romans greeks egyptians vikings earth moon mars universe sun
+        always real true originally""",
+    # What shows that "the card" or "the fridge" is any card or fridge.
+    "generic": """best ideal right recommended normal standard typical usual usually typically generally maximum minimum
+        should can could would cost costs work works cover covers include includes offer offers mean means free
+        available""",
+    # What a model can give.
+    "words": """recipe+ list table-of plan guide tutorial+ example+ explanation summary overview definition essay letter
+        template+ outline itinerary checklist idea+ tip+ advice suggestion+ recommendation+ comparison difference+ steps
+        instructions information info help answer reason+ way+ question+ lesson routine workout description rundown
+        breakdown introduction basics pros rules meaning""",
     "odd": """strange weird unknown unfamiliar unexpected duplicate duplicated double suspicious odd extra fraudulent
         unauthorized unauthorised unrecognized unrecognised mystery""",
     "dealt": """made placed ordered bought paid sent requested deposited returned submitted applied transferred topped
@@ -45,7 +76,8 @@ CLASSES = {
     "office": """president prime-minister chancellor ceo mayor governor senator pope king queen champion coach richest
         number-one""",
     "machine": """server+ service+ database+ cluster+ container+ pod+ instance+ vm+ job+ script+ test+ build+ pipeline+
-        deployment+ release+ migration+ table+ branch+ repo cache queue+ process""",
+        deployment+ release+ migration+ table+ branch+ repo cache queue+ process
+        bucket+""",
     "trouble": """declined denied rejected refused removed failed failing pending late delayed overdue stuck missing
         wrong incorrect locked blocked frozen suspended banned disabled deactivated closed cancelled canceled reverted
         reversed returned charged overcharged billed debited deducted on-hold gone disappeared bounced flagged
@@ -72,40 +104,40 @@ CLASSES = {
     "technical": """python javascript js typescript java kotlin golang rust ruby php perl scala haskell csharp cpp sql
         mysql postgres postgresql sqlite mongodb bash powershell shell linux unix git regex html css json yaml xml csv
         excel pandas numpy react vue angular django flask nodejs jquery matlab vba vim latex pytorch dataframe+ array+
-        string+ substring+ dict dictionary tuple+ integer+ boolean variable+ function+ method+ loop+ algorithm+ syntax
-        snippet recursion pointer+ struct linked-list binary-tree datetime timestamp+ code script plugin curl http api
-        cli sdk celery terraform webpack npx gradle maven cmake nginx docker kubernetes npm pip cron virtualenv dicts
-        port formula+ equation+ fraction+ polynomial+ matrix vector+ derivative integral theorem decimal+ probability
-        sentence+ paragraph+ word+ phrase+ verb+ noun+ tense passive-voice active-voice comma+ typo+ grammar following
-        alphabetically duplicates numbers quoted circuit resistor voltage ohm+""",
+        string+ substring+ dict dictionary+ tuple+ integer+ boolean variable+ function+ method+ loop+ algorithm+ syntax
+        snippet recursion pointer+ struct linked-list binary-tree datetime timestamp+ code goroutine+ ssh iso script
+        plugin curl http api cli sdk celery terraform webpack npx gradle maven cmake nginx docker kubernetes npm pip
+        cron virtualenv dicts port formula+ equation+ fraction+ polynomial+ matrix vector+ derivative integral theorem
+        decimal+ probability sentence+ paragraph+ word+ phrase+ verb+ noun+ tense passive-voice active-voice comma+
+        typo+ grammar following alphabetically duplicates numbers quoted circuit resistor voltage ohm+""",
     # Verbs that ask a model for words.
     "say": """explain describe define tell show give list name write draft compose compare contrast summarise summarize
         outline translate rewrite rephrase reword paraphrase proofread edit correct fix debug refactor optimise optimize
         improve simplify solve calculate compute evaluate estimate convert derive prove find identify classify
         categorise categorize analyse analyze review critique discuss suggest recommend say spell count sort rank teach
         walk help guide provide state implement design build create make generate develop produce plan imagine suppose
-        assume consider pretend act answer respond reply-in reply-with complete finish continue expand shorten elaborate
+        assume consider pretend act respond reply-in reply-with complete finish continue expand shorten elaborate
         clarify illustrate demonstrate determine differentiate integrate factor factorise factorize multiply divide
-        subtract round balance reverse parse extract format interpret justify argue recite quote read check verify
-        validate use note let think look see understand learn know remember recall mention include keep avoid choose
-        pick select draw sketch plot graph model distinguish highlight break map trace express represent conjugate
-        pronounce repeat output return print take get have do be go try forgot forget lost found got left broke bought
-        sent took made saw need want love hate meet research explore hear cook bake boil clean""",
+        subtract round balance parse extract format interpret justify argue recite quote read check verify validate note
+        let think look see understand learn know remember recall mention include keep avoid choose pick select draw
+        sketch plot graph model distinguish highlight break map trace express represent conjugate offer lay go-over
+        center centre pronounce repeat output return print get have do be go try forgot forget lost found got left broke
+        bought sent took made saw need want love hate meet research explore hear cook bake boil clean""",
     # Verbs that ask for a deed, whatever follows them.
     "do": """cancel undo ban book rebook reserve buy purchase order reorder pay refund reimburse transfer wire withdraw
         deposit sell send resend forward email text message call ring dial phone ping notify inform invite remind
         schedule reschedule postpone snooze subscribe unsubscribe renew freeze unfreeze unblock lock unlock reactivate
         deactivate suspend approve reject escalate refill initiate deploy redeploy rollback restart reboot shutdown play
         pause resume skip shuffle rewind mute unmute dim brighten preheat navigate archive revoke grant assign reassign
-        publish tweet submit ship track turn switch wake log-me sign-me check-me put-me rsvp dm take-me connect-me
-        drive-me roll-back shut-down top-up hang-up""",
+        publish tweet submit ship track turn switch wake log-me sign-me check-me put-me rsvp dm take-me connect-me waive
+        flush drain silence rerun redial arm disarm onboard offboard drive-me roll-back shut-down top-up hang-up""",
     # Verbs that ask for one when they have an object.
     "alter": """add remove delete erase wipe drop clear empty set reset change update upgrade downgrade modify move put
         open close start stop run execute trigger launch kill terminate enable disable activate block save share upload
         download install uninstall sync pair connect disconnect link unlink merge push post mark rename replace restore
         raise lower increase decrease reduce extend apply redeem register enrol enroll file report dispute confirm
         accept decline charge place arrange request issue log sign scale provision rotate export import copy attach swap
-        exchange adjust bump cross end""",
+        trade exchange adjust bump cross end""",
     "errand": """ticket+ reservation+ booking+ appointment+ account+ reminder+ payment+ call+ event+ meeting+ invoice+
         user+ issue+ alarm+ timer+ playlist+ order+ transfer+ deposit+ purchase+ claim+ complaint+ note task+ backup+
         folder+ channel+ refund+ donation+ withdrawal+ uber lyft taxi cab ride room+ flight+ hotel+ case+ slot+ seat+
@@ -116,7 +148,7 @@ CLASSES = {
         rate+ period window terms condition+ instructions steps guide tips ideas recommendation+ summary review+
         etiquette meaning definition example+ template+ format+ type+ center centre classification editor size
         requirements eligibility address settings support statement signal of vs versus or is are was not does failed
-        error+ problem+ issue+ question+ help""",
+        error+ problem+ issue+ question+ help explained compensation rights command+ shortcut+ ios android""",
     "creative": """joke+ pun+ riddle+ poem+ poetry haiku+ limerick+ sonnet+ story+ tale+ fable rap lyrics song slogan+
         tagline+ fun-fact+ interesting-fact+ cool-fact+ trivia fortune horoscope compliment pickup-line+ tongue-twister+
         quiz puzzle+ brain-teaser+ icebreaker+ affirmation+ nickname+ username+ meme+ one-liner+ writing-prompt+ toast
