@@ -63,7 +63,11 @@ def _excused(found: Conflict, asked: str, questions: Sequence[str], gists: Seque
         )
     # The same answer was given with each word that is new, and without each word that is missing.
     lacked = all(any(term_key(sense) not in gist.terms for gist in others) for sense in missing)
-    return bool(others) and lacked and _held(new, others)
+    if others and lacked and _held(new, others):
+        return True
+    # Or, in loosely alike questions, with several other names or figures, so it does not depend on them.
+    unlike = (conflict(question, questions[0]) for question in questions[1:_WITNESSES])
+    return found.kind in ("name", "number") and sum(each is not None and each.kind == found.kind for each in unlike) > 1
 
 
 def _grammar(kind: str, question: str) -> list[str]:

@@ -13,8 +13,8 @@ Floats = NDArray[np.float64]
 
 PRESUMED_RISK = 0.003  # of a hit that the prior vouches for, until traffic says otherwise
 RISK_LEVELS = np.geomspace(1e-4, 0.5, 64)
-_SPENT = 0.65  # of the budget; the rest is a margin for what the judge misses and the signals cannot foretell
-_RISKIEST = 4  # times the budget, for any one hit
+_SPENT = 0.7  # of the budget; the rest is a margin for what the judge misses and the signals cannot foretell
+_RISKIEST = 5  # times the budget, for any one hit
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -9,7 +9,7 @@ from askonce._learn.interval import binomial_interval
 
 FREE_HITS = 20  # of a new store, never audited
 ENOUGH = 300  # audits, to bound a rate of 1%
-_EARLY_SHARE, _SHARE, _EXACT_SHARE = 0.045, 0.03, 0.01
+_EARLY_SHARE, _SHARE, _EXACT_SHARE = 0.045, 0.025, 0.01
 _EXACT_SECONDS, _EXACT_BURST = 10, 20  # one audit of an exact hit in this time, and this many saved up
 _MEMORY = 2_000  # audits
 _GOLDEN = 0.6180339887498949
