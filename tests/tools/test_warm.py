@@ -122,3 +122,12 @@ def test_warm_evicts_nothing_from_a_cache_whose_cap_it_cannot_know(run, write, m
     monkeypatch.setenv("ASKONCE_MAX_ENTRIES", "1")  # stands for the default, below the program's own cap
     run("warm", write("faq.csv", FAQ))
     assert run("stats", "--json")["entries"] == 3
+
+
+def test_a_live_entry_does_not_lend_an_exact_only_answer_to_other_wordings(run, write, folder, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, str(folder)])
+    (folder / "prose_bot.py").write_text(f"def answer(question): return {RESET!r}")
+    with askonce.Cache("live.db", deadline=30) as cache:
+        assert cache.ask(FAQ[0]["question"], lambda _: askonce.Answer({"call": "find_help"}, exact_only=True)).stored
+    run("warm", write("faq.csv", [FAQ[0] | {"answer": ""}]), "--generate", "prose_bot:answer")
+    assert lookup("I forgot my password").answer == RESET

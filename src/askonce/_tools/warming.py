@@ -76,8 +76,12 @@ class Warming:
         if topic.answer is not None:
             return Answer(topic.answer)
         attempts = (self._find(topic, wording) for wording in (() if self._refresh else topic.wordings))
-        entry = next((attempt.entry for attempt in attempts if attempt.reason == "exact"), None)
-        return stored_answer(entry) if entry else None
+        for attempt in attempts:
+            entry = attempt.entry if attempt.reason == "exact" else None
+            # One that is exact-only by its answer, as a tool call is, belongs to its own wording.
+            if entry and (attempt.request.exact_only or not entry.exact_only):
+                return stored_answer(entry)
+        return None
 
     def _find(self, topic: Topic, wording: Wording) -> Attempt:
         query = self._scope.query(wording.question, topic.labels)
