@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import dataclasses
 import gc
 import io
 import json
@@ -250,3 +251,14 @@ def test_mistakes_are_refused_at_wrap(cache, provider):
         cache.wrap("client")
     with pytest.raises(askonce.ConfigError, match="no such option: tennant"):
         cache.wrap(CLIENTS["chat"][1](provider.url, False), tennant="acme")
+
+
+@pytest.mark.parametrize("way", ["chat-hook", "chat-async", "converse-hook"])
+def test_a_hit_that_cannot_be_replayed_goes_to_the_provider(world, cache, way, caplog):
+    ask, store = world.sdk(way), cache._engine.store
+    ask(QUESTION)
+    (entry,) = store.scan()
+    assert store.put(dataclasses.replace(entry, answer="{}"), store.epoch())
+    seen = ask(QUESTION)
+    assert (seen.text, seen.reason) == ("This is answer 2.", "error")
+    assert "a lookup failed" in caplog.text

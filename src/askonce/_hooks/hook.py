@@ -1,6 +1,7 @@
 """What every SDK's hook does with a request, apart from moving its bytes."""
 
 import asyncio
+import logging
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from askonce._request.labels import tag_list
 from askonce._request.reply import Reply
 
 INLINE_BYTES = 32_768  # of JSON that the event loop reads itself
+log = logging.getLogger("askonce")
 
 
 class Miss:
@@ -85,8 +87,8 @@ class Hook:
             return call
         try:
             return self._outcome(call, self._engine.begin(call.query))
-        except AskonceError as error:
-            return _failed(call, error)
+        except Exception as error:
+            return self._failed(call, error)
 
     async def alook_up(self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes) -> Canned | Forward:
         arguments = protocol, url, headers, body
@@ -95,8 +97,8 @@ class Hook:
             return call
         try:
             return self._outcome(call, await self._engine.abegin(call.query))
-        except AskonceError as error:
-            return _failed(call, error)
+        except Exception as error:
+            return self._failed(call, error)
 
     def _plan(self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes) -> Call | Canned | Forward:
         parts = urlsplit(url)
@@ -117,6 +119,18 @@ class Hook:
             return call.not_cached(reply)
         return Forward(call.headers(reply), call.body, Miss(self._engine, call, reply))
 
+    def _failed(self, call: Call, error: Exception) -> Canned | Forward:
+        """An SDK would take an exception for a broken connection, and retry."""
+        if isinstance(error, AskonceError):
+            reason, message = "closed", str(error)
+        else:  # its own message can quote the question
+            reason, message = "error", f"a lookup failed ({type(error).__name__})"
+            log.warning(message)
+            self._engine.bypassed(reason)
+        if isinstance(error, ConfigError) or call.query.only_if_cached:
+            return refusal(call.protocol, 400, message).response
+        return Forward([bypass_status(reason)], call.body)
+
 
 def protocol_of(method: str, url: str) -> Protocol | None:
     return route(method, urlsplit(url).path)
@@ -125,10 +139,3 @@ def protocol_of(method: str, url: str) -> Protocol | None:
 def is_aws_session(headers: Mapping[str, str]) -> bool:
     """Whether temporary AWS credentials signed the request. Their key id changes with each renewal."""
     return headers.get("authorization", "").startswith("AWS4-") and "x-amz-security-token" in headers
-
-
-def _failed(call: Call, error: AskonceError) -> Canned | Forward:
-    """An SDK would take an exception for a broken connection, and retry."""
-    if isinstance(error, ConfigError) or call.query.only_if_cached:
-        return refusal(call.protocol, 400, str(error)).response
-    return Forward([bypass_status("closed")], call.body)
