@@ -2,13 +2,12 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import MISSING, fields
+from dataclasses import MISSING
 from typing import Any
 
 import click
 
 from askonce._cli.config import FILE, SETTINGS, flag, kind, load
-from askonce._settings import Settings
 
 Command = Callable[..., Any]
 
@@ -40,14 +39,6 @@ def _option(name: str) -> Callable[[Command], Command]:
         return click.option(f"{flag(name)}/{flag('no_' + name)}", name, default=None, help=help)
     return click.option(flag(name), name, metavar=_METAVARS[kind(name)], multiple=kind(name) is dict, help=help)
 
-
-_CACHE = ("embedder", *(setting.name for setting in fields(Settings)))
-
-cache_options = config_options("store", *_CACHE)
-"""For a command that looks questions up in a live cache."""
-
-settings_options = config_options(*_CACHE)
-"""For a command that makes its own throwaway cache: `config.open(store="memory://")`."""
 
 store_options = config_options("store", "namespace")
 """For a command that only reads or deletes what is stored."""
