@@ -1,6 +1,5 @@
 """What is stored of a complete response, and what the screen and the judge read of it."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,6 +8,7 @@ from askonce._protocols.base import Reading
 from askonce._protocols.jsonvalue import Json, Skip, leaves
 from askonce._protocols.wording import extracts
 from askonce._request.reply import Answer
+from askonce._request.scope import digest
 
 FORMAT = 1
 """Of a stored value. It is part of the scope too, so that no release is served a value that it cannot read."""
@@ -28,7 +28,7 @@ def to_answer(reading: Reading, shared: Json, question: str) -> Answer:
     # A field that this layer does not know must not show the question to someone who asked another.
     echoes = any(question in string for string in _prose(shared) if string not in said)
     return Answer(
-        {"format": FORMAT, "wording": _wording(question), "response": reading.kept},
+        {"format": FORMAT, "wording": digest(question), "response": reading.kept},
         text=text,
         aside="\n".join([*calls, *(string for string in _prose(reading.kept) if string not in said)]),
         model=reading.model,
@@ -39,11 +39,7 @@ def to_answer(reading: Reading, shared: Json, question: str) -> Answer:
 
 def from_answer(value: Json, question: str) -> tuple[Json, bool]:
     """The response that was kept, and whether it answered this question as it is typed."""
-    return value["response"], value["wording"] == _wording(question)
-
-
-def _wording(question: str) -> str:
-    return hashlib.blake2b(question.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+    return value["response"], value["wording"] == digest(question)
 
 
 def _prose(value: Any) -> Iterator[str]:
