@@ -97,12 +97,14 @@ def _json(origin: str, text: str | bytes) -> Any:
 
 def _headers(target: str, typed: Iterable[str]) -> dict[str, str]:
     """What an SDK would send, since the proxy keeps callers apart by their keys."""
+    from askonce._protocols.headers import KEY_HEADERS
+
     if not all(":" in header for header in typed):
         raise ConfigError("--header takes 'NAME: VALUE'")
     given = {name.strip().lower(): value.strip() for name, value in (header.split(":", 1) for header in typed)}
     anthropic = target.partition("?")[0].endswith("/messages")
     headers = {"anthropic-version": ANTHROPIC_VERSION} if anthropic else {}
-    if not (given.keys() & {"authorization", "x-api-key", "api-key"} or target.startswith("/model/")):
+    if not (given.keys() & KEY_HEADERS or target.startswith("/model/")):
         variable = "ANTHROPIC_API_KEY" if anthropic else "OPENAI_API_KEY"
         if not (key := os.environ.get(variable)):
             raise ConfigError(

@@ -24,7 +24,7 @@ _NAMES = {
 }
 _KNOWN = (*_NAMES, "askonce-tags", "askonce-ttl", "askonce-max-wrong")
 
-_KEY_HEADERS = ("authorization", "x-api-key", "api-key")
+KEY_HEADERS = ("authorization", "x-api-key", "api-key")
 # Gateways invent their own headers, so these go by the words in a name.
 _CREDENTIAL = re.compile(r"auth|key|token|secret|passw|jwt|cookie")
 _ACCOUNT = re.compile(r"organi[sz]ation|project|workspace|account|tenant|profile|(?:user|customer)(?:-?(?:id|name))?$")
@@ -72,7 +72,7 @@ def is_ours(name: str) -> bool:
 def _kind(name: str) -> str | None:
     if is_ours(name):
         return "ours"
-    if name in _KEY_HEADERS or _NEUTRAL.search(name):
+    if name in KEY_HEADERS or _NEUTRAL.search(name):
         return None
     if _CREDENTIAL.search(name):
         return "credential"
@@ -108,7 +108,7 @@ def read_headers(headers: Mapping[str, str], caller: Caller) -> tuple[Query, dic
 
 def api_key(headers: Mapping[str, str]) -> str:
     """The caller's key, whichever header carries it. Of an AWS signature, only the signer is the same each time."""
-    values = (headers[name] for name in _KEY_HEADERS if name in headers)
+    values = (headers[name] for name in KEY_HEADERS if name in headers)
     keys = {signer[0] if (signer := _SIGNER.match(value)) else value.removeprefix("Bearer ") for value in values}
     return "\n".join(sorted(keys))
 

@@ -7,14 +7,13 @@ from contextlib import suppress
 from hashlib import sha256
 
 from askonce._errors import ConfigError
+from askonce._protocols.headers import KEY_HEADERS
 from askonce._proxy.settings import Key, ProxySettings
-
-CREDENTIAL_HEADERS = ("authorization", "x-api-key", "api-key")
 
 
 def presented(headers: Mapping[str, str]) -> list[str]:
     """The secrets in a request's key headers."""
-    return [_secret(headers[name]) for name in CREDENTIAL_HEADERS if name in headers]
+    return [_secret(headers[name]) for name in KEY_HEADERS if name in headers]
 
 
 def _secret(value: str) -> str:

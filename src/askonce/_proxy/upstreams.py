@@ -8,7 +8,8 @@ from urllib.parse import unquote
 from yarl import URL
 
 from askonce._errors import ConfigError
-from askonce._proxy.keys import CREDENTIAL_HEADERS, presented
+from askonce._protocols.headers import KEY_HEADERS
+from askonce._proxy.keys import presented
 from askonce._proxy.settings import Key, ProxySettings
 from askonce._proxy.sigv4 import is_signed
 from askonce._proxy.wire import Head, Headers, end_to_end, refusal
@@ -96,7 +97,7 @@ class Upstream:
             name = raw_name.decode()
             if name in ("host", "expect") or name.startswith("askonce-"):
                 continue
-            if ours and name in CREDENTIAL_HEADERS:
+            if ours and name in KEY_HEADERS:
                 if self.loan is not None:
                     headers.append((name, f"Bearer {self.loan}" if name == "authorization" else self.loan))
             elif not (ours and self.lends and name in _NOT_WITH_A_LOAN):
