@@ -8,6 +8,7 @@ import pytest
 import askonce
 from askonce._request.query import Query
 from tests.learning.world import BagEmbedder
+from tests.support.fakes import ScriptedEmbedder
 
 CLOSING = "Open Settings, choose Account and press Close account. Any balance is paid out within 5 days."
 RESETTING = "Choose Forgot password on the sign-in page, and follow the link that we email to you."
@@ -135,6 +136,20 @@ def test_wrong_hit_cannot_be_corrected(real, tmp_path):
     assert not cache.lookup(asked).hit
     assert cache.lookup("How can I close my account?").hit
     assert cache.invalidate(id=wrong.id) == 1
+
+
+def test_a_translation_is_served_once_several_wordings_agree_unless_a_number_differs(real):
+    embedder = ScriptedEmbedder()
+    embedder.multilingual = True
+    asked, other = "How can I change my password?", "How can I change my 2 passwords?"
+    wordings = ["Wie kann ich mein Passwort ändern?", "Wie ändere ich mein Kennwort?", "Wo ist das mit dem Passwort?"]
+    for text in (*wordings, other):
+        embedder.relate(asked, text, 0.999 if text == other else 0.9)
+    cache = real(embedder=embedder, cross_language=True, verifier=False)
+    warm(cache, wordings[:1], "Öffnen Sie die Einstellungen.")
+    assert not cache.lookup(asked).hit
+    warm(cache, wordings[1:], "Öffnen Sie die Einstellungen.")
+    assert (cache.lookup(asked).hit, cache.lookup(other).hit) == (True, False)
 
 
 @pytest.mark.parametrize("cross_language", [False, True])
