@@ -10,10 +10,9 @@ from typing import Any
 
 from askonce._api.base import Options
 from askonce._errors import ConfigError
-from askonce._request.labels import tag_list
+from askonce._request.labels import SCOPE_LABELS, tag_list
 from askonce._request.scope import digest
 
-_LABELS = ("tenant", "user", "role", "source_version")
 _tokens: dict[int, str] = {}
 
 
@@ -34,7 +33,7 @@ class Calls:
         bound.apply_defaults()
         rest = dict(bound.arguments)
         question = rest.pop(self._question)
-        labels: Any = {name: rest.pop(name) for name in _LABELS if name in rest and name not in self._options}
+        labels: Any = {name: rest.pop(name) for name in SCOPE_LABELS if name in rest and name not in self._options}
         context = {"function": self._identity, "arguments": rest, "context": self._options.get("context")}
         options: Options = self._options | labels
         return question, options | {"context": context}

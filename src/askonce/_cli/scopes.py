@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from askonce._cli.config import Config
+from askonce._cli.config import Config, flag
 from askonce._cli.options import Command
 from askonce._errors import ConfigError
+from askonce._request.labels import SCOPE_LABELS
 
 if TYPE_CHECKING:
     from askonce._tools.scopes import Scope
 
 ANTHROPIC_VERSION = "2026-10-21"  # what version 2 of its SDK sends
-LABELS = ("tenant", "user", "role", "source_version")
 SCOPE_SETTINGS = (
     *("store", "namespace", "embedder", "models", "screen", "any_language"),
     *("openai", "anthropic", "bedrock", "scope_by_user"),
@@ -25,7 +25,7 @@ SCOPE_SETTINGS = (
 """Settings that must be those of the program or the proxy whose scope is meant."""
 
 _OPTIONS = (
-    *(click.option(f"--{name.replace('_', '-')}", help=f"The scope's {name.replace('_', ' ')}.") for name in LABELS),
+    *(click.option(flag(name), help=f"The scope's {name.replace('_', ' ')}.") for name in SCOPE_LABELS),
     click.option("--context", metavar="JSON", help="The scope's context, as your program passes it."),
     click.option(
         "--request",
@@ -56,7 +56,7 @@ def scope_options(command: Command) -> Command:
         headers: tuple[str, ...],
         **keywords: Any,
     ) -> Any:
-        labels = {name: value for name in LABELS if (value := keywords.pop(name)) is not None}
+        labels = {name: value for name in SCOPE_LABELS if (value := keywords.pop(name)) is not None}
         return command(config=config, scope=_scope(config, labels, context, request, target, headers), **keywords)
 
     for option in reversed(_OPTIONS):

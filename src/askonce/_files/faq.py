@@ -7,7 +7,7 @@ from typing import Any
 from askonce._errors import InputError
 from askonce._files import cells
 from askonce._files.rows import Columns, Row, Source
-from askonce._request.labels import label, tag_list
+from askonce._request.labels import SCOPE_LABELS, label, tag_list
 
 _COLUMNS = Columns(
     {
@@ -47,8 +47,7 @@ def read_faq(source: Source) -> list[Topic]:
     topics: dict[str, Topic] = {}
 
     def add(row: Row) -> None:
-        names = ("tenant", "user", "role", "source_version")
-        labels = {name: value for name in names if (value := label(name, cells.name(row, name))) is not None}
+        labels = {name: value for name in SCOPE_LABELS if (value := label(name, cells.name(row, name))) is not None}
         first = cells.required(row, "question")
         questions = cells.items(row, "question", "\n") if isinstance(first, list) else [cells.text(row, "question")]
         tags, ttl = tag_list(cells.items(row, "tags", ",;|")), cells.lifetime(row)

@@ -9,12 +9,12 @@ from askonce._errors import InputError
 from askonce._files import cells, times
 from askonce._files.provider_logs import from_bedrock, from_request
 from askonce._files.rows import Columns, Row, Source
-from askonce._request.labels import label, tag_list
+from askonce._request.labels import SCOPE_LABELS, label, tag_list
 from askonce._request.query import Query
 from askonce._request.reply import Answer
 from askonce._request.scope import digest
 
-SCOPE_COLUMNS = ("tenant", "user", "role", "source_version", "model", "context", "system", "history", "conversation")
+SCOPE_COLUMNS = (*SCOPE_LABELS, "model", "context", "system", "history", "conversation")
 
 _COLUMNS = Columns(
     {
@@ -91,7 +91,7 @@ def _exchange(row: Row) -> Exchange:
     else:
         query, answer = _plain(row)
     if query is not None:
-        for name in ("tenant", "user", "role", "source_version"):
+        for name in SCOPE_LABELS:
             setattr(query, name, label(name, cells.name(row, name)))
         query.tags, query.ttl = tag_list(cells.items(row, "tags", ",;|")), cells.lifetime(row)
     stamp = " ".join(cells.text(row, column) for column in ("date", "time") if column in values) or created

@@ -8,6 +8,7 @@ from askonce._errors import ConfigError
 
 MAX_LABEL = 512
 MAX_TAGS = 1000
+SCOPE_LABELS = ("tenant", "user", "role", "source_version")
 
 Label = str | int | UUID
 
