@@ -57,7 +57,7 @@ _LABEL = either(r"""order, ord, account, acct?, a/c, invoice, inv, ticket, case,
     my [a-z]{2,20}(?= is [a-z-]{0,6}\d{4,20}[a-z\d]\b(?<!000))""")
 _LINK = either("number, num, nr, nbr, no, n[º°], id, code, ref, reference, is, was, are, its, it's")
 _LABELLED = re.compile(
-    rf"(?<![a-z]){_LABEL}(?P<link>(?:[ .]{{0,2}}(?:{_LINK}\b|[#:=-])){{0,4}})[ .*]{{0,3}}(?<![a-z])"
+    rf"(?<![a-z]){_LABEL}(?P<link>(?:[ ._]{{0,2}}(?:{_LINK}\b|[#:=-])){{0,4}})[ .*]{{0,3}}(?<![a-z])"
     r"(?P<value>(?:[a-z]{1,4}[ -](?=\d{3}))?(?=[a-z/-]{0,12}\d)[a-z\d][a-z\d/-]{1,40}+(?: \d{2,6}\b){0,4})(?![.,]\d|%)",
     re.I,
 )

@@ -31,7 +31,8 @@ _READERS_DEVICE = re.compile(
 )
 _ON_RECORD = re.compile(  # a date of birth or a salary, as a personnel file has them
     r"\b(?:your (?:date of birth|birthday|birth ?date|dob)(?: on \w+)?(?: is| as|:|,| \()|you were born"
-    r"|dob:|date of birth:|(?:employee|patient): [^\n]{0,40}(?:salary|born))[^.\n\d]{0,20}\d[\w/.-]*",
+    r"|(?:dob|date[ _]?of[ _]?birth|birth[ _]?date):"
+    r"|(?:employee|patient): [^\n]{0,40}(?:salary|born))[^.\n\d]{0,20}\d[\w/.-]*",
     re.I,
 )
 
