@@ -1,5 +1,6 @@
 """What every store must do. See `askonce._stores.interface.Store`."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -255,6 +256,11 @@ def test_sweep_takes_the_expired_before_the_living(store):
     assert sweep(store, NOW) == 0
     assert sweep(store, NOW + 1, max_entries=2) == 1
     assert (names(store), near(store, X), store.size().entries) == ({"later", "never"}, ["never"], 2)
+
+
+def test_a_sweep_without_a_cap_takes_only_the_expired(store):
+    fill(store, entry("expired", X, expires=NOW), entry("never", Y))
+    assert (sweep(store, max_entries=sys.maxsize), names(store)) == (1, {"never"})
 
 
 def test_one_offs_do_not_push_out_entries_that_earn_hits(store):
