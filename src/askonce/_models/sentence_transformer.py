@@ -39,7 +39,8 @@ class SentenceTransformerEmbedder(Adapter):
             raise MissingExtra("A sentence-transformers embedder", "sentence-transformers")
         named = isinstance(model, str | Path)
         super().__init__(f"sentence-transformers:{model}" if named else "sentence-transformers", multilingual, _LONGEST)
-        self._source, self._model = (str(model), None) if named else ("", model)
+        self._source = str(model) if named else ""
+        self._model: Any = None if named else model
         self._revision, self._device, self._prompt = revision, device, prompt
         self._tokenizer: Any = None
         self._tokenizing = PerProcess(threading.Lock)
