@@ -1,5 +1,6 @@
 """A broken or slow part makes a miss, is counted and reported, and is used again when it is back."""
 
+import dataclasses
 import logging
 import sqlite3
 import subprocess
@@ -173,3 +174,11 @@ def test_another_librarys_message_stays_out_of_the_log_even_at_debug_level(plain
     assert cache.ask("what is tea", model).detail == "embedder"
     assert "in failing" in caplog.text
     assert "dummy-key" not in caplog.text
+
+
+def test_a_damaged_answer_is_a_miss(plain, model):
+    cache = plain()
+    entry = cache._engine.store.get(cache.ask("Why?", model).id, 0)
+    cache._engine.store.put(dataclasses.replace(entry, answer='"cut o'), 0)
+    reply = cache.ask("Why?", model)
+    assert (reply.answer, reply.reason, reply.detail) == ("This is answer 2.", "error", "store")

@@ -294,7 +294,11 @@ class Engine:
 
     def _reply(self, attempt: Attempt) -> Reply:
         if attempt.entry is not None and attempt.hit:
-            return self._hit(attempt, attempt.entry, json.loads(attempt.entry.answer))
+            try:
+                return self._hit(attempt, attempt.entry, json.loads(attempt.entry.answer))
+            except ValueError:
+                self._faults.failed("store", StoreError("a stored answer is damaged"))
+                attempt.miss("error", "store")
         reply = Reply(None, False, attempt.reason, attempt.request.id, attempt.similarity, attempt.detail)
         reply._origin = self, attempt
         return reply
