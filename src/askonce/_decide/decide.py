@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from askonce._decide.evidence import Evidence, weigh
+from askonce._decide.evidence import WIDEST_MARGIN, Evidence, weigh
 from askonce._decide.gist import Gist, alike_by_boilerplate, term_key, unpack
 from askonce._decide.objection import hidden_objection, mistranslated, objection
 from askonce._decide.outcome import Decision, Entails, Policy
@@ -16,6 +16,7 @@ from askonce._match.reading import read
 from askonce._stores.records import Neighbour
 
 FAR = 0.6  # of the distance between unrelated texts
+_AMPLE = 2
 _CROWD = 3  # supporters
 _CLEAR_MARGIN = 0.15
 _FAINT_MARGIN = -0.05
@@ -115,13 +116,16 @@ def _among(
         if policy.guard and evidence.strange == 1 and (found := hidden_objection(question, questions, crowd)):
             return outcome("guard", detail=found.kind, risk=risk)
         return outcome("semantic", detail="learned", risk=risk)
-    # A presumption is no measurement, so it neither earns nor spends what safer hits leave of the budget.
+    # A presumption is no measurement, so it has to fit the budget by itself.
     allowance = rule.allowance(policy.max_wrong)
     if crowd_risk <= allowance and _amid_crowd(evidence, gists):
         return outcome("semantic", detail="crowd", risk=crowd_risk)
     # Alike wording adds nothing where several answers have spoken, and proves nothing beside a rival.
     clear = evidence.margin >= _CLEAR_MARGIN and len(supporters) < _CROWD
     vouched_risk = vouched_risk if clear else crowd_risk
+    if clear and evidence.margin >= WIDEST_MARGIN and rule.limit(policy.max_wrong) >= _AMPLE * allowance:
+        # Where measured hits leave budget to spare, a topic with nothing near it starts as in an empty scope.
+        vouched_risk = min(vouched_risk, bearings.presumed)
     if vouched_risk > allowance or evidence.margin < _FAINT_MARGIN:
         return outcome("risky", detail=unserved, risk=risk)
     similarity = candidate.similarity if bearings.default else None

@@ -17,7 +17,7 @@ from askonce._stores.records import Neighbour
 _VOTE_WIDTH = 0.05
 _KERNEL_WIDTH = 0.5
 _KERNEL_NOISE = 0.12
-_WIDEST_MARGIN = 0.25
+WIDEST_MARGIN = 0.25
 _BEYOND = 0.03  # how much further than the last neighbour a rival that the search did not reach may be
 _ALIKE = 0.2
 _SOFTNESS = 0.33  # of the step from answers that disagree to answers that agree
@@ -78,7 +78,7 @@ def weigh(
 
     first = supporters[0]
     unseen = distances[-1] + _BEYOND if 2 * count > NEIGHBOURS else math.inf
-    margin = min((distances[rivals[0]] if rivals else unseen) - distances[first], _WIDEST_MARGIN)
+    margin = min((distances[rivals[0]] if rivals else unseen) - distances[first], WIDEST_MARGIN)
     ours = b"".join([gists[at].terms for at in supporters])
     strange = [term for term in terms or () if term not in ours]
     theirs = b"".join([gists[at].terms for at in rivals]) if strange else b""

@@ -29,7 +29,7 @@ class Yardstick:
         if blank := [at for at, gist in enumerate(gists) if not gist.step]:
             rows[blank] = 0
         if self.stock is not None:
-            rows[(rows @ self._centred(self.stock.copy()).T).max(axis=1) >= 1] = 0
+            rows[(rows @ self._centred(self.stock.copy()).T).max(axis=1) >= self.sure] = 0
         return rows
 
     def _centred(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:

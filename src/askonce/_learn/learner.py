@@ -108,7 +108,7 @@ class Learner:
             return Lesson()
         yardstick = self._ledger.rule(scope).yardstick
         matches = matching(fresh, seen.neighbours, yardstick)
-        if not fresh.blank:
+        if yardstick.place([fresh]).any():  # neither blank nor stock
             self._change(scope, lambda record: record.calibration.add_answer(vectors([fresh])[0], len(matches)))
             stock = self._stock.find(scope, seen.embedding.vector, fresh, yardstick, self._spread())
             if stock is not None:
