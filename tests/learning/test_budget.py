@@ -130,7 +130,7 @@ def test_one_answer_to_unrelated_questions_is_no_evidence(bag):
 
 
 @pytest.mark.slow
-def test_questions_that_get_no_answer_count_against_their_neighbours(bag):
+def test_questions_that_get_no_answer_do_not_get_their_neighbours(bag):
     cache, world = bag(), World(topics=8)
     for topic in range(4):
         world.asking[topic + 4][:8] = world.asking[topic][:8]

@@ -51,8 +51,8 @@ class Teaching:
             self.chore.request(hurry=True)
 
     def declined(self, attempt: Attempt) -> None:
-        if attempt.decision is not None and attempt.vector is not None and self._models.learner is not None:
-            self._models.learner.declined(attempt.decision, attempt.request.scope, attempt.vector)
+        if attempt.vector is not None and self._models.learner is not None:
+            self._models.learner.declined(attempt.request.scope, attempt.vector)
 
     def feedback(self, reply_id: str, *, right: bool) -> None:
         entry_id, asked_id = split_reply_id(reply_id)

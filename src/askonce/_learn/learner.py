@@ -1,7 +1,7 @@
 """Decides with what has been learned, and learns from fresh answers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from askonce._decide.decide import FAR, Bearings, decide
@@ -29,6 +29,7 @@ _REPEAT = 0.15  # the distance within which two questions are very likely one
 _CLOSE = 0.3  # and within which the prior might have taken them for one
 _NARROW = 0.2  # the spread until it has been measured: a small one makes every neighbour look far
 _REPORT = 0.3  # of a judged answer's weight against the prior: a report is picked from unknown numbers of right hits
+_JUDGEABLE = 0.7  # of the budget, where non-answers are common: a wrong hit in place of one is never seen
 _MAX_OUTDATED = 200
 _BY_RISK = (("semantic", "learned"), ("risky", None))  # the outcomes that the size of the budget decides between
 
@@ -78,8 +79,8 @@ class Learner:
     ) -> Decision:
         embedder, ledger = self._embedder, self._ledger
         bearings = Bearings(embedder.name == OnnxEmbedder.name, embedder.multilingual, self._spread(), ledger.presumed)
-        if policy.threshold is None:
-            neighbours = self._unanswered.among(scope, vector, neighbours, self._clock())
+        if policy.threshold is None and (joined := self._unanswered.among(scope, vector, neighbours, self._clock())):
+            neighbours, policy = joined, replace(policy, max_wrong=_JUDGEABLE * policy.max_wrong)
         return decide(question, neighbours, policy, ledger.rule(scope), bearings, entails)
 
     def note(self, decision: Decision, scope: str) -> None:
@@ -127,8 +128,6 @@ class Learner:
             return Lesson()
         if comparison is not None and (decision.serves or self._is_repeat(decision)):
             self._change(scope, lambda record: record.calibration.add_repeat(comparison))
-        if self._is_repeat(decision) and len(decision.supporters) > 2:
-            self._change(scope, lambda record: record.answering.add(True))
         if decision.signals is not None and decision.detail != "changed":
             self._pending.labels.append((scope, Label(inputs(decision.signals), agreed, distance <= _CLOSE)))
         if seen.served is not None:
@@ -137,13 +136,9 @@ class Learner:
             self._pending.totals.append(lambda totals: totals.add_audit(agreed, presumed))
         return Lesson(agreed, self._follow_change(scope, decision, agreed, matches))
 
-    def declined(self, decision: Decision, scope: str, vector: Vector) -> None:
-        """The model gave a non-answer. That supports nothing, and a stored answer was probably not meant for it."""
+    def declined(self, scope: str, vector: Vector) -> None:
+        """The model gave this question a non-answer. That is no label, since models also decline by chance."""
         self._unanswered.add(scope, vector, self._clock())
-        if decision.signals is not None and decision.reason != "guard":
-            self._pending.labels.append((scope, Label(inputs(decision.signals), False, 0, declined=True)))
-        if self._is_repeat(decision) and len(decision.supporters) > 2:
-            self._change(scope, lambda record: record.answering.add(False))
 
     def feedback(self, signals: dict[str, Any], scope: str, right: bool) -> None:
         self._pending.labels.append((scope, Label(inputs(signals), right, _REPORT)))

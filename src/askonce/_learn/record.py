@@ -16,7 +16,6 @@ _DEMAND_MEMORY = 1_000  # requests
 _AUDIT_MEMORY = 2_000  # labels; audits fade by these, since a scope that serves nothing has no audits
 _OVERRULING = 5  # wrong answers from close neighbours, by which the scope's record outweighs the prior
 _MAX_DOUBTS, _DOUBTED = 32, 8  # and how many of the nearest entries each names
-_LOOKALIKES = 0.03  # share of apparent repeats that are other questions, which the model may well decline
 _FEWEST_WRONG = 5
 
 
@@ -24,7 +23,6 @@ class Label(NamedTuple):
     inputs: list[float]
     right: bool
     telling: float  # from 0 to 1: how far a wrong answer here speaks against the prior
-    declined: bool = False  # the model gave a non-answer
 
 
 @dataclass(slots=True, eq=False)
@@ -36,7 +34,6 @@ class Record:
     demand: Floats = field(default_factory=lambda: np.zeros(len(RISK_LEVELS)))
     audits: Tally = field(default_factory=Tally)
     repeats: Tally = field(default_factory=Tally)  # audits of exact hits, which show the judge's false alarms
-    answering: Tally = field(default_factory=Tally)  # how often the model declines what it has answered before
     budget: float = 0.0  # the mean of the audited requests'
     labels: float = 0.0
     surprises: float = 0.0
@@ -44,12 +41,8 @@ class Record:
     used: float = 0.0
 
     def learn(self, labels: Sequence[Label]) -> None:
-        by_chance = self.calibration.false_alarms(), max(self.answering.least() - _LOOKALIKES, 0)
-        self.regression.learn(
-            [label.inputs for label in labels],
-            [label.right for label in labels],
-            [by_chance[label.declined] for label in labels],
-        )
+        rows, right = [label.inputs for label in labels], [label.right for label in labels]
+        self.regression.learn(rows, right, self.calibration.false_alarms())
         kept = math.exp(-len(labels) / _AUDIT_MEMORY)
         self.audits.fade(kept)
         self.labels += len(labels)

@@ -27,8 +27,8 @@ class Regression:
     weights: Floats = field(default_factory=_WEIGHTS.copy)
     evidence: Floats = field(default_factory=lambda: np.zeros(_PRECISION.size))  # the precision that labels have added
 
-    def learn(self, rows: Sequence[Sequence[float]], right: Sequence[bool], by_chance: Sequence[float]) -> None:
-        x, y, false_alarms = np.array(rows), np.array(right), np.array(by_chance)
+    def learn(self, rows: Sequence[Sequence[float]], right: Sequence[bool], false_alarms: float) -> None:
+        x, y = np.array(rows), np.array(right)
         earlier = self.evidence.reshape(_PRECISION.shape) * np.exp(-len(y) / _MEMORY)
         precision, weights = _PRECISION + earlier, self.weights
         for _ in range(_STEPS):

@@ -33,10 +33,10 @@ class Unanswered:
                 self._scopes.popitem(last=False)
 
     def among(self, scope: str, vector: Vector, neighbours: Sequence[Neighbour], now: float) -> Sequence[Neighbour]:
-        """The neighbours, joined by the nearest unanswered questions as rivals without an id or a gist."""
+        """The neighbours and, as rivals without an id, the nearest unanswered questions; nothing if those are few."""
         vectors, times = self._scopes.get(scope, (None, []))
-        if vectors is None or len(times) < _FEWEST or not neighbours:
-            return neighbours
+        if vectors is None or len(times) < _FEWEST or not neighbours or now - times[-_FEWEST] >= _SECONDS:
+            return []
         similarities = vectors @ vector
         stored = np.array([neighbour.vector for neighbour in neighbours])
         rivals = [
