@@ -147,8 +147,8 @@ def advice(result: Calibration, should_miss: int, tolerance: float) -> str:
     sweep, limit, needed = result.checked, percent(tolerance), pairs_needed(tolerance)
     if sweep.recommended is not None:
         text = (
-            f"For a fixed threshold, use {sweep.recommended.threshold:g}, and leave the guard and verifier as they are. "
-            "With 95% confidence it serves at most "
+            f"For a fixed threshold, use {sweep.recommended.threshold:g}, and leave the guard and verifier as "
+            "they are. With 95% confidence it serves at most "
             f"{percent(sweep.recommended.wrong_at_most)} of should-miss pairs like these."
         )
     elif sweep.verdict == "too_few_pairs":
