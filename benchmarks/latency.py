@@ -60,20 +60,23 @@ def gptcache(python, folder, rows):
 
 def lookups(warm, measured, folder, peer_python):
     """Pairs of our time and a bare embed's, by outcome. What the screen turns away is not timed."""
-    bare, times = bare_embedder(), defaultdict(list)
+    bare, times, served = bare_embedder(), defaultdict(list), []
     with askonce.Cache(Path(folder) / "cache.db", deadline=30) as cache:
         stored = [row for row in warm if cache.ask(row["question"], lambda _, row=row: row["answer"]).stored]
-        peer = peer_python and gptcache(peer_python, folder, stored)
         print(f"{cache.stats().entries:,} entries")
         for row, repeat in zip(measured, stored, strict=False):
             for question in (row["question"], repeat["question"]):
                 seconds, reply = timed(cache.lookup, question)
                 if reply.reason not in ("screen", "audit"):
                     times[reply.reason if reply.hit else "miss"].append((seconds, bare(question)))
-                if peer and reply.reason == "semantic":
-                    seconds, answer = timed(peer, question)
-                    if answer != MISSED:
-                        times["GPTCache"].append((seconds, bare(question)))
+                if reply.reason == "semantic":
+                    served.append(question)
+    # In a pass of its own, so that neither cache clears the processor's caches for the other.
+    peer = peer_python and gptcache(peer_python, folder, stored)
+    for question in served if peer else ():
+        seconds, answer = timed(peer, question)
+        if answer != MISSED:
+            times["GPTCache"].append((seconds, bare(question)))
     return times
 
 

@@ -108,20 +108,30 @@ class Lookup:
                     return entry
         return None
 
+    def _absent(self, request: Request) -> tuple[None, int] | None:
+        """No entry and the epoch, where the store says so without waiting. That saves a turn on another thread."""
+        if self._store.embedded:
+            with suppress(StoreError):
+                if self._store.get(request.id, self._clock()) is None:
+                    epoch = self._store.epoch()
+                    self._faults.worked("store")
+                    return None, epoch
+        return None
+
     def _read(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
         """Leaves the attempt without a reason if the search should go on."""
         request = attempt.request
 
         def read() -> tuple[Entry | None, int | None]:
             with deadline.using("store"):
-                # An embedded `get` will not wait to connect, and `_quick` has missed already.
+                # An embedded `get` will not wait to connect, and `epoch` will.
                 epoch = self._store.epoch() if self._store.embedded else None
                 entry = None if request.query.refresh else self._store.get(request.id, self._clock())
                 if entry and self.fresh(entry, request):
                     return entry, None
                 return entry, self._store.epoch() if epoch is None else epoch
 
-        entry, attempt.epoch = yield from deadline.run(self._readers, read)
+        entry, attempt.epoch = self._absent(request) or (yield from deadline.run(self._readers, read))
         if request.query.refresh:
             attempt.miss("refresh")
         elif entry is not None and attempt.epoch is None:
