@@ -231,6 +231,7 @@ class Engine:
             self._closed = True
             for chore in self.chores:
                 chore.stop()
+            self.models.stop()
             self.store.close()
 
     def after_fork(self) -> None:

@@ -13,6 +13,7 @@ from askonce._models.verifier import Verifier
 
 MAX_LOADS = 32
 SERVICE_SECONDS = 3
+STOP_SECONDS = 20  # enough to read the models; a longer wait is a download, which is safe to cut off
 
 
 class Models:
@@ -23,7 +24,7 @@ class Models:
         self.learner: Learner | None = None  # there once the embedder has loaded
         self._make_learner, self._faults = make_learner, faults
         self._verifier_ready = verifier is None
-        self._tried = False
+        self._tried = self._stopped = False
         self.reset()
 
     def reset(self) -> None:
@@ -47,12 +48,19 @@ class Models:
         if self._tried and not self._verifier_ready and not self._faults.paused("verifier", after=1):
             self._start("verifier")
 
+    def stop(self) -> None:
+        """Lets loads end, since a thread inside ONNX Runtime aborts the process if it exits meanwhile."""
+        with self._lock:
+            self._stopped = True
+            loads = [load for load in self._local_loads.values() if load is not None]
+        wait(loads, STOP_SECONDS)
+
     def _start(self, part: Part) -> Future[None] | None:
         if part == "embedder" and not self.embedder.local:
             return self._loaders.submit(self._load_embedder)  # even beside an earlier try, which may hang for ever
         with self._lock:
             load = self._local_loads.get(part)
-            if load is None or load.done():
+            if not self._stopped and (load is None or load.done()):
                 work = self._load_embedder if part == "embedder" else self._load_verifier
                 load = self._local_loads[part] = self._loaders.submit(work)
             return load
