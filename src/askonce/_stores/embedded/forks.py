@@ -20,6 +20,8 @@ class Forkable(Protocol):
 _lock = threading.RLock()
 _watched: weakref.WeakSet[Forkable] = weakref.WeakSet()
 _resting: list[Forkable] = []
+_native = threading.Condition(threading.Lock())
+_native_calls = 0
 
 
 def watch(item: Forkable) -> None:
@@ -27,14 +29,31 @@ def watch(item: Forkable) -> None:
         _watched.add(item)
 
 
+def enter_native() -> None:
+    """Holds forks back until `leave_native`. faiss takes locks of its own, which a child would inherit locked."""
+    global _native_calls
+    with _native:
+        _native_calls += 1
+
+
+def leave_native() -> None:
+    global _native_calls
+    with _native:
+        _native_calls -= 1
+        _native.notify_all()
+
+
 def _before() -> None:
     _lock.acquire()
     for item in list(_watched):
         item.before_fork()
         _resting.append(item)
+    _native.acquire()  # last, since a thread can wait for it while holding any of the others
+    _native.wait_for(lambda: not _native_calls)
 
 
 def _after(child: bool) -> None:
+    _native.release()
     try:
         while _resting:
             _resting.pop().after_fork(child)

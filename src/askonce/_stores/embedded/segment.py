@@ -7,6 +7,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from askonce._stores.embedded import forks
 from askonce._stores.records import Vector
 
 LINKS = 16
@@ -27,11 +28,13 @@ class _OneThread:
     """Keeps faiss on the calling thread: OpenMP's workers spin between calls, and hang a forked child."""
 
     def __enter__(self) -> None:
+        forks.enter_native()
         self._threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)
 
     def __exit__(self, *_: object) -> None:
         faiss.omp_set_num_threads(self._threads)
+        forks.leave_native()
 
 
 class Segment:
