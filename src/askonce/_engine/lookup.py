@@ -108,16 +108,6 @@ class Lookup:
                     return entry
         return None
 
-    def _absent(self, request: Request) -> tuple[None, int] | None:
-        """No entry and the epoch, where the store says so without waiting. That saves a turn on another thread."""
-        if self._store.embedded:
-            with suppress(StoreError):
-                if self._store.get(request.id, self._clock()) is None:
-                    epoch = self._store.epoch()
-                    self._faults.worked("store")
-                    return None, epoch
-        return None
-
     def _read(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
         """Leaves the attempt without a reason if the search should go on."""
         request = attempt.request
@@ -131,7 +121,7 @@ class Lookup:
                     return entry, None
                 return entry, self._store.epoch() if epoch is None else epoch
 
-        entry, attempt.epoch = self._absent(request) or (yield from deadline.run(self._readers, read))
+        entry, attempt.epoch = yield from deadline.run(self._readers, read)
         if request.query.refresh:
             attempt.miss("refresh")
         elif entry is not None and attempt.epoch is None:
