@@ -16,13 +16,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from askonce._errors import AskonceError, InputError
+from askonce._request.labels import SCOPE_LABELS
 
 T = TypeVar("T")
 
 MAX_CHARACTERS = 1_000_000_000
 TITLE_LINES = 50  # how far down the header may be
 SEPARATORS = ",;\t|"
-NAMES = ("tenant", "user", "role", "source_version", "model", "group", "tags")  # columns that must match exactly
+NAMES = (*SCOPE_LABELS, "model", "group", "tags")  # columns that must match exactly
 
 _SPACE = re.compile(r"\s*")
 _AFTER_QUOTE = re.compile(r'(?<!")((?:"")*+") +$')  # an odd run of quotes closes a cell
