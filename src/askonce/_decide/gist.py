@@ -50,7 +50,7 @@ class Gist(NamedTuple):
     terms: bytes
     words: bytes  # of the answer, in order, with its full stops
     echoes: tuple[Echo, ...]
-    marked: tuple[bytes, ...]  # numbers, names and denials
+    marked: frozenset[bytes]  # numbers, names and denials
     claims: bytes  # those, and then all that is affirmed
 
     @property
@@ -58,7 +58,7 @@ class Gist(NamedTuple):
         return not self.step
 
 
-_BLANK = Gist(b"", 0.0, bytes(WIDTH), b"", b"", (), (), b"")
+_BLANK = Gist(b"", 0.0, bytes(WIDTH), b"", b"", (), frozenset(), b"")
 
 
 def term_key(sense: str) -> bytes:
@@ -107,7 +107,7 @@ def unpack(data: bytes) -> Gist:
         terms,
         words,
         tuple([_echo(words, place * KEY) for place in places]),
-        tuple([claims[at : at + _CLAIM] for at in range(0, marked, _CLAIM)]),
+        frozenset([claims[at : at + _CLAIM] for at in range(0, marked, _CLAIM)]),
         claims,
     )
 
@@ -135,14 +135,14 @@ def contradictions(one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> set[by
         for word, frames in mine.echoes:
             # The same frame around another word. In an answer whose question lacks it, it would be no echo.
             if (
-                word not in theirs.words
+                theirs.words.find(word) < 0  # several times quicker than `in`, which first tries for an integer
                 and word not in theirs.terms
                 and any(frame in theirs.words for frame in frames)
                 and not any(word in gist.words and word not in gist.terms for gist in crowd)
             ):
                 subjects.add(ECHO)
         claims = theirs.claims
-        for made in mine.marked:
+        for made in mine.marked - theirs.marked:
             if (at := claims.find(made[:_SUBJECT])) < 0 or _says(claims, made):
                 continue
             opposed = claims[at : at + _CLAIM]
@@ -163,12 +163,11 @@ def _says(claims: bytes, made: bytes) -> bool:
 
 def pooled(gists: Sequence[Gist]) -> Gist:
     """All that any of these answers claims."""
-    marked = tuple(dict.fromkeys(made for gist in gists for made in gist.marked))
     return gists[0]._replace(
         terms=b"".join(gist.terms for gist in gists),
         words=FULL_STOP.join(gist.words for gist in gists),
         echoes=tuple(echo for echo in gists[0].echoes if all(echo.word in gist.terms for gist in gists)),
-        marked=marked,
+        marked=frozenset(made for gist in gists for made in gist.marked),
         claims=b"".join(gist.claims for gist in gists),
     )
 
