@@ -31,6 +31,7 @@ class App:
         self.engine = engine
         self._gateway = Gateway(engine, settings)
         self._keys = self._gateway.admission.keys
+        self.repeat = self._gateway.memo.repeat  # for `Connection`, which asks before it starts a request
         routes = [*admin.routes(engine), *web.routes(engine)]
         pages = Starlette(routes=routes, lifespan=self._lifespan, exception_handlers={Refusal: _refused})
         self._pages = Protected(pages, self._keys, admin.PREFIX)

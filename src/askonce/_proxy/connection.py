@@ -4,8 +4,7 @@ import asyncio
 from typing import Any
 
 import httptools
-from starlette.types import Scope
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol, RequestResponseCycle
 
 from askonce._protocols import Canned
 from askonce._proxy.wire import refusal
@@ -23,7 +22,6 @@ class Connection(HttpToolsProtocol):
         self._head = 0  # bytes since the last head or piece of a body
         self._received = self._unsent = self._strikes = 0
         self._watched: Any = None
-        self.app_state = {"connection": self}  # each request's scope gets a copy
         self._timer = self.loop.call_later(self.timeout_keep_alive / _CHECKS, self._check)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -60,15 +58,18 @@ class Connection(HttpToolsProtocol):
         self._head = 0
         super().on_body(body)
 
-    def answer(self, scope: Scope, response: Canned) -> bool:
-        """Sends a hit in one write, where ASGI takes two. False if this request needs the ordinary way."""
-        cycle = self.cycle
-        if cycle.scope is not scope or cycle.disconnected or not cycle.keep_alive or self.flow.write_paused:
-            return False
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        self.loop.call_soon(self._begin, cycle, app)  # by when a body that came with its head has been parsed
+
+    def _begin(self, cycle: RequestResponseCycle, app: Any) -> None:
+        """Answers a repeat of a recent hit in one write, and without a task, which would cost as much again."""
+        simple = cycle is self.cycle and cycle.keep_alive and not (cycle.more_body or cycle.disconnected)
+        response = app.repeat(cycle.scope, bytes(cycle.body)) if simple and not self.flow.write_paused else None
+        if response is None:
+            return super()._start_asgi_task(cycle, app)
         self.transport.write(_wire(response))
         cycle.response_started = cycle.response_complete = True
-        self.flow.resume_reading()
-        return True
+        return self.flow.resume_reading()
 
     def _should_upgrade(self) -> bool:
         return True  # so that no request starts, since the parser has skipped its body

@@ -47,15 +47,16 @@ class Gateway:
         self._engine, self._max_body = engine, settings.max_body_bytes
         self.admission = Admission(settings)
         self.relay = Relay(self.admission.upstreams, self.admission.signer, settings.upstream_timeout)
-        self._planner, self._memo, self._allowance = Planner(settings, engine.settings), Memo(engine), Allowance()
+        self.memo = Memo(engine)
+        self._planner, self._allowance = Planner(settings, engine.settings), Allowance()
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         first = await receive()
-        raw = raw_request(scope, first)
-        parsed = self._memo.get(raw)
+        raw = raw_request(scope, first["body"]) if first.get("more_body") is False else None
+        parsed = self.memo.get(raw)
         outcome = None if parsed is None else await self._look_up(parsed, raw)
         if isinstance(outcome, Canned):
-            return None if scope["state"]["connection"].answer(scope, outcome) else await respond(send, outcome)
+            return await respond(send, outcome)
         try:
             with suppress(ClientDisconnect), Incoming(first, receive, self._allowance) as incoming:
                 head = Head.of(scope)
@@ -95,14 +96,12 @@ class Gateway:
     async def _look_up(self, parsed: Parsed, raw: Raw | None) -> Outcome:
         call = parsed.call
         try:
-            if again := self._memo.repeat(parsed):
-                return call.replay(again)
-            reply = await self._memo.look_up(parsed)
+            reply = await self.memo.look_up(parsed)
             if not reply.hit:
                 return Miss(call, reply)
             response = call.replay(reply)
             if raw is not None:
-                self._memo.keep(raw, parsed, response.body)
+                self.memo.keep(raw, parsed, response.body)
             return response
         except Exception as error:
             if call.query.only_if_cached:

@@ -4,11 +4,11 @@ import asyncio
 from collections import OrderedDict
 from dataclasses import dataclass
 
-from starlette.types import Message, Scope
+from starlette.types import Scope
 
 from askonce._engine.engine import Engine
 from askonce._errors import StoreError
-from askonce._protocols import Call
+from askonce._protocols import Call, Canned
 from askonce._request.reply import Reply
 from askonce._request.scope import Request
 from askonce._stores.embedded.store import EmbeddedStore
@@ -22,7 +22,7 @@ _TRACING = frozenset(
     b"x-datadog-trace-id x-request-id".split()
 )
 
-Raw = tuple[bytes, bytes, bytes, tuple[tuple[bytes, bytes], ...]]
+Raw = tuple[str, bytes, bytes, bytes, tuple[tuple[bytes, bytes], ...]]
 
 
 @dataclass(slots=True)
@@ -33,12 +33,10 @@ class Parsed:
     version: object = None  # the store's, from before that reply was looked up
 
 
-def raw_request(scope: Scope, first: Message) -> Raw | None:
-    """All of a POST that can bear on who is asking what, credentials included. None unless it came in one piece."""
-    if scope["method"] != "POST" or first.get("more_body") is not False:
-        return None
+def raw_request(scope: Scope, body: bytes) -> Raw:
+    """All of a request that can bear on who is asking what, credentials included."""
     headers = tuple([header for header in scope["headers"] if header[0] not in _TRACING])
-    return scope["raw_path"], scope["query_string"], first["body"], headers
+    return scope["method"], scope["raw_path"], scope["query_string"], body, headers
 
 
 class Memo:
@@ -53,10 +51,16 @@ class Memo:
         found = raw and self._parsed.get(raw)
         return found[0] if found else None
 
-    def repeat(self, parsed: Parsed) -> Reply | None:
+    def repeat(self, scope: Scope, body: bytes) -> Canned | None:
         """The same exact hit again, if no process has written to the store since."""
-        reply = parsed.reply
-        return self._engine.repeat(reply) if reply and parsed.version == self._current_version() else None
+        parsed = self.get(raw_request(scope, body))
+        if parsed is None or parsed.reply is None or parsed.version != self._current_version():
+            return None
+        try:
+            again = self._engine.repeat(parsed.reply)
+            return None if again is None else parsed.call.replay(again)
+        except Exception:
+            return None  # the gateway will meet the same fault, and report it
 
     async def look_up(self, parsed: Parsed) -> Reply:
         version = self._current_version()
@@ -65,7 +69,7 @@ class Memo:
         return reply
 
     def keep(self, raw: Raw, parsed: Parsed, response: bytes) -> None:
-        path, query, body, headers = raw
+        _, path, query, body, headers = raw
         # Each text is held in a few forms, and each bracket or comma of JSON makes an object.
         texts = len(path) + len(query) + len(body) + len(response) + sum(len(value) + 100 for _, value in headers)
         size = 4_000 + 4 * texts + 100 * sum(map((body + response).count, b"{[,"))
