@@ -131,6 +131,14 @@ def test_memoize_scopes_by_function_and_arguments(real, model):
     assert (cache.invalidate(tenant="acme"), cache.invalidate(tag="help")) == (1, 3)
 
 
+def test_memoize_counts_by_the_model_in_its_context_or_arguments(plain):
+    cache = plain()
+    fixed = cache.memoize(context={"model": "small"})(lambda question: "Open Settings.")
+    chosen = cache.memoize(lambda question, model: "Open Settings.")
+    fixed(RESET), fixed(RESET), chosen(RESET, "large")
+    assert [cache.stats(model=name).requests for name in ("small", "large")] == [2, 1]
+
+
 class Customer:
     def __init__(self, name):
         self.name = name

@@ -34,7 +34,9 @@ class Calls:
         rest = dict(bound.arguments)
         question = rest.pop(self._question)
         labels: Any = {name: rest.pop(name) for name in SCOPE_LABELS if name in rest and name not in self._options}
-        context = {"function": self._identity, "arguments": rest, "context": self._options.get("context")}
+        given = self._options.get("context")
+        model = rest.get("model") or (given.get("model") if isinstance(given, dict) else None)  # stats go by it
+        context = {"function": self._identity, "arguments": rest, "context": given, "model": model}
         options: Options = self._options | labels
         return question, options | {"context": context}
 
