@@ -2,14 +2,15 @@
 
 import asyncio
 import json
+import logging
 import threading
-from collections import OrderedDict
-from collections.abc import Hashable, Sequence
-from contextlib import suppress
-from typing import Any, Unpack
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, Unpack
 
 from askonce._api.base import BaseCache, Options, make_query
 from askonce._errors import ConfigError, MissingExtra
+from askonce._hooks.hook import note_failure
 from askonce._protocols.base import Reading
 from askonce._protocols.conversation import split_turns
 from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, without
@@ -35,6 +36,13 @@ _COMPLETE = ("stop", "end_turn", "stop_sequence", "completed", "complete", "eos"
 _CALLING = ("tool_calls", "tool_call", "function_call", "tool_use")
 _REASONING = ("thinking", "redacted_thinking", "reasoning", "reasoning_content", "reasoning_details")
 _ROLES = {"human": "user", "ai": "assistant"}
+log = logging.getLogger("askonce")
+
+
+class _Call(NamedTuple):
+    asked: str
+    thread: int
+    task: int | None
 
 
 class LangChainCache(caches.BaseCache):
@@ -47,25 +55,25 @@ class LangChainCache(caches.BaseCache):
         checked = self._engine.prepare(make_query("", options)).query
         self._options: Options = options | {"tags": (*checked.tags, _TAG)}
         self._own = Filter(_TAG, tenant=checked.tenant, user=checked.user)
-        self._pending, self._lock = OrderedDict[Hashable, Reply](), threading.Lock()
+        self._pending = _Pending()
 
     def lookup(self, prompt: str, llm_string: str) -> list[Generation] | None:
-        query = self._query(prompt, llm_string)
-        if query is None:
-            return None
-        return self._serve(query, self._engine.begin(query, coalesce=False), _call(prompt, llm_string))
+        with self._failing_open(prompt, llm_string):
+            if query := self._query(prompt, llm_string):
+                return self._serve(query, self._engine.begin(query, coalesce=False), _call(prompt, llm_string))
+        return None
 
     async def alookup(self, prompt: str, llm_string: str) -> list[Generation] | None:
-        query = self._query(prompt, llm_string)
-        if query is None:
-            return None
-        return self._serve(query, await self._engine.abegin(query, coalesce=False), _call(prompt, llm_string))
+        with self._failing_open(prompt, llm_string):
+            if query := self._query(prompt, llm_string):
+                return self._serve(query, await self._engine.abegin(query, coalesce=False), _call(prompt, llm_string))
+        return None
 
     def update(self, prompt: str, llm_string: str, return_val: Sequence[Generation]) -> None:
-        self._save(self._take(_call(prompt, llm_string)), prompt, llm_string, return_val)
+        self._save(_call(prompt, llm_string), prompt, llm_string, return_val)
 
     async def aupdate(self, prompt: str, llm_string: str, return_val: Sequence[Generation]) -> None:
-        await asyncio.to_thread(self._save, self._take(_call(prompt, llm_string)), prompt, llm_string, return_val)
+        await asyncio.to_thread(self._save, _call(prompt, llm_string), prompt, llm_string, return_val)
 
     def clear(self, **kwargs: Any) -> None:
         """Deletes what LangChain stored, for this tenant and user if there are any."""
@@ -83,36 +91,67 @@ class LangChainCache(caches.BaseCache):
         query.exact_only = exact_only
         return query
 
-    def _serve(self, query: Query, reply: Reply, call: Hashable) -> list[Generation] | None:
+    def _serve(self, query: Query, reply: Reply, call: _Call) -> list[Generation] | None:
         if reply.hit:
             outcome = {"hit": True, "reason": reply.reason, "similarity": reply.similarity, "id": reply.id}
             return [_generation(_restore(*from_answer(reply.answer, query.question)), outcome)]
-        with self._lock:
-            self._pending[call] = reply
-            if len(self._pending) > _MAX_PENDING:
-                self._pending.popitem(last=False)
+        self._pending.add(call, reply)
         return None
 
-    def _take(self, call: Hashable) -> Reply | None:
+    @contextmanager
+    def _failing_open(self, prompt: str, llm_string: str) -> Iterator[None]:
+        """A fault in the cache must not fail the chain."""
+        try:
+            yield
+        except Exception as error:
+            note_failure(self._engine, error)
+            self._pending.add(_call(prompt, llm_string), None)
+
+    def _save(self, call: _Call, prompt: str, llm_string: str, generations: Sequence[Generation]) -> None:
+        looked_up, miss = self._pending.take(call)
+        try:
+            query = self._query(prompt, llm_string, counted=False)
+            if query is None or (answer := _answer(generations, query.question)) is None:
+                return
+            if miss is not None:
+                self._engine.finish(miss, answer)
+            elif not looked_up and not self._engine._closed:  # an answer that the application loads itself
+                self._engine.preload(self._engine.explain(query), lambda: answer)
+        except Exception as error:
+            log.warning("the answer was not stored (%s)", type(error).__name__)
+
+
+class _Pending:
+    """Pairs an update with its lookup, which alone knows of any invalidation in between."""
+
+    def __init__(self) -> None:
+        self._misses: list[tuple[_Call, Reply | None]] = []  # oldest first; None for a lookup that failed
+        self._lock, self._overflowed = threading.Lock(), False
+
+    def add(self, call: _Call, miss: Reply | None) -> None:
         with self._lock:
-            return self._pending.pop(call, None)
+            self._misses.append((call, miss))
+            if len(self._misses) > _MAX_PENDING:
+                del self._misses[0]
+                self._overflowed = True
 
-    def _save(self, miss: Reply | None, prompt: str, llm_string: str, generations: Sequence[Generation]) -> None:
-        query = self._query(prompt, llm_string, counted=False)
-        if query is None or (answer := _answer(generations, query.question)) is None:
-            return
-        if miss is None:
-            self._engine.preload(self._engine.explain(query), lambda: answer)
-        else:
-            self._engine.finish(miss, answer)
+    def take(self, call: _Call) -> tuple[bool, Reply | None]:
+        """Whether there may have been a lookup, and the miss to store under, if one is safe."""
+        with self._lock:
+            alike = [at for at, (other, _) in enumerate(self._misses) if other.asked == call.asked]
+            if own := [at for at in alike if self._misses[at][0] == call]:
+                return True, self._misses.pop(own[-1])[1]  # an earlier one is from a call that failed
+            if self._overflowed:
+                return True, None
+            # Any of them may be this one's, on another thread, and the oldest has seen the most.
+            return (True, self._misses[alike[0]][1]) if alike else (False, None)
 
 
-def _call(prompt: str, llm_string: str) -> Hashable:
-    """Pairs an update with its own lookup, which alone knows of any invalidation in between."""
+def _call(prompt: str, llm_string: str) -> _Call:
     task = None
     with suppress(RuntimeError):
         task = id(asyncio.current_task())
-    return threading.get_ident(), task, digest(prompt), digest(llm_string)
+    return _Call(digest(prompt) + digest(llm_string), threading.get_ident(), task)
 
 
 def _split(prompt: str) -> tuple[str, list[Json] | None, bool]:

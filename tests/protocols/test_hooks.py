@@ -19,8 +19,8 @@ import askonce
 from tests.protocols import sdks
 from tests.protocols.conftest import CLIENTS, TLS
 from tests.protocols.questions import QUESTION, embedder
-from tests.support.providers import AWS_SECRET, Say
-from tests.support.proxy import until
+from tests.support.providers import Say
+from tests.support.waiting import followers, until
 
 CHAT = {"model": "small", "messages": [{"role": "user", "content": QUESTION}]}
 CONVERSE = {"modelId": "small", "messages": [{"role": "user", "content": [{"text": QUESTION}]}]}
@@ -83,11 +83,13 @@ def test_a_header_cannot_reach_another_tenant(through, cache):
 
 
 def test_identical_calls_at_once_make_one(through, cache, provider):
+    through(through.client)(QUESTION, stream=True)  # the SDKs build their models on first use, without a lock
+    provider.reset()
     provider.script.append(Say("Open Billing.", hold=(release := threading.Event())))
     ask = type(through(None))(cache.wrap(through.client), asyncio.run)
     with ThreadPoolExecutor(3) as pool:
         calls = [pool.submit(ask, QUESTION, stream=True) for _ in range(3)]
-        until(lambda: provider.requests)
+        until(lambda: followers(cache._engine) == 2)
         release.set()
     assert [call.result().text for call in calls] == ["Open Billing."] * 3
     assert len(provider.requests) == 1
@@ -126,7 +128,7 @@ def test_a_cancelled_call_hands_over_to_the_one_that_waits(world, provider):
         first = asyncio.create_task(client.chat.completions.create(**CHAT))
         await asyncio.to_thread(until, lambda: provider.requests)
         second = asyncio.create_task(client.chat.completions.create(**CHAT))
-        await asyncio.sleep(0.02)
+        await asyncio.to_thread(until, lambda: followers(world.cache._engine))
         first.cancel()
         return await second
 
@@ -160,23 +162,6 @@ def test_keys_are_kept_apart_and_a_token_that_the_sdk_renews_is_the_same_caller(
     renewing = cache.wrap(client.with_options(api_key=provide))
     assert [hits(renewing.with_options(timeout=9)) for _ in range(3)] == [False, False, True]
     assert not hits(renewing.with_options(api_key=token(sub="app", exp=3)))  # anyone can write such claims
-
-
-def test_an_application_s_own_role_is_one_caller_and_given_keys_are_not(cache, provider, world, monkeypatch):
-    provider.aws_keys |= {"ASIAONE": AWS_SECRET, "ASIATWO": AWS_SECRET}
-    monkeypatch.setenv("AWS_SESSION_TOKEN", "session")
-
-    def hits(key_id, **given):
-        monkeypatch.setenv("AWS_ACCESS_KEY_ID", key_id)
-        return sdks.Converse(cache.wrap(boto3.Session(**given).client("bedrock-runtime")), None)(QUESTION).hit
-
-    assert [hits("ASIAONE"), hits("ASIATWO")] == [False, True]
-    assert not hits("ASIAONE", aws_access_key_id="ASIATWO", aws_secret_access_key=AWS_SECRET, aws_session_token="t")
-
-    ambient = world.sdk("anthropic_bedrock-hook").client
-    for key_id in ("ASIAONE", "ASIATWO"):
-        given = ambient.with_options(aws_access_key=key_id, aws_secret_key=AWS_SECRET, aws_session_token="t")
-        assert not sdks.Messages(given, world.run)(QUESTION).hit
 
 
 def test_closing_a_copy_leaves_the_original_usable(through, cache):

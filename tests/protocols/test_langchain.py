@@ -1,12 +1,18 @@
 """LangChain's own chat and completion machinery, over scripted models."""
 
+import asyncio
+import dataclasses
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from langchain_core.language_models import BaseChatModel, FakeListLLM
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult, Generation
 
+import askonce
+from askonce import langchain
 from askonce.langchain import LangChainCache
-from tests.protocols.questions import AFTER, BEFORE, QUESTION, REWORDED
+from tests.protocols.questions import AFTER, BEFORE, QUESTION, REWORDED, embedder
 
 CALL = {"name": "track", "args": {"parcel": "81"}, "id": "call_1"}
 
@@ -87,6 +93,59 @@ def test_a_rewording_gets_no_reasoning_and_nobody_gets_the_provider_s_id(model):
 def test_an_invalidation_during_the_call_holds(model, cache):
     model.script.append(lambda: cache.invalidate(tag="help") or AIMessage("The old way is under Billing."))
     assert model.invoke(QUESTION).content != model.invoke(QUESTION).content
+
+
+@pytest.mark.parametrize("invalidated", [False, True])
+def test_an_update_on_another_thread_goes_by_its_lookup(cache, invalidated):
+    ours = LangChainCache(cache, tags="help")
+    assert ours.lookup(QUESTION, "llm") is None
+    cache.invalidate(tag="help" if invalidated else "other")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(ours.update, QUESTION, "llm", [Generation(text="Open Billing.")]).result()
+    assert (ours.lookup(QUESTION, "llm") is None) == invalidated
+
+
+@pytest.mark.parametrize("prompts", [[QUESTION, QUESTION], [QUESTION, BEFORE, AFTER]], ids=["repeated", "too many"])
+def test_an_invalidation_during_a_batch_holds(cache, monkeypatch, prompts):
+    class Overtaken(FakeListLLM):
+        def _call(self, *_, **__):
+            cache.invalidate(tag="help")
+            return "The old way is under Billing."
+
+    monkeypatch.setattr(langchain, "_MAX_PENDING", 2)
+    Overtaken(responses=[], cache=LangChainCache(cache, tags="help")).generate(prompts)
+    assert cache.stats().entries == 0
+
+
+def test_a_call_that_failed_before_an_invalidation_does_not_keep_its_retry_out(model, cache):
+    model.script.append(lambda: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        model.invoke(QUESTION)
+    cache.invalidate(tag="help")
+    assert model.invoke(QUESTION).content == model.invoke(QUESTION).content
+
+
+def test_a_closed_cache_passes_calls_on_and_stores_nothing(tmp_path):
+    settings = {"embedder": embedder(), "verifier": False, "deadline": 30}
+    with askonce.Cache(tmp_path / "cache.db", **settings) as closed:
+        model = Scripted(cache=LangChainCache(closed))
+    assert model.invoke(QUESTION).content == "This is answer 1."
+    assert asyncio.run(model.ainvoke(QUESTION)).content == "This is answer 2."
+    model.cache.update(BEFORE, "llm", [Generation(text="Yes, under Orders.")])
+    with askonce.Cache(tmp_path / "cache.db", **settings) as reopened:
+        assert reopened.stats().entries == 0
+
+
+def test_a_fault_in_the_cache_does_not_fail_the_call(model, cache, caplog, monkeypatch):
+    store = cache._engine.store
+    model.invoke(QUESTION)
+    (entry,) = store.scan()
+    assert store.put(dataclasses.replace(entry, answer="{}"), store.epoch())
+    assert model.invoke(QUESTION).content == "This is answer 2."
+    assert "a lookup failed" in caplog.text
+    monkeypatch.setattr(cache._engine, "finish", lambda *_: 1 / 0)
+    assert model.invoke(BEFORE).content == "This is answer 3."
+    assert "not stored (ZeroDivisionError)" in caplog.text
 
 
 def test_a_completion_model(cache):

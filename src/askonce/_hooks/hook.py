@@ -12,10 +12,10 @@ from askonce._engine.engine import Engine
 from askonce._errors import AskonceError, ConfigError
 from askonce._protocols import Bypass, Call, Caller, Canned, Protocol, Refusal, bypass_status, plan, refusal, route
 from askonce._protocols.base import Headers
+from askonce._protocols.recorder import INLINE_BYTES
 from askonce._request.labels import tag_list
 from askonce._request.reply import Reply
 
-INLINE_BYTES = 32_768  # of JSON that the event loop reads itself
 log = logging.getLogger("askonce")
 
 
@@ -24,7 +24,6 @@ class Miss:
 
     def __init__(self, engine: Engine, call: Call, reply: Reply) -> None:
         self._engine, self._call, self._reply = engine, call, reply
-        self._size = 0
         self.abandon = weakref.finalize(self, engine.abandon, reply)  # a caller may drop a stream without closing it
 
     def start(self, status: int, headers: Mapping[str, str]) -> None:
@@ -33,7 +32,6 @@ class Miss:
     def feed(self, chunk: bytes) -> bool:
         """Whether to settle before the chunk goes on: an SDK hangs up at a stream's last event."""
         self._recorder.feed(chunk)
-        self._size += len(chunk)
         return self._recorder.ended
 
     def settle(self) -> None:
@@ -43,10 +41,8 @@ class Miss:
         self.abandon()
 
     async def asettle(self) -> None:
-        if self.abandon.alive:
-            read = self._recorder.answer
-            if (answer := read() if self._size <= INLINE_BYTES else await asyncio.to_thread(read)) is not None:
-                await self._engine.afinish(self._reply, answer)
+        if self.abandon.alive and (answer := await self._recorder.aanswer()) is not None:
+            await self._engine.afinish(self._reply, answer)
         self.abandon()
 
 
@@ -121,21 +117,21 @@ class Hook:
 
     def _failed(self, call: Call, error: Exception) -> Canned | Forward:
         """An SDK would take an exception for a broken connection, and retry."""
-        if isinstance(error, AskonceError):
-            reason, message = "closed", str(error)
-        else:  # its own message can quote the question
-            reason, message = "error", f"a lookup failed ({type(error).__name__})"
-            log.warning(message)
-            self._engine.bypassed(reason)
+        reason, message = note_failure(self._engine, error)
         if isinstance(error, ConfigError) or call.query.only_if_cached:
             return refusal(call.protocol, 400, message).response
         return Forward([bypass_status(reason)], call.body)
 
 
+def note_failure(engine: Engine, error: Exception) -> tuple[str, str]:
+    """Counts and logs a lookup that raised, unless the cache is merely closed. Returns the reason and a message."""
+    if isinstance(error, AskonceError):
+        return "closed", str(error)
+    message = f"a lookup failed ({type(error).__name__})"  # its own message can quote the question
+    log.warning(message)
+    engine.bypassed("error")
+    return "error", message
+
+
 def protocol_of(method: str, url: str) -> Protocol | None:
     return route(method, urlsplit(url).path)
-
-
-def is_aws_session(headers: Mapping[str, str]) -> bool:
-    """Whether temporary AWS credentials signed the request. Their key id changes with each renewal."""
-    return headers.get("authorization", "").startswith("AWS4-") and "x-amz-security-token" in headers

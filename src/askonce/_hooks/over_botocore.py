@@ -13,12 +13,10 @@ from botocore.response import StreamingBody
 from askonce._api.base import Options
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
-from askonce._hooks.hook import Forward, Hook, Miss, is_aws_session, protocol_of
+from askonce._hooks import aws
+from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
 from askonce._protocols import Canned, collect, is_ours
 from askonce._protocols.framing import EVENT_STREAM
-
-# Credentials from these sources are the application's own role, whichever session of it they belong to.
-_AMBIENT = ("env", "iam-role", "container-role", "assume-role-with-web-identity")
 
 _lifted = ContextVar[dict[str, str] | None]("askonce.headers", default=None)
 """The cache's headers for the call under way. None in a client that is not wrapped."""
@@ -83,8 +81,8 @@ class _Session:
         headers = collect((name.encode(), _bytes(value)) for name, value in request.headers.items())
         for name in filter(is_ours, headers):  # added after signing
             del request.headers[name]
-        if is_aws_session(headers) and self._credentials.method in _AMBIENT:
-            headers["authorization"] = f"AWS role {self._credentials.account_id}"
+        if "authorization" in headers:
+            headers["authorization"] = aws.caller(headers, self._credentials, self.hook.options.get("tenant"))
         return headers | (_lifted.get() or {})
 
 

@@ -5,19 +5,23 @@ import copy
 import json
 import re
 import sys
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from askonce._api.base import Options
 from askonce._engine.engine import Engine
-from askonce._hooks.hook import Forward, Hook, Miss, is_aws_session, protocol_of
+from askonce._hooks import aws
+from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
 from askonce._protocols import Canned, collect, is_ours
 
 _LIFTED = "askonce.headers"
 _JWT = re.compile(r"Bearer eyJ[\w-]+\.([\w-]+)\.[\w-]*")
 _PER_TOKEN = ("iat", "nbf", "exp", "jti", "uti", "aio", "rh")
+_AWS_SIGNERS = ("anthropic._cloud_clients.aws._auth", "anthropic.lib.bedrock._auth")  # now, and in older releases
+
+_Namer = Callable[[Mapping[str, str]], str]
 
 
 def wrap_httpx(engine: Engine, client: Any, options: Options) -> Any:
@@ -28,9 +32,9 @@ def wrap_httpx(engine: Engine, client: Any, options: Options) -> Any:
     http = copy.copy(original)
     http.__class__ = _caching(original.__class__)
     http.original, http.hook = original, Hook(engine, options, current.hook if wrapped else None)
-    http.renewer = _renewer(client)
+    http.namer = _namer(client, http.hook.options.get("tenant"))
     caching = client.with_options(http_client=http)
-    if http.renewer is not None:  # a copy may be given a key outright
+    if http.namer is not None:  # a copy may be given a key outright
 
         def with_options(**changes: Any) -> Any:
             return wrap_httpx(engine, type(caching).copy(caching, **changes), http.hook.options)
@@ -39,17 +43,23 @@ def wrap_httpx(engine: Engine, client: Any, options: Options) -> Any:
     return caching
 
 
-def _renewer(client: Any) -> str | None:
-    """Where the SDK gets fresh credentials by itself, if it does. Those are the application's own."""
+def _namer(client: Any, tenant: object) -> _Namer | None:
+    """Names the caller behind a request's headers, where the SDK gets fresh credentials by itself."""
     if getattr(client, "aws_access_key", "") is None and client.api_key is None:
-        return f"AWS profile {client.aws_profile}"
+        return lambda headers: aws.caller(headers, _aws_credentials(client), tenant)
     # Any other provider might pass on an end user's token.
     providers = (getattr(client, name, None) for name in ("_azure_ad_token_provider", "_api_key_provider"))
-    return (
-        "Entra"
-        if any(str(getattr(each, "__module__", "")).startswith("azure.identity") for each in providers)
-        else None
-    )
+    entra = any(str(getattr(each, "__module__", "")).startswith("azure.identity") for each in providers)
+    return _subject if entra else None
+
+
+def _aws_credentials(client: Any) -> Any:
+    """Those in the boto3 session that the anthropic SDK keeps for this client, if they can be found."""
+    with suppress(StopIteration, AttributeError, TypeError):
+        signer = next(sys.modules[name] for name in _AWS_SIGNERS if name in sys.modules)
+        keys = dict.fromkeys(("aws_access_key", "aws_secret_key", "aws_session_token"))
+        return signer._get_session(profile=client.aws_profile, region=client.aws_region, **keys)._session._credentials
+    return None
 
 
 class _Caching:
@@ -57,7 +67,7 @@ class _Caching:
 
     original: Any
     hook: Hook
-    renewer: str | None
+    namer: _Namer | None
 
     def build_request(self, *args: Any, **kwargs: Any) -> Any:
         """The cache's headers come off here, before an AWS signature can cover them."""
@@ -111,13 +121,14 @@ class _Transport:
         headers = request.extensions.get(_LIFTED, {}) | collect(request.headers.raw)
         for name in filter(is_ours, headers):  # an event hook may have added more
             request.headers.pop(name, None)
-        if (renewer := self._client.renewer) is not None and "authorization" in headers:
-            headers["authorization"] = renewer if is_aws_session(headers) else _subject(headers["authorization"])
+        if (namer := self._client.namer) is not None and "authorization" in headers:
+            headers["authorization"] = namer(headers)
         return dict(headers)
 
 
-def _subject(authorization: str) -> str:
+def _subject(headers: Mapping[str, str]) -> str:
     """A renewed token is the same caller. Its claims go unverified, so only for one that the SDK fetched itself."""
+    authorization = headers["authorization"]
     if token := _JWT.fullmatch(authorization):
         with suppress(ValueError, AttributeError):
             claims = json.loads(base64.urlsafe_b64decode(token[1] + "=="))

@@ -1,5 +1,6 @@
 """Turns upstream's response into an answer to store, or into nothing."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from askonce._protocols.jsonvalue import MALFORMED, MAX_BODY, Json, Skip, load, 
 from askonce._protocols.stored import to_answer
 from askonce._request.reply import Answer
 
+INLINE_BYTES = 131_072  # of JSON that the event loop reads itself
 _OVERLAP = 40  # bytes of the last event's mark that an earlier chunk may hold
 
 
@@ -54,6 +56,9 @@ class Recorder:
             except MALFORMED:
                 self.skipped = "malformed"
         return None
+
+    async def aanswer(self) -> Answer | None:
+        return self.answer() if len(self._body) <= INLINE_BYTES else await asyncio.to_thread(self.answer)
 
 
 def read_answer(protocol: Protocol, request: Request, question: str, response: Json) -> Answer:
