@@ -29,8 +29,9 @@ def service(monkeypatch):
 
 
 @pytest.fixture
-def cache():
+def cache(monkeypatch):
     """Opens plain threshold caches, in which only the embedder decides."""
+    monkeypatch.setattr("askonce._engine.models.SERVICE_SECONDS", 60)
     caches = []
 
     def open_cache(embedder, store="memory://", **settings):

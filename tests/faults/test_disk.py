@@ -6,7 +6,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
@@ -15,6 +14,7 @@ import askonce
 from tests.faults.topics import answer, exit_code, open_cache, served, start
 from tests.support.fakes import Clock
 from tests.support.servers import unavailable
+from tests.support.waiting import until
 
 NOBODY = 65534
 
@@ -86,10 +86,7 @@ def works_again(cache, clock):
     assert cache.ask("about later", answer).stored
     assert served(cache, "later")
     cache.stats()
-    give_up = time.monotonic() + 30
-    while cache.health().problems:  # background work has to succeed once, too
-        assert time.monotonic() < give_up, cache.health()
-        time.sleep(0.05)
+    until(lambda: not cache.health().problems)  # background work has to succeed once, too
 
 
 def the_disk_fills_up(disk):

@@ -5,10 +5,17 @@ import threading
 
 import pytest
 
+from askonce._stores.embedded import database
 from tests.faults.topics import answer, exit_code, fork, open_cache, served, start
 from tests.support.graphs import small_graphs  # noqa: F401
 
 TENANTS = ("acme", "globex", "initech")
+
+
+@pytest.fixture(autouse=True)
+def _patient_writers(monkeypatch):
+    """SQLite keeps no queue, so on a busy machine one of many writers can wait long for its turn."""
+    monkeypatch.setattr(database, "PATIENCE", 30)
 
 
 def work(cache, seed, rounds):

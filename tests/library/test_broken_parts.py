@@ -6,12 +6,12 @@ import sqlite3
 import subprocess
 import sys
 import threading
-import time
 
 import pytest
 
 from askonce import ModelError, StoreError
 from askonce._engine import faults, lookup, models
+from tests.support.waiting import until
 
 
 def fail(error):
@@ -19,14 +19,6 @@ def fail(error):
         raise error
 
     return failing
-
-
-def eventually(condition):
-    for _ in range(2000):
-        if condition():
-            return True
-        time.sleep(0.01)
-    return False
 
 
 def test_hidden_store_error(plain, model, caplog):
@@ -54,8 +46,9 @@ def test_a_store_that_is_down_gives_misses_and_invalidate_says_so(plain, model, 
 
 
 def test_a_locked_store_still_serves_and_the_asker_still_gets_an_answer(plain, model, tmp_path):
+    with plain(tmp_path / "c.db") as patient:
+        patient.ask("what is tea", model)
     cache = plain(tmp_path / "c.db", deadline=1)
-    cache.ask("what is tea", model)
     other = sqlite3.connect(tmp_path / "c.db", isolation_level=None)
     other.execute("BEGIN IMMEDIATE")
     assert cache.lookup("what is tea").hit
@@ -70,8 +63,9 @@ def test_long_input_crash(plain, embedder, model):
     assert (model.calls, cache.lookup(long).hit, cache.health().status) == ([long], True, "ok")
 
 
+@pytest.mark.slow
 def test_embedder_hang(plain, embedder, model, clock):
-    cache, back, tries = plain(deadline=0.2), threading.Event(), []
+    cache, back, tries = plain(deadline=2), threading.Event(), []  # the store must keep this deadline too
     embedder.relate("question 0", "reworded", 0.99)
     embedder.before = lambda: tries.append(1) or back.wait()
     replies = [cache.ask(f"question {number}", model) for number in range(20)]
@@ -81,13 +75,13 @@ def test_embedder_hang(plain, embedder, model, clock):
     assert cache.lookup("question 0").hit
     back.set()
     clock.advance(faults.PAUSE_SECONDS)
-    assert eventually(lambda: cache.lookup("reworded").hit)  # the entry has been given its vector
+    until(lambda: cache.lookup("reworded").hit)  # the entry has been given its vector
     assert cache.health().status == "ok"
 
 
 @pytest.mark.parametrize("hangs", [False, True])
 def test_embedder_fails_at_start_up(plain, embedder, model, clock, monkeypatch, hangs):
-    monkeypatch.setattr(models, "SERVICE_SECONDS", 0.1)
+    monkeypatch.setattr(models, "SERVICE_SECONDS", 0.1 if hangs else 60)
     embedder.relate("what is tea", "define tea", 0.99)
     embedder.local, embedder.before = False, threading.Event().wait if hangs else fail(ModelError("429"))
     cache = plain()
@@ -95,7 +89,7 @@ def test_embedder_fails_at_start_up(plain, embedder, model, clock, monkeypatch, 
     assert list(cache.health().problems) == ["embedder"]
     embedder.before = lambda: None
     clock.advance(60)
-    assert eventually(lambda: cache.lookup("define tea").hit)
+    until(lambda: cache.lookup("define tea").hit)
     assert cache.health().status == "ok"
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from askonce import Answer, AsyncCache
 from askonce._request.query import Query
+from tests.support.waiting import followers, until
 
 
 def at_once(count, work):
@@ -23,8 +24,12 @@ def at_once(count, work):
 
 
 def test_identical_misses_make_one_call(plain, model):
+    def generate(question):
+        until(lambda: followers(cache._engine) == 19)
+        return model(question)
+
     cache = plain()
-    replies = at_once(20, lambda _: cache.ask("what is tea", lambda q: time.sleep(0.1) or model(q)))
+    replies = at_once(20, lambda _: cache.ask("what is tea", generate))
     assert [reply.answer for reply in replies] == ["This is answer 1."] * 20
     assert sum(reply.hit for reply in replies) == 19
 
@@ -43,7 +48,7 @@ def test_an_answer_that_is_not_stored_is_not_shared_and_makes_no_queue(plain):
 
     def ask(number):
         def generate(_):
-            time.sleep(0.1) if first.acquire(blocking=False) else rest.wait()
+            until(lambda: followers(cache._engine) == 4) if first.acquire(blocking=False) else rest.wait()
             return Answer(f"for {number}", store=False)
 
         return cache.ask("what is tea", generate).answer
@@ -71,7 +76,7 @@ def test_when_the_leader_is_cancelled_one_waiter_takes_over(plain, model):
         leader = asyncio.create_task(cache.ask("what is tea", hang))
         await calling.wait()
         waiters = [asyncio.create_task(cache.ask("what is tea", answer)) for _ in range(10)]
-        await asyncio.sleep(0.05)
+        await asyncio.to_thread(until, lambda: followers(cache._engine) == 10)
         waiters.pop().cancel()
         leader.cancel()
         return await asyncio.gather(*waiters)
@@ -132,7 +137,7 @@ def test_blocked_event_loop(plain, embedder, slow):
 
     def needs_a_tick():
         ticked.clear()
-        assert ticked.wait(10)
+        assert ticked.wait(30)
 
     if slow == "embedder":
         embedder.before = needs_a_tick

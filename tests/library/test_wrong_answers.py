@@ -108,12 +108,14 @@ def test_embedder_changed(plain, embedder, model, clock, tmp_path, caplog):
         before.ask("what is tea", model)
     embedder.name = "another of equal width"
     after = plain(tmp_path / "c.db")
-    assert (after.lookup("define tea").reason, after.lookup("what is tea").reason) == ("no_neighbour", "exact")
-    assert "askonce reembed" in after.health().problems["vectors"]
-    assert "a threshold belongs to one embedder" in caplog.text
-    clock.advance(61)
-    after._engine.flush()
-    after._engine.housekeeping.backfilling.run()
+    backfilling = after._engine.housekeeping.backfilling
+    with backfilling.busy:  # it checks once a minute, so must not go early
+        assert (after.lookup("define tea").reason, after.lookup("what is tea").reason) == ("no_neighbour", "exact")
+        assert "askonce reembed" in after.health().problems["vectors"]
+        assert "a threshold belongs to one embedder" in caplog.text
+        clock.advance(61)
+        after._engine.flush()
+        backfilling.run()
     assert after.health().status == "ok"
 
 

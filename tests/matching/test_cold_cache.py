@@ -6,12 +6,13 @@ import askonce
 from askonce._match.prior import vouch
 from tests.matching.pairs import LOOK_ALIKES, careless, outcome, own_pairs
 from tests.matching.test_passages import PASSAGE, TEMPLATES
+from tests.support.fakes import never_audit
 
 
 @pytest.fixture
 def cache():
     with askonce.Cache("memory://", screen=False, deadline=30) as cache:
-        yield cache
+        yield never_audit(cache)
 
 
 @pytest.mark.parametrize(

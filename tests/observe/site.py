@@ -15,7 +15,8 @@ from askonce._cli import main
 from askonce._observe.web import routes
 from askonce._proxy.server import address, listen
 from tests.support.fakes import Clock, ScriptedEmbedder
-from tests.support.proxy import Proxy, until
+from tests.support.proxy import Proxy
+from tests.support.waiting import until
 
 PRICES = {"m": {"input": 1000, "output": 2000}}  # so that an answer of USAGE costs 20 cents
 USAGE = {"input_tokens": 100, "output_tokens": 50}

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.observe.site import Metrics
-from tests.support.proxy import served_proxy, until
+from tests.support.proxy import served_proxy
 from tests.support.proxy_upstream import chat, running_upstream
+from tests.support.waiting import until
 
 FILTERS = [{}, {"tenant": "acme"}, {"model": "free"}, {"tenant": "zenith", "model": "m"}]
 
@@ -18,9 +19,9 @@ def replay(site):
     """Two workers and three days, with rewordings, near misses, audits and screened requests."""
     workers = [site.open(threshold=None, screen=True, judge=lambda _, one, other: one == other) for _ in range(2)]
     fixed = site.open(screen=True)  # serves rewordings whatever has been learned
-    chance, log = random.Random(1), []
+    chance, audits, log = random.Random(1), random.Random(2), []  # apart, so that learning cannot change the traffic
     for worker in workers:
-        worker._engine.models.learner.audits = lambda decision: chance.random() < 0.1
+        worker._engine.models.learner.audits = lambda decision: audits.random() < 0.1
     topics = ["a card", "a loan", "a transfer", "a fee", "an overdraft", "a statement"]
     for topic in topics:
         site.embedder.relate(f"what is {topic}", f"explain what {topic} is", 0.96)

@@ -29,13 +29,19 @@ def command(site, *arguments):
     assert process.returncode == 0
 
 
+def follow(link):
+    """Returns once the next page has run its script, without which its buttons and keys do nothing."""
+    with link.page.expect_navigation():
+        link.click()
+
+
 @pytest.mark.server
 def test_review_by_keyboard(site, page):
     cache = site.open()
     for asked, similarity in (("how can i pay", 0.97), ("how do i play", 0.91), ("ways to pay", 0.94)):
         site.reword("how do i pay", asked, similarity, answer="Pay by card.")
     page.goto(f"{site.serve().url}/dashboard")
-    page.get_by_role("link", name="Review", exact=True).click()
+    follow(page.get_by_role("link", name="Review", exact=True))
     expect(page.locator(".hit:focus")).to_contain_text("how do i play")
     expect(page.locator(".hit:focus")).to_contain_text("Pay by card.")
     for key in "ww":
@@ -64,9 +70,10 @@ def test_search_and_purge_a_tag_for_one_tenant(site, page):
     with page.expect_navigation():
         page.get_by_label("Tenant").select_option("acme")
     page.get_by_role("searchbox").fill("CHARGE")
-    page.keyboard.press("Enter")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
     expect(page.locator("#found")).to_have_text("1 entry")
-    page.get_by_role("link", name="fees & rates").first.click()
+    follow(page.get_by_role("link", name="fees & rates").first)
     for choice, left in (("Cancel", 4), ("Delete", 3)):
         page.get_by_role("button", name="Purge this tag").click()
         page.get_by_role("dialog").get_by_role("button", name=choice).click()
@@ -92,7 +99,7 @@ def test_hostile_text_stays_text_and_every_page_fits(site, page, scheme, width):
         if view != "diagnosis":
             expect(page.locator("main")).to_contain_text("<script>alert(1)</script>")
     page.goto(f"{url}/dashboard?view=entries")
-    page.locator(".tags .tag").click()
+    follow(page.locator(".tags .tag"))
     page.get_by_role("button", name="Purge this tag").click()
     expect(page.get_by_role("dialog")).to_contain_text(HOSTILE)
 
@@ -108,7 +115,7 @@ def test_the_command_serves_a_browser_that_has_the_token(site, page):
         page.goto(server.url.replace("//", f"//anyone:{TOKEN}@"))
         expect(page.locator("#hit-rate")).to_contain_text("0 of 1 requests")
         expect(page.locator("#wrong")).to_contain_text("Budget 0%")
-        page.get_by_role("link", name="Entries").click()
+        follow(page.get_by_role("link", name="Entries"))
         page.get_by_role("button", name="Delete").first.click()
         page.get_by_role("dialog").get_by_role("button", name="Delete").click()
         expect(page.locator("#found")).to_have_text("0 entries")

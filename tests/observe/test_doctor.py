@@ -2,7 +2,6 @@
 
 import random
 import string
-import time
 
 import pytest
 
@@ -220,9 +219,13 @@ def test_a_route_that_forgets_the_tenant(site):
 
 
 def test_hits_barely_faster_than_misses(site):
-    site.open(check=lambda question, hit: not time.sleep(0.01))
+    def slow_check(question, hit):
+        hit._origin[1].started -= 50  # and the model seems to take 60
+        return True
+
+    site.open(check=slow_check)
     for number in range(80):
-        site.ask(word(number // 2), seconds=0)
+        site.ask(word(number // 2))
     assert found(site) == {"slow_hits"}
 
 

@@ -9,7 +9,7 @@ from askonce._observe import labels, prices
 from askonce._observe.stats import read_store
 from askonce._stores.interface import MAX_EVENTS
 from tests.observe.site import Metrics
-from tests.support.proxy import until
+from tests.support.waiting import until
 
 
 def broken(*_):
@@ -77,7 +77,7 @@ def test_the_last_audit_reaches_other_processes_after_traffic_stops(site):
     engine.models.learner.audits = lambda decision: True
     site.ask("How do I reset my password?")
     assert site.ask("How can I reset my password?").reason == "audit"
-    wrong = until(lambda: (wrong := read_store(engine.store).wrong) and wrong.audits and wrong, seconds=20)
+    wrong = until(lambda: (wrong := read_store(engine.store).wrong) and wrong.audits and wrong)
     assert (wrong.audits, wrong.wrong) == (1, 1)
     assert site.json("stats")["wrong"] == asdict(site.cache.stats().wrong)
     assert Metrics(site.serve()).sum("wrong_ratio", source="audits", bound="high") == wrong.high

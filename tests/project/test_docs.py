@@ -19,7 +19,9 @@ def blocks(page, language):
 
 # One process for all, since each would take seconds to load the models.
 RUNNER = """
-import contextlib, sys, tempfile
+import askonce, contextlib, functools, sys, tempfile
+for name in ("Cache", "AsyncCache"):  # a busy machine must not turn a sample's hit into a miss
+    setattr(askonce, name, functools.partial(getattr(askonce, name), deadline=30))
 for page, sample in zip(sys.argv[1::2], sys.argv[2::2]):
     with contextlib.chdir(tempfile.mkdtemp(dir=".")):
         exec(compile(sample, page, "exec"), {"__name__": "__main__"})

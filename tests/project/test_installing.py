@@ -24,7 +24,7 @@ def run(*command, cwd):
 def repository(tmp_path_factory):
     """The working tree, as one commit."""
     copy = tmp_path_factory.mktemp("repository")
-    shutil.copytree(ROOT / "src", copy / "src")
+    shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("__pycache__"))  # others write there
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy)
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Test"]):

@@ -66,6 +66,7 @@ class World:
         return sdk
 
     def reset(self):
+        self.proxy.settle()
         for engine in (self.proxy.engine, self.cache._engine):
             engine.flush()
             engine.invalidate(Filter())

@@ -64,7 +64,8 @@ def shared(open_proxy, servers, tmp_path_factory):
 def proxy(shared, upstream, other_upstream):
     """Shared by many tests. Each asks with a credential of its own, so it starts with an empty cache."""
     shared.credential = f"sk-caller-{next(_callers)}"
-    return shared
+    yield shared
+    shared.hang_up()
 
 
 @pytest.fixture

@@ -86,7 +86,7 @@ def test_a_hot_request_ages_and_expires(proxy, headers):
 
 
 def test_a_hot_request_sees_an_invalidation_from_outside_at_once(proxy):
-    with Cache(proxy.store, max_wrong=0, embedder=ScriptedEmbedder()) as elsewhere:
+    with Cache(proxy.store, max_wrong=0, embedder=ScriptedEmbedder(), clock=proxy.engine.clock) as elsewhere:
         for _ in range(3):
             hot(proxy, {"askonce-tags": f"a, {proxy.credential}"})
             assert elsewhere.invalidate(tag=proxy.credential) == 1
@@ -162,7 +162,7 @@ def test_remembered_requests_are_bounded(proxy, monkeypatch):
     monkeypatch.setattr(memo, "MAX_BYTES", 50_000)
     hot(proxy)
     assert all(proxy.ask(QUESTION, user=f"user-{number}").hit for number in range(30))
-    assert 0 < len(proxy.app._gateway._memo._parsed) < 10
+    assert 0 < len(proxy.app._gateway.memo._parsed) < 10
 
 
 def test_scope_by_user_reads_the_body(start):

@@ -6,9 +6,11 @@ import shlex
 import shutil
 import signal
 import socket
+import sqlite3
 import ssl
 import subprocess
 import threading
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,9 +18,10 @@ import pytest
 from click.testing import CliRunner
 
 from askonce._cli import main
-from tests.support.proxy import finish, served_proxy, until
+from tests.support.proxy import finish, served_proxy
 from tests.support.proxy_upstream import events, running_upstream
 from tests.support.servers import free_port, unavailable
+from tests.support.waiting import until
 
 QUESTION = "How do I export invoices?"
 EVENTS = events("One, ", "two.")
@@ -112,15 +115,30 @@ def workers(proxy):
     return [int(pid) for pid in children if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()]
 
 
+def pause(worker, store):
+    """Stops a worker between its writes: in the middle of one, it would lock the other out."""
+
+    def states():
+        for stat in Path(f"/proc/{worker}/task").glob("*/stat"):
+            with suppress(OSError):  # the thread has ended
+                yield stat.read_text().rpartition(")")[2].split()[0]
+
+    with closing(sqlite3.connect(store, timeout=60)) as connection:
+        connection.execute("BEGIN IMMEDIATE")
+        os.kill(worker, signal.SIGSTOP)
+        until(lambda: set(states()) == {"T"})
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc/self").exists(), reason="finds the workers through /proc")
-def test_workers_share_answers_invalidations_and_counts(upstream):
-    with serve(upstream, "--workers", 2) as proxy:
+def test_workers_share_answers_invalidations_and_counts(upstream, tmp_path):
+    store = tmp_path / "cache.db"
+    with serve(upstream, "--workers", 2, "--store", store) as proxy:
         first, second = until(lambda: len(workers(proxy)) == 2 and workers(proxy))
 
         def without(worker, action):
-            os.kill(worker, signal.SIGSTOP)
             try:
+                pause(worker, store)
                 return action()
             finally:
                 os.kill(worker, signal.SIGCONT)

@@ -9,9 +9,10 @@ from askonce._engine import lookup
 from askonce._protocols import Call
 from askonce._proxy import relay
 from tests.support.fakes import Clock, ScriptedEmbedder
-from tests.support.proxy import finish, until
-from tests.support.proxy_upstream import events
+from tests.support.proxy import finish
+from tests.support.proxy_upstream import events, running_upstream
 from tests.support.servers import free_port
+from tests.support.waiting import followers, until
 
 QUESTION = "How do I export invoices?"
 EVENTS = events("One, ", "two.")
@@ -27,16 +28,18 @@ def stalls_after(*chunks):
     return handler
 
 
+def stalled(proxy):
+    """The connection of a stream that has begun."""
+    connection = proxy.begin(QUESTION, stream=True)
+    connection.getresponse()
+    return connection
+
+
 @pytest.fixture
 def gate():
     gate = threading.Event()
     yield gate
     gate.set()
-
-
-def waiting(proxy):
-    """How many requests wait for another's answer."""
-    return sum(len(flight.landed._done_callbacks) for flight in list(proxy.engine._flights._flights.values()))
 
 
 def test_a_miss_streams_through_as_it_arrives(proxy, upstream):
@@ -99,10 +102,15 @@ def test_an_absent_upstream_gives_502_with_the_cause(start):
     assert "openai upstream (ConnectionRefusedError)" in response.json()["error"]["message"]
 
 
-def test_a_silent_upstream_times_out(start, upstream):
-    proxy = start(upstream_timeout=0.3)
-    upstream.handler = lambda exchange: exchange.wait_for_hang_up()
-    assert proxy.ask(QUESTION).status == 504
+def test_a_silent_upstream_times_out(start):
+    with running_upstream() as silent:  # its own, since the request may arrive after the test
+        silent.handler = lambda exchange: exchange.wait_for_hang_up()
+        assert start(openai=silent.url, upstream_timeout=0.1).ask(QUESTION).status == 504
+
+
+@pytest.mark.slow
+def test_a_stream_that_falls_silent_is_broken_off(start, upstream):
+    proxy = start(upstream_timeout=3)
     upstream.handler = stalls_after(EVENTS[0])
     with pytest.raises(http.client.IncompleteRead):
         proxy.ask(QUESTION, stream=True)
@@ -110,22 +118,20 @@ def test_a_silent_upstream_times_out(start, upstream):
 
 def test_a_caller_who_leaves_stores_nothing_and_strands_nobody(proxy, upstream):
     upstream.handler = stalls_after(*EVENTS[:2])
-    leader = proxy.begin(QUESTION, stream=True)
-    until(lambda: upstream.seen)
-    followers = [proxy.begin(QUESTION) for _ in range(3)]
-    until(lambda: waiting(proxy) == 3)
+    leader = stalled(proxy)
+    others = [proxy.begin(QUESTION) for _ in range(3)]
+    until(lambda: followers(proxy.engine) == 3)
     leader.close()
-    assert {finish(follower).text for follower in followers} == {"This is answer 2."}
+    assert {finish(other).text for other in others} == {"This is answer 2."}
     assert upstream.hung_up.wait(60)
     assert len(upstream.seen) == 2
 
 
 def test_a_caller_who_left_while_waiting_costs_no_model_call(proxy, upstream):
     upstream.handler = stalls_after(EVENTS[0])
-    leader = proxy.begin(QUESTION, stream=True)
-    until(lambda: upstream.seen)
+    leader = stalled(proxy)
     follower = proxy.begin(QUESTION)
-    until(lambda: waiting(proxy))
+    until(lambda: followers(proxy.engine))
     follower.close()
     proxy.request("GET", "/healthz")
     leader.close()
@@ -218,12 +224,12 @@ def test_overload_skips_the_semantic_lookup_and_leaves_hits_alone(start, upstrea
 def test_too_many_open_requests_are_refused_at_once(proxy, upstream, monkeypatch):
     monkeypatch.setattr(relay, "MAX_OPEN", 1)
     upstream.handler = stalls_after(EVENTS[0])
-    first = proxy.begin(QUESTION, stream=True)
-    until(lambda: upstream.seen)
+    first = stalled(proxy)
     refused = proxy.ask("What is a ledger?")
     assert (refused.status, refused.headers["retry-after"]) == (503, "1")
     first.close()
     assert upstream.hung_up.wait(60)
+    proxy.settle()
     assert proxy.ask("What is a ledger?").status == 200
 
 

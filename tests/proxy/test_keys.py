@@ -52,10 +52,10 @@ def team(open_proxy, servers, aws):
 @pytest.fixture
 def proxy(team, upstream, other_upstream, aws):
     aws.reset()
-    team.settle()
     for tenant in ("acme", "zeno"):
         team.request("POST", "/askonce/invalidate", {"tenant": tenant}, bearer(ACME if tenant == "acme" else ZENO))
-    return team
+    yield team
+    team.hang_up()
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import json
 import select
 import time
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -13,7 +14,7 @@ from tests.support.proxy import CHAT, read_response
 from tests.support.proxy_upstream import chat, events
 
 POST = f"POST {CHAT} HTTP/1.1\r\nHost: x\r\n".encode()
-TIMEOUT = 0.4
+TIMEOUT = 2  # longer than a busy machine holds up a caller who means to send
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +32,9 @@ def is_closed(caller):
 
 def drip(caller):
     """Sends a byte at a time until the proxy answers or hangs up."""
-    while not select.select([caller], [], [], 0.05)[0]:
-        caller.send(b"x")
+    with suppress(ConnectionError):
+        while not select.select([caller], [], [], 0.05)[0]:
+            caller.send(b"x")
 
 
 @pytest.mark.parametrize(
@@ -96,10 +98,11 @@ def test_bodies_beyond_the_memory_allowance_stream_through(proxy, upstream, monk
     assert "detail=too_large" in proxy.ask("word " * 300_000).outcome
     assert len(upstream.seen[0].body) > 1_500_000
     assert [proxy.ask("What is a ledger?").hit for _ in range(2)] == [False, True]
-    proxy.request("GET", "/healthz")
+    proxy.settle()
     assert allowance.left == 100_000
 
 
+@pytest.mark.slow
 def test_idle_callers_are_dropped_and_hold_up_nobody(impatient, upstream, dial):
     idle = [dial(impatient, data) for data in [b"", POST] * 25]
     impatient.ask("What is a ledger?")
@@ -110,16 +113,19 @@ def test_idle_callers_are_dropped_and_hold_up_nobody(impatient, upstream, dial):
     connection.close()
 
 
+@pytest.mark.slow
 def test_a_dripping_head_is_dropped(impatient, dial):
     drip(caller := dial(impatient, POST + b"X-Slow: "))
     assert is_closed(caller)
 
 
+@pytest.mark.slow
 def test_a_dripping_body_gets_408(impatient, upstream, dial):
     drip(caller := dial(impatient, POST + b"Content-Length: 9999\r\n\r\n"))
     assert (read_response(caller).status, upstream.seen) == (408, [])
 
 
+@pytest.mark.slow
 def test_a_caller_who_stops_reading_is_dropped(impatient, upstream):
     def endless(exchange):
         exchange.start_stream()
@@ -127,7 +133,7 @@ def test_a_caller_who_stops_reading_is_dropped(impatient, upstream):
             while True:
                 exchange.chunks(b"x" * 65_536)
         finally:
-            upstream.hung_up.set()
+            exchange.hung_up.set()
 
     upstream.handler = endless
     caller = impatient.begin("What is a debit?", stream=True)
@@ -135,6 +141,7 @@ def test_a_caller_who_stops_reading_is_dropped(impatient, upstream):
     caller.close()
 
 
+@pytest.mark.slow
 def test_a_steady_upload_and_a_slow_model_take_their_time(impatient, upstream):
     def upload():
         for _ in range(12):

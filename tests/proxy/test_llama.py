@@ -9,8 +9,9 @@ import anthropic
 import openai
 import pytest
 
-from tests.support.proxy import Proxy, served_proxy, until
+from tests.support.proxy import Proxy, served_proxy
 from tests.support.servers import free_port, unavailable
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.server
 

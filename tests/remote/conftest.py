@@ -7,7 +7,7 @@ from opensearchpy import OpenSearch
 
 from askonce._stores import make_store
 from askonce._stores.opensearch.options import Options
-from askonce._stores.remote.address import Address
+from askonce._stores.remote import address
 from tests.support.databases import server_url, with_options
 
 
@@ -24,7 +24,7 @@ def sql(url, statement, *values):
 
 
 def opensearch(url) -> OpenSearch:
-    return Options(Address(url)).client()
+    return Options(address.Address(url)).client()
 
 
 @contextmanager
@@ -40,6 +40,12 @@ def untouched(config, name):
         opensearch(url).indices.delete(index=f"{place}-*")
     else:
         yield url  # a namespace has keys of its own
+
+
+@pytest.fixture(autouse=True)
+def _patient_links(monkeypatch):
+    """For URLs that name no timeout."""
+    monkeypatch.setattr(address, "TIMEOUT", 60)
 
 
 @pytest.fixture

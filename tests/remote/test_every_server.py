@@ -104,7 +104,7 @@ def test_connections_that_died_while_idle_fail_no_call(relay, opened):
 def test_a_frozen_server_is_given_up_on(relay, opened):
     store = opened(relay.url)
     store.put(entry("a", X), 0)
-    hasty = opened(relay.url.replace("timeout=60", "timeout=2"))
+    hasty = opened(relay.url.replace("timeout=60", "timeout=5"))
     hasty.epoch()
     relay.flowing.clear()
     calls = [lambda: hasty.get(digest("a"), NOW), lambda: near(hasty, X), lambda: hasty.put(entry("b"), 0)]

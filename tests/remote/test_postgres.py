@@ -9,8 +9,9 @@ from askonce._stores.postgres import schema, vectors
 from askonce._stores.records import Filter
 from askonce._stores.remote import keys
 from tests.remote.conftest import sql, unique, untouched
-from tests.support.databases import postgres_server, until, with_options
+from tests.support.databases import postgres_server, with_options
 from tests.support.entries import EMBEDDER, NOW, SCOPE, digest, entry, names, near, scatter, sweep, unit
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.server
 
@@ -41,6 +42,7 @@ def copy_rows(url, count, template, *, vector="vector", graphed="graphed"):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 def test_a_tenant_with_20_entries_among_100_000_finds_them_all(url, opened):
     store, mine = opened(url), [unit(-1, *vector) for vector in scatter(20, 3)]
     store.put(entry("crowd", unit(1, 0, 0, 0), scope=digest("crowd")), 0)
@@ -64,7 +66,7 @@ def test_a_large_shelf_is_searched_through_the_graph(url, opened):
     assert sorted(map(int, near(store, points[0], now=NOW + 1))) == list(range(1, len(points), 400))
     store.close()
     scans = "SELECT idx_scan FROM pg_stat_user_indexes WHERE indexrelname = %s"
-    until(lambda: sql(url, scans, schema.graph_name(16)) == [(9,)], seconds=30)
+    until(lambda: sql(url, scans, schema.graph_name(16)) == [(9,)])
 
 
 def test_vectors_too_wide_for_a_graph_are_scanned(url, opened):

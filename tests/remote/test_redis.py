@@ -5,8 +5,9 @@ import askonce
 from askonce import StoreError, StoreRefused
 from askonce._stores.records import Embedding, Event, Filter
 from askonce._stores.redis.store import GRACE
-from tests.support.databases import redis_cluster, redis_server, server_url, until, valkey_behind_ft_double
+from tests.support.databases import redis_cluster, redis_server, server_url, valkey_behind_ft_double
 from tests.support.entries import EMBEDDER, NOW, digest, entry, names, near, scatter, sweep, unit
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.server
 
@@ -119,6 +120,7 @@ def test_invalidation_holds_while_the_server_evicts(opened, policy):
             store.put(entry(i, vector, answer=f'"{"x" * 30_000}"', tags=(str(i % 2),), expires=NOW + 900), 0)
         assert "evicted_keys:0" not in server.command("info", "stats")
         store.invalidate(Filter(tag="0"))
+        server.command("config", "set", "maxmemory", 0)  # or the one entry that must be served could go too
         store.put(entry(601, points[0]), store.epoch())
         served = {i for i in range(602) if store.get(digest(i), NOW)}
         assert {i % 2 for i in served} == {1}

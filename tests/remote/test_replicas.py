@@ -10,11 +10,12 @@ from click.testing import CliRunner
 import askonce
 from askonce._cli import main
 from tests.remote.conftest import unique
-from tests.support.databases import postgres_server, redis_cluster, redis_server, server_url, until
+from tests.support.databases import postgres_server, redis_cluster, redis_server, server_url
 from tests.support.fakes import Model, ScriptedEmbedder, never_audit
 from tests.support.proxy import served_proxy
 from tests.support.proxy_upstream import chat, running_upstream
 from tests.support.relay import running_relay
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.server
 

@@ -42,6 +42,7 @@ def reopen(path):
 def fill(store, numbers, **changes):
     for i in numbers:
         store.put(entry(i, VECTORS[i], **changes), store.epoch())
+    settle()  # a lookup starts no build while the thread that loaded the shelf is still ending
     near(store, VECTORS[0])
     settle()
 

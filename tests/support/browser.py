@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.servers import unavailable
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+PATIENCE = 60_000  # milliseconds
 
 
 @contextmanager
@@ -47,6 +48,8 @@ def page(chromium):
         dialog.dismiss()
 
     context = chromium.new_context(viewport={"width": 1280, "height": 900})
+    context.set_default_timeout(PATIENCE)
+    expect.set_options(timeout=PATIENCE)
     context.route("**/*", confine)
     page = context.new_page()
     page.on("pageerror", lambda error: faults.append(f"script error: {error}"))

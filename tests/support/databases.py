@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pytest
 
 from tests.support.ft_double import running_ft_double
 from tests.support.servers import free_port, unavailable
+from tests.support.waiting import until
 
 PATIENT = "timeout=60"  # a busy machine must not look like a failed server
 _STARTED = pytest.StashKey[dict]()
@@ -39,13 +39,6 @@ def with_options(url, options):
 def program(package, name):
     path = Path(os.environ.get("ASKONCE_CI_CACHE", "/nonexistent"), package, "bin", name)
     return path if path.exists() else unavailable(f'No {name}: run .ci/servers install; eval "$(.ci/servers start)"')
-
-
-def until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
 
 
 class Server:

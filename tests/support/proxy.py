@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields
 from urllib.parse import urlsplit
@@ -21,6 +20,7 @@ from askonce._proxy.server import address, configure, listen
 from askonce._proxy.settings import ProxySettings
 from askonce._settings import Settings
 from tests.support.proxy_upstream import chat
+from tests.support.waiting import until
 
 CHAT = "/v1/chat/completions"
 _UPSTREAMS = ("openai", "anthropic", "bedrock")
@@ -51,10 +51,11 @@ class Response:
 @dataclass
 class Proxy:
     url: str
-    # These three in this process.
+    # These four in this process.
     engine: Engine | None = None
     app: App | None = None
     settings: ProxySettings | None = None
+    state: uvicorn.server.ServerState | None = None
     process: subprocess.Popen | None = None  # as the command
     log: object = None
     credential: str = "sk-test"
@@ -79,9 +80,15 @@ class Proxy:
         return finish(self.begin(*arguments, **fields))
 
     def settle(self):
-        """Wait for the writes that follow the responses so far."""
-        self.request("GET", "/healthz")  # by when the event loop has handed them to the engine
+        """Wait for the requests so far to end, which is after their responses, and for their writes."""
+        until(lambda: not self.state.tasks)
         self.engine.flush()
+
+    def hang_up(self):
+        """End whatever requests an earlier test has left open."""
+        for connection in list(self.state.connections):
+            connection.loop.call_soon_threadsafe(connection.transport.abort)
+        self.settle()
 
     def wait_until_loaded(self):
         until(lambda: self.request("GET", "/healthz").status == 200, seconds=150)
@@ -104,14 +111,6 @@ def read_response(caller):
         return Response(response.status, response.headers, response.read())
 
 
-def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.005)
-    return result
-
-
 @contextmanager
 def running_proxy(store="memory://", *, embedder=None, clock=None, wait=True, **settings):
     """Takes any setting of the cache or the proxy. One upstream at least, so that no test meets a public endpoint."""
@@ -123,7 +122,7 @@ def running_proxy(store="memory://", *, embedder=None, clock=None, wait=True, **
     app = App(engine, own)
     server = uvicorn.Server(configure(lambda: app, own))
     with listen("127.0.0.1", 0) as listener:
-        proxy = Proxy(address(listener), engine, app, own)
+        proxy = Proxy(address(listener), engine, app, own, server.server_state)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

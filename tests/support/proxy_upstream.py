@@ -34,7 +34,7 @@ class Exchange(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             while not self.close_connection and (line := self.rfile.readline()):
                 exchange = object.__new__(Exchange)  # one each, so that a test can keep it
-                exchange.__dict__.update(self.__dict__, raw_requestline=line)
+                exchange.__dict__.update(self.__dict__, raw_requestline=line, hung_up=self.server.hung_up)
                 exchange.parse_request()
                 exchange.path = line.split()[1].decode()
                 self.server.on_head(exchange)
@@ -76,7 +76,7 @@ class Exchange(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self.rfile.read(1)
         self.close_connection = True
-        self.server.hung_up.set()
+        self.hung_up.set()  # not the server's, which may be a later test's by now
 
     def _start(self, status, headers):
         self.send_response_only(status)
