@@ -16,6 +16,10 @@ _ON_SCREEN = frozenset(
     disable cancel export post""".split()
 )
 _TIMES = frozenset(map(words.sense, "time date day month year hours deadline season".split()))
+# What a thing does of these, it can do.
+_EFFECTS = frozenset(
+    map(words.sense, "cause affect make help prevent harm hurt damage increase reduce improve expire go".split())
+)
 _TENSE_ONLY = frozenset(["will", "be"])
 _MODALS = frozenset(["can", "should", "must"])
 
@@ -73,6 +77,12 @@ def other_tense(difference: Difference) -> bool:
         and not any(side.weighty for side in (difference.asked, difference.stored))
     ):
         return True
+    if (
+        "who" in mine.asks
+        and _perfect(difference.asked) != _perfect(difference.stored)
+        and mine.modals != theirs.modals
+    ):
+        return True  # who has seen it, who can see it
     if len(tenses) == 1:
         return False
     if "why" in mine.asks:  # "why is it declined", "why was it" and "why won't it work" tell of one trouble
@@ -97,11 +107,26 @@ def other_modal(difference: Difference) -> bool:
     if "amount" in difference.asked.skeleton and "should" in mine.modals ^ theirs.modals and modals == {"should"}:
         # "How much should a baby sleep" is not "how much does"; "how much do I take" asks for advice anyway.
         return "i" not in difference.asked.skeleton + difference.stored.skeleton and bool(mine.asks and theirs.asks)
-    return "whether" in asks and bool(mine.modals ^ theirs.modals) and mine.modals ^ theirs.modals != {"can"}
+    if mine.modals ^ theirs.modals == {"can"}:
+        foretold = "future" in (mine.tense, theirs.tense) and difference.voice_differs()  # will it be deleted
+        return "whether" in asks and (foretold or _habitual(difference.asked) or _habitual(difference.stored))
+    return "whether" in asks and bool(mine.modals ^ theirs.modals)
+
+
+def _habitual(side: Side) -> bool:
+    """Whether it asks what others do, which is not what they may: do dogs eat grapes, do guests use the pool."""
+    for subject, verb in pairwise(side.terms[:3]):
+        if side.reading.spelt[0] == "do" and subject.word.endswith(("s", "children", "men", "people")):
+            return side.terms[0].at == 1 and verb.sense not in _EFFECTS
+    return False
 
 
 def _had(side: Side) -> bool:
-    return ("i", "had") in pairwise(side.skeleton)
+    return not {("i", "had"), (words.sense("people"), "had")}.isdisjoint(pairwise(side.skeleton))
+
+
+def _perfect(side: Side) -> bool:
+    return any(side.before(term) == "have" and grammar.past(term.word) for term in side.terms)
 
 
 def _graded(side: Side) -> bool:

@@ -4,7 +4,8 @@ SAME = """
 1 single; 1st first; 2 ii; 3 iii; 3rd third; 4th fourth; 5th fifth; 8 viii; above more_than greater_than;
 abroad overseas in_another_country in_a_foreign_country; account acct acc; address addr; admin administrator;
 advertisement ad advert; allow permit; alone by_myself by_themselves on_my_own on_their_own unaccompanied;
-aluminum aluminium; american us_citizen usa_citizen; app application; appointment appt; april apr; argument arg;
+aluminum aluminium; american us_citizen usa_citizen; anytime any_time;
+app application; appointment appt; april apr; argument arg;
 array arr; async asynchronous asynchronously; atm cashpoint cash_machine; attribute attr; august aug;
 automatic auto automatically; available in_stock; average avg; avoid stay_away_from steer_clear_of; baby infant;
 backend back_end; bash bash_shell; before prior_to ahead_of; below less_than fewer_than; big large; bigger larger;
@@ -33,7 +34,8 @@ healthcare health_care; heartattack heart_attack myocardial_infarction; heartbur
 heartrate heart_rate pulse; heatstroke heat_stroke; hereditary heritable run_in_families runs_in_families;
 holiday vacation; hour hr hrs h; hours opening_hours opening_times business_hours; hypertension high_blood_pressure;
 hypotension low_blood_pressure; ill sick; image img; include come_with; index idx; info information;
-installment instalment; instead instead_of rather_than in_place_of; integer int; international intl; item product;
+installment instalment; instead instead_of rather_than in_place_of; integer int; international intl; intime in_time;
+item product;
 iterate loop iterate_over iterate_through loop_over loop_through; january jan; javascript js; jetlag jet_lag;
 jewelry jewellery; kilobyte kb; kilogram kg kgs kilo; kilometer kilometre km; kubernetes k8s; laptop notebook_computer;
 latest most_recent newest; layover stopover; library lib; license licence; liter litre l; login signin logon;
@@ -44,7 +46,8 @@ mile mi; milligram mg; milliliter millilitre ml; millimeter millimetre mm; minim
 monthly every_month per_month; mother mom mum; motorway freeway; nauseous nauseated queasy; nearby near_me;
 need require necessary; netherlands holland; newline new_line line_break; newzealand new_zealand nz; nodejs node.js;
 nonstop non_stop; november nov; now right_now; number num; nyc new_york new_york_city; object obj; october oct;
-oneway one_way; online on_line; oop object_oriented_programming; otc over_the_counter; ounce oz; package pkg;
+oneway one_way; online on_line; ontime on_time;
+oop object_oriented_programming; otc over_the_counter; ounce oz; package pkg;
 painkiller pain_killer pain_reliever; paracetamol acetaminophen; parameter param; password passwd pwd account_password;
 percent % per_cent; petrol gasoline; pharmacy chemist drugstore;
 phone cellphone smartphone cell_phone mobile_phone telephone; photo picture photograph pic;

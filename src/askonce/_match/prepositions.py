@@ -42,7 +42,7 @@ def relinked(difference: Difference) -> Words:
     found = _other_preposition(difference) or _other_object(difference) or _other_head(difference)
     if found or not difference.slight():
         return found
-    found = _no_longer_object(difference) or _stranded(difference)
+    found = _no_longer_object(difference) or _stranded(difference) or _listed(difference)
     return found if found or difference.in_order else _traded_objects(difference) or _other_sequence(difference)
 
 
@@ -77,7 +77,11 @@ def doubtful(difference: Difference) -> bool:
     for one, other, pairs in difference.both_ways():
         if any(term.role == "by" != twin.role and _date(term) for term, twin in pairs):  # by Sunday, Sunday delivery
             return True
+        if any(term.word == "like" and _compares(one, term) for term in one.own):
+            return True
         last = one.skeleton[-1:]  # what is it used for, what is it used with
+        if last == ("do",) and "what" in one.skeleton and any(_telling_verb(other, term) for term in other.own):
+            return True
         if _TELLING.intersection(last) and last[0] not in other.skeleton:
             return True
     return any(
@@ -86,6 +90,16 @@ def doubtful(difference: Difference) -> bool:
         and _ends_phrase(difference.stored, theirs)
         for mine, theirs in difference.shared
     )
+
+
+def _telling_verb(side: Side, term: Term) -> bool:
+    """Whether an idle verb is what is asked: "what does a nurse make" is not what a nurse does."""
+    return term.at == len(side.skeleton) - 1 and term.sense in words.ACTIONS and not term.passive
+
+
+def _compares(side: Side, like: Term) -> bool:
+    """Whether "like" is a preposition, as in "speak like a manager"."""
+    return {side.before(like), side.after(like)} <= side.reading.senses
 
 
 def _ends_phrase(side: Side, term: Term) -> bool:
@@ -158,6 +172,17 @@ def _no_longer_object(difference: Difference) -> Words:
             optional = twin.role == "of" or (verb.sense, twin.role) in _OPTIONAL or (twin.role == "on" and _date(twin))
             if bare and not (optional or reworded or noun.word.endswith("ly")):
                 return (twin.word,)
+    return ()
+
+
+def _listed(difference: Difference) -> Words:
+    """One links two terms that the other only lists: remove a user from a group, remove a user and a group."""
+    for one, other, pairs in difference.both_ways():
+        for term, twin in pairs:
+            if term.role in ("to", "from") and _governed(one, term) and _head(one, term) == _head(other, twin):
+                joined = other.before(twin, 2 if other.before(twin) in grammar.PERSONS else 1) == "and"
+                if joined and "between" not in other.skeleton and _MUTUAL.isdisjoint(one.skeleton):
+                    return (term.word,)
     return ()
 
 

@@ -29,6 +29,7 @@ _OWNERS = frozenset("my your their".split())
 _BEFORE_INFINITIVE = frozenset(
     map(words.stem, "want need like try able have has had way take how safe ok okay possible best time not".split())
 )
+_NOUNS = frozenset("will can must mean offer let".split())
 _COMMON = (grammar.FUNCTION_WORDS | lexicon.LIGHT | {"while"}) - {"it", "us", "ok", "a", "the"}
 
 
@@ -136,6 +137,10 @@ def _is_named(previous: str, token: str, following: str, cased: dict[str, str]) 
     if len(token) > 1 and cased.get(token, "").isupper():
         return True
     if previous == "how" and token in lexicon.LIGHT and token not in lexicon.IDLE:  # "how do I number the rows"
+        return True
+    if token in _NOUNS and previous in ("a", "the", "my"):  # write a will, the mean of a list
+        return True
+    if token == "right" and previous not in grammar.ARTICLES and following not in ("now", "away", "after", "before"):
         return True
     if following in lexicon.CONSTRUCTS:
         return previous in ("a", "the") or token in ("for", "while", "if")

@@ -12,6 +12,7 @@ from askonce._match.reading import Term
 
 _SYMMETRIC = grammar.COORDINATORS | set(map(words.sense, "same similar differ compare interact mix compatible".split()))
 _OTHERS = frozenset(["you", "your", "their"])
+_EITHER_PARTY = frozenset(map(words.sense, "cancel change reschedule close terminate end delete remove block".split()))
 _JOINERS = frozenset("and but if because".split())
 _MOST_EXCHANGED = 16  # shared terms that have moved; past this many, two texts are in different orders anyway
 
@@ -55,18 +56,27 @@ def other_agent(difference: Difference) -> Words:
             if twin.passive or not subject:
                 continue
             acted_on = verb.passive and following == "by" and other.after(twin) not in ("by", "")
+            to_me = "me" in one.skeleton[verb.at :] and subject in other.skeleton[twin.at :] and _by_asker(other, twin)
             if (acted_on and other.before(twin) == subject) or (following == "me" and other.after(twin) == subject):
+                return (verb.word,)
+            if to_me and subject in one.reading.senses:
                 return (verb.word,)
     return ()
 
 
 def rearranged(difference: Difference) -> Words:
     """Weaker signs of other roles: milk chocolate, chocolate milk; can I pay, can I get paid."""
-    if found := _other_voice(difference) or _other_subject(difference):
+    if found := _other_voice(difference) or _other_subject(difference) or _other_unknown(difference):
         return found
     if difference.in_order:
         return ()
-    return _mirrored(difference) or _regrouped(difference) or _other_modifier(difference) or _moved_modifier(difference)
+    return (
+        _other_focus(difference)
+        or _mirrored(difference)
+        or _regrouped(difference)
+        or _other_modifier(difference)
+        or _moved_modifier(difference)
+    )
 
 
 def other_person(difference: Difference) -> Words:
@@ -74,6 +84,8 @@ def other_person(difference: Difference) -> Words:
     for one, other, pairs in difference.both_ways():
         if _done_to_me(other) and "i" in one.reading.spelt and not _done_to_me(one):
             return ("you",)
+        if verbs := [verb.word for verb, twin in pairs if _by_asker(one, verb) and _by_others(other, twin)]:
+            return tuple(verbs)
         if _OTHERS.isdisjoint(other.skeleton):
             continue
         general = "you" in other.reading.spelt and "my" not in other.skeleton  # "how do you change your password"
@@ -81,7 +93,7 @@ def other_person(difference: Difference) -> Words:
             persons = one.before(term), other.before(twin)
             if persons == ("my", "their") or (persons == ("my", "your") and not general):
                 return (term.word,)
-            addressed = other.skeleton[0] == "do" or "my" in other.skeleton or "you" in one.skeleton
+            addressed = other.skeleton[0] in ("do", "will") or "my" in other.skeleton or "you" in one.skeleton
             if persons == ("i", "you") and addressed and term.kind != "light" and term.word == twin.word:
                 return (term.word,)
         if ("be", "i") in pairwise(one.skeleton) and ("be", "you") in pairwise(other.skeleton):
@@ -89,9 +101,34 @@ def other_person(difference: Difference) -> Words:
     return ()
 
 
+def _by_asker(side: Side, verb: Term) -> bool:
+    return side.before(verb) in ("i", "how")
+
+
+def _by_others(side: Side, verb: Term) -> bool:
+    """Whether the asker is not the one who does it: if they cancel, if you cancel, if my flight is cancelled."""
+    subject = side.before(verb)
+    if subject == "it":
+        return "they" in side.reading.spelt
+    supposed = "if" in side.skeleton[: verb.at] and verb.sense in _EITHER_PARTY
+    return supposed and (verb.passive or (subject == "you" and "your" not in side.skeleton))
+
+
 def _done_to_me(side: Side) -> bool:
     """Whether the "you" of "how do you" is the one addressed, and not just anyone: how do you track my orders."""
     return side.reading.spelt[:3] == ("how", "do", "you") and ("my" in side.skeleton or "me" in side.skeleton)
+
+
+def _other_focus(difference: Difference) -> Words:
+    """A fee for only one transfer, only a fee for one transfer."""
+    sides = difference.asked, difference.stored
+    for pair in difference.shared:
+        if pair[0].word == "only":
+            mine, theirs = (
+                [t.sense for t in side.terms if t.at > at.at][:1] for side, at in zip(sides, pair, strict=True)
+            )
+            return ("only",) if mine and theirs and mine != theirs else ()
+    return ()
 
 
 def _mirrored(difference: Difference) -> Words:
@@ -227,6 +264,16 @@ def _other_subject(difference: Difference) -> Words:
                 and other.before(twin, 2) in one.reading.senses
             ):
                 return (term.word,)
+    return ()
+
+
+def _other_unknown(difference: Difference) -> Words:
+    """What is asked for differs: what account do I need to open, what do I need to open an account."""
+    for one, other, pairs in difference.both_ways():
+        if one.skeleton[:1] == ("what",) and other.skeleton[:3] == ("what", "must", "i"):
+            for term, twin in pairs:
+                if term.at == 1 and twin.attributive and term.kind != "light":
+                    return (term.word,)
     return ()
 
 
