@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
 from askonce._protocols import Bypass, Call, Canned, Protocol, Refusal, bypass_status, route
+from askonce._protocols.recorder import INLINE_BYTES
 from askonce._proxy.admission import Admission, Admitted
 from askonce._proxy.incoming import Allowance, Incoming
 from askonce._proxy.memo import Memo, Parsed, Raw, raw_request
@@ -18,7 +19,7 @@ from askonce._proxy.recording import Recording
 from askonce._proxy.relay import Relay
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.sigv4 import is_signed
-from askonce._proxy.wire import INLINE_BYTES, Head, Headers, refusal, respond, warn
+from askonce._proxy.wire import Head, Headers, refusal, respond, warn
 from askonce._request.reply import Reply
 
 

@@ -13,7 +13,6 @@ from askonce._protocols import Canned, Refusal, collect
 
 Headers = list[tuple[bytes, bytes]]
 
-INLINE_BYTES = 131_072  # of JSON that the event loop reads itself
 OWN_STATUS = ("cache-status", "askonce; detail=proxy")
 
 _HOP_BY_HOP = frozenset(
