@@ -16,6 +16,7 @@ from askonce._engine.threads import Workers
 from askonce._engine.waiting import Flow
 from askonce._errors import StoreError
 from askonce._learn.learner import Learner
+from askonce._match.reading import read
 from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._stores.interface import Store
@@ -52,9 +53,6 @@ class Lookup:
             yield write, self._settings.deadline
             if not write.done():  # what the store holds is about to be replaced
                 return attempt.miss("timeout", "write")
-        if not request.query.refresh and (entry := self._quick(request)):
-            attempt.reason, attempt.entry = "exact", entry
-            return None
         try:
             deadline = yield from self._find_exact(attempt, caller)
             if not attempt.reason:
@@ -88,46 +86,42 @@ class Lookup:
         """For an exact hit that goes to the model after all."""
         deadline = self._deadline()
 
-        def read() -> int:
+        def current() -> int:
             with deadline.using("store"):
                 return self._store.epoch()
 
         with suppress(GaveUp):
-            attempt.epoch = yield from deadline.run(self._readers, read)
+            attempt.epoch = yield from deadline.run(self._readers, current)
 
     def _deadline(self) -> Deadline:
         return Deadline(self._settings.deadline, self._faults)
 
-    def _quick(self, request: Request) -> Entry | None:
-        """An exact hit, where the store gives one without waiting."""
-        if self._store.embedded:
-            with suppress(StoreError):  # `_read` tries again, and reports it
-                entry = self._store.get(request.id, self._clock())
-                if entry is not None and self.fresh(entry, request):
-                    self._faults.worked("store")
-                    return entry
-        return None
-
     def _read(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
         """Leaves the attempt without a reason if the search should go on."""
-        request = attempt.request
+        request, found = attempt.request, None
 
-        def read() -> tuple[Entry | None, int | None]:
+        def patiently() -> tuple[Entry | None, int | None]:
             with deadline.using("store"):
-                # An embedded `get` will not wait to connect, and `epoch` will.
-                epoch = self._store.epoch() if self._store.embedded else None
-                entry = None if request.query.refresh else self._store.get(request.id, self._clock())
-                if entry and self.fresh(entry, request):
-                    return entry, None
-                return entry, self._store.epoch() if epoch is None else epoch
+                if self._store.embedded:
+                    self._store.epoch()  # which waits for a connection, as `get` will not
+                return self._stored(request)
 
-        entry, attempt.epoch = yield from deadline.run(self._readers, read)
+        if self._store.embedded and not request.query.refresh:
+            with suppress(StoreError):  # tried again below, and reported
+                found = self._stored(request)
+                self._faults.worked("store")
+        entry, attempt.epoch = found or (yield from deadline.run(self._readers, patiently))
         if request.query.refresh:
             attempt.miss("refresh")
         elif entry is not None and attempt.epoch is None:
             attempt.reason, attempt.entry = "exact", entry
         elif entry is not None:
             attempt.miss("stale")
+
+    def _stored(self, request: Request) -> tuple[Entry | None, int | None]:
+        """The entry for this very question and, unless it is a hit, the store's epoch."""
+        entry = None if request.query.refresh else self._store.get(request.id, self._clock())
+        return entry, None if entry and self.fresh(entry, request) else self._store.epoch()
 
     def _semantic(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
         request, learner = attempt.request, self._models.learner
@@ -152,6 +146,9 @@ class Lookup:
         with deadline.using("embedder"):
             if not embedder.reads(request.question):
                 raise GaveUp("unreadable")
+            if request.policy.threshold is None:
+                # The embedder lets go of the interpreter, so another core can read the question meanwhile.
+                self._readers.submit(lambda: read(request.question))
             found.vector = vector = embedder.embed([request.question])[0]
         with deadline.using("search"):
             found.neighbours = self._neighbours(request, vector, deadline)
