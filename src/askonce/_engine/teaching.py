@@ -101,6 +101,7 @@ class Teaching:
         self._unsynced, self._synced = 0, time.monotonic()
         with self._faults.absorbing("learning"):
             learner.sync()
+        self._recorder.synced()
 
     def _learn(self, learner: Learner, attempt: Attempt, fresh: Entry) -> None:
         assert fresh.embedding is not None

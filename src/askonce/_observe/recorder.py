@@ -24,9 +24,6 @@ MAX_REPEATS = 10_000
 MAX_COUNTERS = 20_000  # past it, names that the store has not admitted count as "(other)"
 MAX_CREDITED = 100_000  # entries waiting for their hits
 
-# The learner reports a verdict only after its next sync, so publish a few more times even if traffic has stopped.
-ENCORES = 3
-
 # Day, tenant, model, latency bucket, and the entry's id, model, input tokens and output tokens.
 _Repeat = tuple[float, str | None, str | None, int, str, str | None, int, int]
 
@@ -47,7 +44,6 @@ class Recorder:
         self._unsent = defaultdict[CountKey, float](float)
         self._hits = Counter[str]()
         self._history = History(self._store)
-        self._encores = 0
         self.serving = False
         """Whether this process has taken requests. One that only looks at the store must not pass for the cache."""
 
@@ -94,8 +90,13 @@ class Recorder:
         self._add(query.tenant, query.model, counts)
 
     def judged(self, attempt: Attempt, *, agreed: bool) -> None:
-        query, self._encores = attempt.request.query, ENCORES
+        query = attempt.request.query
         self.count(f"{attempt.reason}.{attempt.detail}.{'right' if agreed else 'wrong'}", query.tenant, query.model)
+
+    def synced(self) -> None:
+        """The learner may have a new report, which is published even if traffic has stopped."""
+        if self.serving:
+            self._changed()
 
     @contextmanager
     def pending(self) -> Iterator[dict[CountKey, float]]:
@@ -126,9 +127,6 @@ class Recorder:
             self._publisher.publish(models.embedder.name, models.learner.report())
         elif self.serving:
             self._publisher.publish(None, None)
-        if self._encores > 0:
-            self._encores -= 1
-            self._changed()
 
     def _gather(self) -> None:
         with self._lock:
