@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -90,6 +91,22 @@ def test_a_hot_request_sees_an_invalidation_from_outside_at_once(proxy):
         for _ in range(3):
             hot(proxy, {"askonce-tags": f"a, {proxy.credential}"})
             assert elsewhere.invalidate(tag=proxy.credential) == 1
+
+
+def test_a_hot_request_sees_an_answer_replaced_from_outside(proxy, monkeypatch):
+    monkeypatch.setattr(memo, "REPEAT_SECONDS", 600)
+    hot(proxy)
+    store, now = proxy.engine.store, proxy.engine.clock()
+    entry = store.get(proxy.ask(QUESTION).headers["askonce-id"], now)
+    store.put(replace(entry, answer=entry.answer.replace("answer 1", "another answer")), store.epoch())
+    assert proxy.ask(QUESTION).text == "This is another answer."
+
+
+def test_a_hot_request_can_be_audited(start, upstream, monkeypatch):
+    monkeypatch.setattr(memo, "REPEAT_SECONDS", 0)
+    hot(proxy := start(threshold=None))
+    monkeypatch.setattr(proxy.engine.models.learner, "audits", lambda decision: True)
+    assert "detail=audit" in proxy.ask(QUESTION).outcome
 
 
 def test_no_cache_replaces_a_hot_answer(proxy):

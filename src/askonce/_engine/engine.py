@@ -129,13 +129,17 @@ class Engine:
             return await asyncio.to_thread(self.prepare, query)
         return self.prepare(query)
 
-    def repeat(self, hit: Reply) -> Reply | None:
-        """An exact hit once more, for a caller who knows that the store has not changed. None if it is outdated."""
+    def repeat(self, hit: Reply, *, reread: bool) -> Reply | None:
+        """An exact hit once more, or None if it is outdated. `reread` unless the store is known not to have changed."""
         attempt: Attempt = hit._origin[1]
         request, entry = attempt.request, attempt.entry
         if entry is None or self._flights.write_of(request.id) or not self._lookup.fresh(entry, request):
             return None
         attempt.started = time.perf_counter()
+        if reread:
+            stored = self.store.get(entry.id, self.clock())
+            if stored is None or (stored.created, stored.answer) != (entry.created, entry.answer):
+                return None
         reply = self._hit(attempt, entry, hit.answer)
         self.recorder.decided(attempt, reply)
         return reply

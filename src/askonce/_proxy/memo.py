@@ -1,19 +1,20 @@
 """Remembers recent hits by the bytes of their request, so that a repeat is not parsed, screened and read again."""
 
 import asyncio
+import time
 from collections import OrderedDict
 from dataclasses import dataclass
 
 from starlette.types import Scope
 
 from askonce._engine.engine import Engine
-from askonce._errors import StoreError
 from askonce._protocols import Call, Canned
 from askonce._request.reply import Reply
 from askonce._request.scope import Request
 from askonce._stores.embedded.store import EmbeddedStore
 
 MAX_BYTES = 64 * 2**20
+REPEAT_SECONDS = 1  # between whole lookups of one request, which give audits their chance
 
 # Different in every request, and read by nothing here.
 _TRACING = frozenset(
@@ -30,7 +31,8 @@ class Parsed:
     call: Call
     request: Request
     reply: Reply | None = None  # the latest, if it was an exact hit
-    version: object = None  # the store's, from before that reply was looked up
+    version: object = None  # the store's, from before that reply's entry was last seen there
+    until: float = 0
 
 
 def raw_request(scope: Scope, body: bytes) -> Raw:
@@ -52,20 +54,23 @@ class Memo:
         return found[0] if found else None
 
     def repeat(self, scope: Scope, body: bytes) -> Canned | None:
-        """The same exact hit again, if no process has written to the store since."""
+        """The same exact hit again, where that takes no waiting: a remote store must be asked each time."""
         parsed = self.get(raw_request(scope, body))
-        if parsed is None or parsed.reply is None or parsed.version != self._current_version():
+        if parsed is None or parsed.reply is None or self._store is None or time.monotonic() > parsed.until:
             return None
         try:
-            again = self._engine.repeat(parsed.reply)
-            return None if again is None else parsed.call.replay(again)
+            version = self._current_version(self._store)
+            if (again := self._engine.repeat(parsed.reply, reread=version != parsed.version)) is None:
+                return None
+            parsed.version = version
+            return parsed.call.replay(again)
         except Exception:
             return None  # the gateway will meet the same fault, and report it
 
     async def look_up(self, parsed: Parsed) -> Reply:
-        version = self._current_version()
         reply = await self._engine.abegin(parsed.request)
-        parsed.reply, parsed.version = reply if reply.reason == "exact" else None, version
+        parsed.reply, parsed.version = reply if reply.reason == "exact" else None, None
+        parsed.until = time.monotonic() + REPEAT_SECONDS
         return reply
 
     def keep(self, raw: Raw, parsed: Parsed, response: bytes) -> None:
@@ -78,14 +83,9 @@ class Memo:
         while self._size > MAX_BYTES:
             self._size -= self._parsed.popitem(last=False)[1][1]
 
-    def _current_version(self) -> object:
+    def _current_version(self, store: EmbeddedStore) -> object:
         """Read once for each turn of the event loop, whose requests had all arrived before it began."""
-        if self._store is None:
-            return object()  # equal to nothing, since a remote store cannot tell without a round trip
         if self._version is None:
-            try:
-                self._version = self._store.version()
-            except StoreError:
-                return object()
+            self._version = store.version()
             asyncio.get_running_loop().call_soon(setattr, self, "_version", None)
         return self._version
