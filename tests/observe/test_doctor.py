@@ -7,6 +7,7 @@ import pytest
 
 from askonce._observe.doctor import diagnose
 from askonce._observe.stats import read_store
+from tests.support.fakes import ScriptedEmbedder
 from tests.support.servers import free_port
 
 N = 220
@@ -257,13 +258,13 @@ def test_the_command_passes_a_healthy_cache_and_fails_a_sick_one(site, monkeypat
 
 
 def test_the_command_checks_the_embedder(site, monkeypatch):
-    monkeypatch.setattr("askonce._models.choose.choose_embedder", lambda *_: site.embedder)
+    another = ScriptedEmbedder()
+    another.name = "another"
+    monkeypatch.setattr("askonce._models.choose.choose_embedder", lambda *_: another)
     site.open()
     site.ask("what is a fee")
-    site.cache.stats()
-    site.embedder.name = "another"
     assert "the cache runs with scripted" in site.run("doctor").stdout
-    site.embedder.before = lambda: {}["sk-secret"]
+    another.before = lambda: {}["sk-secret"]
     result = site.run("doctor")
     assert (result.exit_code, "KeyError" in result.stdout, "sk-secret" in result.stdout) == (1, True, False)
 

@@ -8,7 +8,7 @@ from askonce._engine.attempt import Attempt
 from askonce._engine.faults import Faults
 from askonce._engine.models import Models
 from askonce._engine.threads import Chore
-from askonce._learn.learner import Learner, Observation
+from askonce._learn.learner import Learner, Observation, WrongRate
 from askonce._observe.recorder import Recorder
 from askonce._request.entry import answer_text
 from askonce._request.labels import split_reply_id
@@ -37,6 +37,7 @@ class Teaching:
         self._faults, self._clock = faults, clock
         self._backlog = deque[tuple[Attempt, Entry]](maxlen=MAX_BACKLOG)
         self._unsynced, self._synced = 0, time.monotonic()
+        self._report: WrongRate | None = None
         self.chore = Chore(self._work, SYNC_SECONDS)
 
     def reset(self) -> None:
@@ -101,7 +102,9 @@ class Teaching:
         self._unsynced, self._synced = 0, time.monotonic()
         with self._faults.absorbing("learning"):
             learner.sync()
-        self._recorder.synced()
+            if (report := learner.report()) != self._report:
+                self._report = report
+                self._recorder.reported()
 
     def _learn(self, learner: Learner, attempt: Attempt, fresh: Entry) -> None:
         assert fresh.embedding is not None

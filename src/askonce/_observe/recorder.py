@@ -93,8 +93,8 @@ class Recorder:
         query = attempt.request.query
         self.count(f"{attempt.reason}.{attempt.detail}.{'right' if agreed else 'wrong'}", query.tenant, query.model)
 
-    def synced(self) -> None:
-        """The learner may have a new report, which is published even if traffic has stopped."""
+    def reported(self) -> None:
+        """The learner has a new report, which is published even if traffic has stopped."""
         if self.serving:
             self._changed()
 
