@@ -84,6 +84,8 @@ def _echo(result: "Warmed", ttl: float | None) -> None:
         f"Stored {result.stored:,}, already stored {result.already_stored:,}, not stored {len(result.not_stored):,}; "
         f"model calls {result.model_calls:,}."
     )
+    if result.removed:
+        click.echo(f"Removed {result.removed:,} that held an answer which has been replaced.")
     for each in result.not_stored:
         click.echo(f"  line {each.line}, wording {each.wording}: not stored ({each.reason})")
     if result.stored and ttl == SETTINGS["ttl"].default:

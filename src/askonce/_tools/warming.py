@@ -10,11 +10,13 @@ from askonce._engine.engine import Engine
 from askonce._files.faq import Topic, Wording
 from askonce._request.entry import prose, stored_answer
 from askonce._request.reply import Answer
+from askonce._stores.records import Entry, Filter
 from askonce._tools.rehearsal import require_health
 from askonce._tools.scopes import Labels, Scope
 
 Generate = Callable[[str, Labels], Answer | str]
 """The model's answer to a question, or why it gave none that can be kept."""
+_Said = tuple[str, str]  # a scope, and an answer's text
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,7 @@ class Refused:
 class Warmed:
     stored: int = 0
     already_stored: int = 0
+    removed: int = 0
     model_calls: int = 0
     not_stored: list[Refused] = field(default_factory=list)
 
@@ -38,10 +41,15 @@ class Warming:
     ) -> None:
         self._engine, self._scope, self._generate, self._tags, self._refresh = engine, scope, generate, tags, refresh
         self._result = Warmed()
+        self._replaced, self._current = set[_Said](), set[_Said]()
 
     def run(self, topics: Iterable[Topic]) -> Warmed:
         for topic in topics:
             self._warm(topic)
+        if outdated := self._replaced - self._current:
+            # A wording that has left the file would otherwise go on serving the old answer.
+            ids = [entry.id for entry in self._engine.store.scan() if _said(entry) in outdated]
+            self._result.removed = sum(self._engine.invalidate(Filter(id=id)) for id in ids)
         return self._result
 
     def _warm(self, topic: Topic) -> None:
@@ -61,11 +69,16 @@ class Warming:
             attempt = self._find(topic, wording)
             if isinstance(answer, Answer) and self._is_current(attempt, answer):
                 self._result.already_stored += 1
+                self._current.add((attempt.request.scope, prose(answer)))
                 continue
+            if attempt.entry is not None and attempt.reason == "exact":
+                self._replaced.add(_said(attempt.entry))
             reason = self._engine.preload(attempt, partial(answer_to, wording.question))
             require_health(self._engine)
             if reason is None:
                 self._result.stored += 1
+                assert isinstance(answer, Answer)
+                self._current.add((attempt.request.scope, prose(answer)))
             elif kept_out := attempt.request.kept_out:
                 self._result.not_stored.append(refused(": ".join(kept_out)))
             else:
@@ -93,6 +106,10 @@ class Warming:
         if self._refresh or entry is None or attempt.reason != "exact":
             return False
         return prose(stored_answer(entry)) == prose(answer) and set(attempt.request.query.tags) <= set(entry.tags)
+
+
+def _said(entry: Entry) -> _Said:
+    return entry.scope, prose(stored_answer(entry))
 
 
 _NONE = Answer(None, store=False)
