@@ -154,6 +154,18 @@ def test_workers_share_answers_invalidations_and_counts(upstream, tmp_path):
         stream_through_shutdown(proxy, upstream, signal.SIGTERM)
 
 
+@pytest.mark.slow
+def test_workers_let_go_of_the_port_when_their_parent_is_killed(upstream):
+    with serve(upstream, "--workers", 2) as proxy:
+        proxy.process.kill()
+
+        def refused():
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", urlsplit(proxy.url).port)) != 0
+
+        assert until(refused)
+
+
 def run(*arguments):
     return CliRunner().invoke(main, ["serve", "--store", "memory://", *map(str, arguments)])
 

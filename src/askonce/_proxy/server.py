@@ -4,9 +4,11 @@ import asyncio
 import errno
 import logging
 import math
+import multiprocessing
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -115,7 +117,7 @@ def serve(make_engine: Callable[[], Engine], settings: ProxySettings, announce: 
             server.run([listener])
         else:
             app.engine.close()
-            workers = _Workers(configure(partial(_make_app, make_engine, settings), settings), [listener])
+            workers = _Workers(configure(partial(_make_worker, make_engine, settings), settings), [listener])
             announce(address(listener))
             workers.run()
 
@@ -125,6 +127,19 @@ class _Workers(Multiprocess):
         for listener in self.sockets:
             listener.close()  # or new callers would hang until the last stream ends
         super().terminate_all()
+
+
+def _make_worker(make_engine: Callable[[], Engine], settings: ProxySettings) -> App:
+    """A worker stops with its parent, or one that was killed would leave them holding the port."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def follow() -> None:
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)
+
+    threading.Thread(target=follow, name="askonce-parent", daemon=True).start()
+    return _make_app(make_engine, settings)
 
 
 def _make_app(make_engine: Callable[[], Engine], settings: ProxySettings) -> App:
