@@ -63,6 +63,7 @@ def test_a_rewording_hits(cache, a, b):
         ("Can I cancel at any time?", "Can I cancel on time?"),
         ("How do I remove a user from a group?", "How do I remove a user and a group?"),
         ("What do I need to open an account?", "What account do I need to open?"),
+        ("How do I refund a customer?", "How do customers get a refund?"),
         ("What does a nurse do?", "What does a nurse make?"),
         ("How do I write a will?", "How do I write?"),
         ("How do I turn right at a roundabout?", "How do I turn at a roundabout?"),

@@ -3,6 +3,7 @@
 Each check returns the words concerned, or nothing.
 """
 
+import re
 from itertools import combinations, pairwise
 
 from askonce._match import grammar, words
@@ -13,6 +14,7 @@ from askonce._match.reading import Term
 _SYMMETRIC = grammar.COORDINATORS | set(map(words.sense, "same similar differ compare interact mix compatible".split()))
 _OTHERS = frozenset(["you", "your", "their"])
 _EITHER_PARTY = frozenset(map(words.sense, "cancel change reschedule close terminate end delete remove block".split()))
+_PERSON = re.compile(r"(?:\w{2,}(?:er|or|ist|ee|ant|ent)|guest|friend|admin|child|children|kid|landlord|staff)s?")
 _JOINERS = frozenset("and but if because".split())
 _MOST_EXCHANGED = 16  # shared terms that have moved; past this many, two texts are in different orders anyway
 
@@ -255,9 +257,12 @@ def _moved_modifier(difference: Difference) -> Words:
 
 
 def _other_subject(difference: Difference) -> Words:
-    """My train is late, I am late for my train."""
+    """My train is late, I am late for my train; how do I refund a customer, how do customers get a refund."""
     for one, other, pairs in difference.both_ways() if difference.slight() else ():
         for term, twin in pairs:
+            acted_on = one.before(term) in one.reading.senses and one.before(term, 2) in ("how", "i")
+            if acted_on and other.before(twin) in ("do", "can") and _PERSON.fullmatch(term.word):
+                return (term.word,)
             if (
                 one.before(term) == other.before(twin) == "be"
                 and one.before(term, 2) == "i"
