@@ -205,6 +205,7 @@ def test_labels_may_be_numbers_uuids_and_enums(plain, model):
         ({"user": "a\x00"}, "user"),
         ({"tags": ["x" * 600]}, "tag"),
         ({"context": {"a": object()}}, "context"),
+        ({"tags": "help, billing"}, "as a list"),
         ({"ttl": -1}, "ttl"),
         ({"max_wrong": 5}, "max_wrong"),
         ({"tennant": "a"}, "tennant"),
@@ -230,11 +231,13 @@ def test_a_bad_option_is_named_before_the_model_is_called(plain, model, options,
         {"screen": "no"},
         {"max_entries": 0},
         {"treshold": 0.9},
+        {"check": True},
+        {"store": None},
     ],
 )
 def test_a_bad_setting_fails_at_construction(setting):
     with pytest.raises(ConfigError, match=next(iter(setting))):
-        askonce.Cache("memory://", **setting)
+        askonce.Cache(**{"store": "memory://"} | setting)
 
 
 def test_a_closed_cache_says_so(plain):

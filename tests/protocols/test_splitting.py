@@ -149,7 +149,8 @@ def test_the_body_s_user_counts_only_when_asked_to():
 def test_headers_only_narrow():
     wider = {"askonce-tenant": "globex", "askonce-ttl": "900", "askonce-max-wrong": "0.5", "askonce-tags": "b"}
     query = planned(CHAT, body(CHAT), wider, tenant="acme", ttl=60, max_wrong=0.01, tags=("a",)).query
-    assert (query.tenant, query.ttl, query.max_wrong, query.tags) == ("acme", 60, 0.01, ("a", "b"))
+    assert (query.tenant, query.ttl, query.max_wrong) == ("acme", 60, 0.01)
+    assert query.tags == ("a", "askonce-tenant=globex", "b")
     assert query.context != scope(CHAT, tenant="acme")
 
 

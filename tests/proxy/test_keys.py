@@ -12,13 +12,16 @@ from botocore.exceptions import ClientError
 from askonce import AskonceError, ConfigError
 from askonce._proxy import incoming, sigv4
 from askonce._proxy.sample import ask_upstream, sample_call
-from askonce._proxy.settings import Key
+from askonce._proxy.settings import Key, Policy
 from askonce._settings import Settings
+from tests.support.fakes import Clock, ScriptedEmbedder
 from tests.support.providers import AWS_KEY_ID, AWS_SECRET, REGION, running_provider
 from tests.support.proxy import CHAT
 from tests.support.proxy_upstream import chat
 
 QUESTION = "How do I export invoices?"
+REWORDED = "How can I export invoices?"
+ADMIN = "admin-token-0123456789"
 ACME, ACME_TOO, ZENO, OWN = "acme-key-0123456789", "acme-key-9876543210", "zeno-key-0123456789", "sk-own-0123456789"
 KEYS = [
     Key(tenant="acme", key=ACME),
@@ -92,6 +95,37 @@ def test_a_header_cannot_reach_another_tenant(proxy):
     posing = [proxy.ask(QUESTION, bearer(ZENO, **{"askonce-tenant": "acme"})) for _ in range(2)]
     assert [response.hit for response in posing] == [False, True]
     assert proxy.ask(QUESTION, bearer(ACME)).text == theirs.text != posing[1].text
+
+
+def test_a_tenant_within_a_tenant_keeps_its_budget_and_policy(start, upstream):
+    embedder = ScriptedEmbedder().relate(QUESTION, REWORDED, 0.97)
+    policy = [Policy(tenant="hasty", ttl=60), Policy(tenant="lasting", ttl=604800)]
+    proxy = start(keys=KEYS[:1], embedder=embedder, tenant_max_wrong={"clinic": 0}, policy=policy, clock=Clock())
+
+    def again(tenant, question):
+        headers = bearer(ACME, **{"askonce-tenant": tenant})
+        proxy.ask(QUESTION, headers)
+        return proxy.ask(question, headers)
+
+    assert [again(tenant, REWORDED).hit for tenant in ("shop", "clinic")] == [True, False]
+    assert "ttl=60;" in again("hasty", QUESTION).outcome
+    assert "ttl=86400;" in again("lasting", QUESTION).outcome
+
+
+def test_a_tenant_within_a_tenant_is_invalidated_by_the_operator_and_not_by_its_namesake(start, upstream):
+    proxy = start(keys=KEYS[:3], admin_token=ADMIN)
+    inner = bearer(ACME, **{"askonce-tenant": "zeno"})
+
+    def deleted(key, **filter):
+        proxy.ask(QUESTION, inner)
+        proxy.settle()
+        return proxy.request("POST", "/askonce/invalidate", filter, bearer(key)).json()["deleted"]
+
+    proxy.ask(QUESTION, bearer(ACME))
+    assert deleted(ZENO, tenant="zeno") == 0
+    assert deleted(ADMIN, tenant="zeno") == 1
+    assert deleted(ACME, tag="askonce-tenant=zeno") == 1
+    assert proxy.ask(QUESTION, bearer(ACME)).hit
 
 
 def test_the_loan_replaces_the_callers_key(proxy, upstream, other_upstream):

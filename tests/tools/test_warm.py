@@ -40,6 +40,22 @@ def test_a_second_run_stores_only_what_changed(run, write):
     assert run("warm", "faq.csv", "--refresh", "--json")["stored"] == 3
 
 
+def test_a_wording_that_has_left_the_file_does_not_keep_a_replaced_answer(run, write):
+    run("warm", write("faq.csv", FAQ))
+    run("warm", "faq.csv", "--tenant", "other")
+    changed = {"question": FAQ[0]["question"], "answer": "Write to your administrator."}
+    assert run("warm", write("faq.csv", [changed]), "--json")["removed"] == 1
+    assert lookup("I forgot my password").answer != RESET
+    assert lookup("I forgot my password", tenant="other").answer == RESET
+    assert lookup(FAQ[1]["question"]).hit
+
+
+def test_invalidating_in_an_empty_namespace_warns(run, write):
+    run("warm", write("faq.csv", FAQ))
+    assert "'typo' is empty" in run("invalidate", "--namespace", "typo", "--tag", "login")
+    assert "empty" not in run("invalidate", "--tag", "login")
+
+
 def test_resumes_without_calling_the_model_again(run, write, folder, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path, str(folder)])
     (folder / "faq_bot.py").write_text(
@@ -51,7 +67,13 @@ def test_resumes_without_calling_the_model_again(run, write, folder, monkeypatch
     )
     command = ("warm", write("faq.csv", [row | {"answer": ""} for row in FAQ]), "--generate", "faq_bot:answer")
     run(*command, status=1)
-    assert run(*command, "--json") == {"stored": 1, "already_stored": 2, "model_calls": 1, "not_stored": []}
+    assert run(*command, "--json") == {
+        "stored": 1,
+        "already_stored": 2,
+        "removed": 0,
+        "model_calls": 1,
+        "not_stored": [],
+    }
     assert lookup("I forgot my password").answer == "This is answer 1."
 
 

@@ -13,7 +13,6 @@ from askonce._request.labels import Label, label, split_reply_id
 from askonce._request.query import Query
 from askonce._request.reply import Answer
 from askonce._settings import Settings
-from askonce._stores.interface import Store
 from askonce._stores.records import Filter
 
 Client = TypeVar("Client")
@@ -41,7 +40,7 @@ class Options(TypedDict, total=False):
 class BaseCache:
     def __init__(
         self,
-        store: str | os.PathLike[str] | Store,
+        store: str | os.PathLike[str],
         *,
         namespace: str = _DEFAULT.namespace,
         max_wrong: float = _DEFAULT.max_wrong,

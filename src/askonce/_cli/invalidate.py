@@ -29,6 +29,11 @@ def command(config: Config, as_json: bool, everything: bool, **filters: str | No
     if everything == any(value is not None for value in filters.values()):
         raise click.UsageError("give --tag, --source-version, --tenant, --user or --id, or else --all alone")
     with config.open_existing(max_wrong=0, screen=False) as cache:
+        if not cache._engine.store.size().entries:
+            click.echo(
+                f"Warning: the namespace {config.settings.namespace!r} is empty: check --store and --namespace",
+                err=True,
+            )
         deleted = cache.clear() if everything else cache.invalidate(**filters)
     if as_json:
         echo_json({"deleted": deleted})

@@ -32,13 +32,12 @@ from askonce._models.verifier import Verifier
 from askonce._observe import review
 from askonce._observe.metering import metered
 from askonce._observe.stats import Stats, summarise, take_reading
-from askonce._request.labels import reply_id
+from askonce._request.labels import part_tag, reply_id
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
 from askonce._request.scope import Request, prepare
 from askonce._settings import Settings
 from askonce._stores import make_store
-from askonce._stores.interface import Store
 from askonce._stores.records import Entry, Filter
 
 Check = Callable[[str, Reply], bool | Coroutine[Any, Any, bool]]
@@ -51,7 +50,7 @@ log = logging.getLogger("askonce")
 class Engine:
     def __init__(
         self,
-        store: str | os.PathLike[str] | Store,
+        store: str | os.PathLike[str],
         settings: Settings,
         embedder: EmbedderSpec = None,
         judge: Judge | None = None,
@@ -60,8 +59,10 @@ class Engine:
         verifier: Verifier | None = None,
     ) -> None:
         self.settings, self._check = settings, check
+        if check is not None and not callable(check):
+            raise ConfigError("check must be a function of the question and the reply")
         self.clock = now = clock or (lambda: time.time())
-        self.store = make_store(store, settings.namespace) if isinstance(store, str | os.PathLike) else store
+        self.store = make_store(store, settings.namespace)
         self._faults = faults = Faults(now, lambda part: self.recorder.count(f"error.{part}"))
         chosen = metered(
             choose_embedder(embedder, settings.models), lambda name, n: self.recorder.count(name, amount=n)
@@ -198,11 +199,15 @@ class Engine:
     def bypassed(self, detail: str) -> None:
         self.recorder.bypassed(detail)
 
-    def invalidate(self, filter: Filter) -> int:
+    def invalidate(self, filter: Filter, *, confined: bool = False) -> int:
+        """A `confined` caller acts for the filter's tenant alone, and not for its namesakes within others."""
         with suppress(StoreError):  # a full store can still delete
             self.recorder.flush()  # so that history about to be deleted is not written afterwards
         deleted = self.store.invalidate(filter)
         review.forget(self.store, filter)
+        for name in ("user", "source_version") if confined else ("user", "source_version", "tenant"):
+            if (value := getattr(filter, name)) is not None:  # a filter holds one tag, so this may delete more
+                deleted += self.store.invalidate(replace(filter, **{name: None, "tag": part_tag(name, value)}))
         return deleted
 
     def feedback(self, reply_id: str, right: bool) -> None:

@@ -48,7 +48,8 @@ class Faults:
         self._count(part)
         if abs(now - self._logged.get(part, float("-inf"))) >= LOG_SECONDS:
             self._logged[part] = now
-            log.warning("%s failed, and requests go on without it: %s", part, message)
+            effect = "the hit was refused" if part == "check" else "requests go on without it"
+            log.warning("%s failed, and %s: %s", part, effect, message)
             log.debug("it failed here:\n%s", "".join(traceback.format_tb(error.__traceback__)))
 
     def worked(self, part: Part) -> None:

@@ -72,7 +72,8 @@ async def _fields(request: Request) -> Fields:
 def _tenant(fields: Fields, own: str | None) -> str | None:
     named = label("tenant", fields.get("tenant"))
     if own is not None and named not in (None, own):
-        raise refusal(403, "a tenant's key acts on its own tenant only")
+        hint = "the entries of a tenant that a header named within it have the tag askonce-tenant=NAME"
+        raise refusal(403, f"a tenant's key acts on its own tenant only; {hint}")
     return own or named
 
 
@@ -81,7 +82,7 @@ def _invalidate(engine: Engine, fields: Fields, own: str | None) -> Fields:
         raise ConfigError("invalidate needs a tag, source_version, tenant, user or id")
     get = fields.get
     filter = make_filter(get("tag"), get("source_version"), _tenant(fields, own), get("user"), get("id"))
-    return {"deleted": engine.invalidate(filter)}
+    return {"deleted": engine.invalidate(filter, confined=own is not None)}
 
 
 def _feedback(engine: Engine, fields: Fields, own: str | None) -> Fields:

@@ -1,6 +1,7 @@
 """Decides, without I/O, whether a request is looked up, in whose scope and under which policy."""
 
 import math
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
@@ -46,6 +47,11 @@ class Planner:
         """Tightens the query by every policy that matches. False if one forbids caching."""
         matching = [policy for policy in self._proxy.policy if _matches(policy, query, path)]
         ttls = [policy.ttl for policy in matching if policy.ttl is not None]
+        # A header chose any inner tenant, so that tenant's policies can shorten a life but not lengthen it.
+        for tenant in query.tenants()[1:]:
+            inner = [policy for policy in self._proxy.policy if _matches(policy, replace(query, tenant=tenant), path)]
+            ttls += [min(policy.ttl, *(ttls or [self._ttl])) for policy in inner if policy.ttl is not None]
+            matching += inner
         if query.ttl is not None:  # from a header, which can only shorten
             query.ttl = min(query.ttl, *(ttls or [self._ttl]))
         elif ttls:

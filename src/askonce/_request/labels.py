@@ -20,9 +20,16 @@ def label(name: str, value: Label | None) -> str | None:
     return None if value is None else _text(name, value)
 
 
+def part_tag(name: str, value: str) -> str:
+    """Marks an entry whose header named a tenant, user or version within the one that its caller was given."""
+    return f"askonce-{name.replace('_', '-')}={value}"
+
+
 def tag_list(tags: Label | Iterable[Label] | None) -> tuple[str, ...]:
     if tags is None:
         return ()
+    if isinstance(tags, str) and "," in tags:
+        raise ConfigError("tags is one text with a comma in it: give several tags as a list")
     many = tags if isinstance(tags, Iterable) and not isinstance(tags, str | bytes) else [tags]
     checked = tuple(dict.fromkeys(_text("a tag", tag) for tag in many))
     if len(checked) > MAX_TAGS:

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from askonce._request.labels import part_tag
+
+_PART = part_tag("tenant", "")
+
 
 @dataclass
 class Query:
@@ -24,3 +28,8 @@ class Query:
     refresh: bool = False  # serve nothing, and store the fresh answer
     store: bool = True
     only_if_cached: bool = False  # no model call will follow a miss, so do not audit or wait for one
+
+    def tenants(self) -> list[str]:
+        """Its own, and any that a header named within that."""
+        parts = [tag.removeprefix(_PART) for tag in self.tags if tag.startswith(_PART)]
+        return parts if self.tenant is None else [self.tenant, *parts]

@@ -86,7 +86,7 @@ def model_label(model: object) -> str | None:
 
 
 def _policy(query: Query, settings: Settings) -> Policy:
-    budgets = (query.max_wrong, None if query.tenant is None else settings.tenant_max_wrong.get(query.tenant))
+    budgets = (query.max_wrong, *map(settings.tenant_max_wrong.get, query.tenants()))
     budget = min((settings.max_wrong, *(budget for budget in budgets if budget is not None)))
     # A fixed threshold cannot honour a stricter budget, so the learned rule then decides above it.
     threshold = settings.threshold if budget == settings.max_wrong else None
