@@ -3,6 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from askonce._request.passages import split_passages
+from askonce._request.query import Query
+from askonce._request.scope import prepare
+from askonce._settings import Settings
 
 PASSAGE = (
     "The museum stands on the river and holds the city's maps, clocks and ship models. It opens at 10 and closes at 6. "
@@ -55,6 +58,22 @@ def test_the_scope_holds_the_passages_and_not_the_question(template, reworded):
 )
 def test_a_message_without_passages_stays_whole(text):
     assert split_passages(text) == ("", text)
+
+
+@pytest.mark.parametrize("template", ["<context>\n{passage}\n</context>\n\n{asked}", "{asked}\n\n{passage}"])
+def test_passages_are_scope_beside_a_request_that_is_no_question(template):
+    def request(asked, passage=PASSAGE):
+        return prepare(Query(template.format(passage=passage, asked=asked)), Settings())
+
+    assert request("opening hours").question == "opening hours"
+    assert request("opening hours").scope == request("I want to know the opening hours.").scope
+    assert request("opening hours").scope != request("opening hours", PASSAGE.replace("maps", "charts")).scope
+    assert request("I was charged twice").kept_out == ("screen", "asker")
+
+
+def test_the_screen_reads_all_of_a_letter():
+    body = "I was charged twice for the blue sofa and the matching footstool, and nobody has called me back."
+    assert prepare(Query(f"Hello team\n{body}\nBye"), Settings()).kept_out == ("screen", "asker")
 
 
 PIECES = st.sampled_from(["Question: ", "<question>", "</question>", "\n", "? ", ". ", "How ", PASSAGE, "Q: ", "x"])

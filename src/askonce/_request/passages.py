@@ -31,6 +31,7 @@ _OPENER = r"(?:how|what|whats|why|when|where|which|who|can|could|do|does|is|are|
 _REQUEST = r"(?:tell me|explain|summari[sz]e|describe|list)\b"
 _QUESTION = re.compile(rf"[^\n?]*\?+|{_OPENER}[^\n.?]*|{_REQUEST}[^\n?]*", re.I)
 _FIRST_QUESTION = re.compile(rf"\s*((?={_OPENER}|{_REQUEST})[^\n?]*[^\s?]\?*)", re.I)
+_WORDS = re.compile(rf"\s*+([^\W_][\w ,.!?'’$%-]{{0,{_BARE}}}+)\r?$", re.M)
 # Under such an instruction the "question" is material, and a rewording of it has another answer.
 _ABOUT_WORDING = re.compile(
     r"\b(?:translate|proofread|rewrite|rephrase|reword|paraphrase|grammar|spelling|punctuation|verbatim"
@@ -43,7 +44,24 @@ def split_passages(text: str) -> tuple[str, str]:
     """(everything but the question, the question), or ("", text) for a message that is only a question."""
     if len(text) < _BARE and "\n" not in text and ":" not in text and "<" not in text:
         return "", text
-    span = _marked(text) or _unmarked(text)
+    return _split(text, _marked(text) or _unmarked(text))
+
+
+def split_lines(text: str) -> tuple[str, str]:
+    """The same for a message in which no question was found: a short line at one end is all that may be reworded."""
+    return _split(text, _end_line(text))
+
+
+def _end_line(text: str) -> tuple[int, int] | None:
+    if len(text) <= _SET_APART or "\n" not in text:
+        return None
+    starts = 0, text.rstrip().rfind("\n") + 1
+    ends = [line.span(1) for start in starts if (line := _WORDS.match(text, start))]
+    span = min(ends, key=lambda span: span[1] - span[0], default=None)
+    return span if span and len(text) - (span[1] - span[0]) >= _SET_APART else None
+
+
+def _split(text: str, span: tuple[int, int] | None) -> tuple[str, str]:
     if span is None:
         return "", text
     question = text[span[0] : span[1]].rstrip()
@@ -87,4 +105,6 @@ def _unmarked(text: str) -> tuple[int, int] | None:
         return "\n" in text[max(span[0] - 1, 0) : span[0]] or (span[0] == 0 and "\n" in text[span[1] : span[1] + 2])
 
     span = next(filter(set_apart, spans), spans[0])
+    if span[0] and span[1] < end and not set_apart(span) and _end_line(text):
+        return None  # that question is a passage's, and the request is in another form
     return span if end - (span[1] - span[0]) >= (_SET_APART if set_apart(span) else _BARE) else None

@@ -8,7 +8,7 @@ from askonce._decide.outcome import Policy
 from askonce._errors import ConfigError
 from askonce._match.fold import fold
 from askonce._request.labels import UNSTORABLE, label, tag_list
-from askonce._request.passages import split_passages
+from askonce._request.passages import split_lines, split_passages
 from askonce._request.query import Query
 from askonce._screen import screen_question
 from askonce._settings import Settings, check_budget, check_seconds
@@ -50,14 +50,18 @@ def prepare(query: Query, settings: Settings) -> Request:
         return Request(query, digest(""), digest(""), "", policy, max_age, ("bypass", "too_large"))
 
     passages, asked = split_passages(query.question)
+    readings = [(asked, passages)]
+    if not passages:
+        passages, asked = split_lines(asked)
+        readings += [(asked, passages)] if passages else []  # the screen reads both, since this split is a guess
     try:
         scope = digest(
             _canonical([query.tenant, query.user, query.role, query.source_version, query.context, passages])
         )
     except (TypeError, ValueError, RecursionError) as error:
         raise ConfigError(f"context must be a JSON value: {error}") from error
-    if settings.screen:
-        category = screen_question(asked, passages, private=query.user is not None or settings.any_language)
+    for reading in readings if settings.screen else ():
+        category = screen_question(*reading, private=query.user is not None or settings.any_language)
         if category is not None:
             # The id must not be a digest of the text: a short secret could be guessed from it.
             return Request(query, scope, digest(scope), "", policy, max_age, ("screen", category))
