@@ -3,9 +3,11 @@
 import asyncio
 import json
 import logging
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple, Unpack
 
 from askonce._api.base import BaseCache, Options, make_query
@@ -14,7 +16,7 @@ from askonce._hooks.hook import note_failure
 from askonce._protocols.base import Reading
 from askonce._protocols.conversation import split_turns
 from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, without
-from askonce._protocols.stored import FORMAT, from_answer, to_answer
+from askonce._protocols.stored import FORMAT, from_answer, suits, to_answer
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
 from askonce._request.scope import digest
@@ -36,6 +38,12 @@ _COMPLETE = ("stop", "end_turn", "stop_sequence", "completed", "complete", "eos"
 _CALLING = ("tool_calls", "tool_call", "function_call", "tool_use")
 _REASONING = ("thinking", "redacted_thinking", "reasoning", "reasoning_content", "reasoning_details")
 _ROLES = {"human": "user", "ai": "assistant"}
+# LangChain shows a call's parameters only as text, part of it JSON and part of it a repr.
+_AT_THE_PROVIDER = re.compile(
+    r"""["'](?:(?P<continued>(?:conv|resp)_[\w-]+["'](?!:))|(?P<stored_prompt>pmpt_\w)"""
+    r"""|(?P<hosted_tool>web_search_options["'][:,] \{|(?:google_search|url_context)["']: \{|type["']: ["']"""
+    r"(?:web_search|web_fetch|file_search|code_interpreter|code_execution|image_generation|mcp)))"
+)
 log = logging.getLogger("askonce")
 
 
@@ -81,6 +89,8 @@ class LangChainCache(caches.BaseCache):
 
     def _query(self, prompt: str, llm_string: str, *, counted: bool = True) -> Query | None:
         try:
+            if held := _AT_THE_PROVIDER.search(llm_string):
+                raise Skip(held.lastgroup)
             question, turns, exact_only = _split(prompt)
         except (Skip, *MALFORMED) as cause:
             if counted:
@@ -88,7 +98,7 @@ class LangChainCache(caches.BaseCache):
             return None
         query = make_query(question, self._options)
         query.context = [_TAG, FORMAT, query.context, digest(json.dumps([llm_string, turns], sort_keys=True))]
-        query.exact_only = exact_only
+        query.exact_only, query.suits = exact_only, partial(suits, question)
         return query
 
     def _serve(self, query: Query, reply: Reply, call: _Call) -> list[Generation] | None:

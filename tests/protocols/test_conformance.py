@@ -92,6 +92,7 @@ def test_a_tool_call_is_not_served_to_another_question_or_after_its_result(ask, 
     assert not ask(QUESTION, tools=True, result="lost").hit
     assert not ask(REWORDED, tools=True, result="delivered").hit
     assert not ask(REWORDED, tools=True).hit
+    assert not ask(QUESTION.lower(), tools=True).hit
 
 
 def test_all_that_can_change_the_answer_is_scope(ask, provider):

@@ -16,6 +16,7 @@ import openai
 import pytest
 
 import askonce
+from askonce._hooks import hook
 from tests.protocols import sdks
 from tests.protocols.conftest import CLIENTS, TLS
 from tests.protocols.questions import QUESTION, embedder
@@ -36,6 +37,11 @@ def through(request, world):
 
     through.client = bare.client
     return through
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    monkeypatch.setattr(hook, "STREAM_PATIENCE", 600)
 
 
 @pytest.fixture
@@ -134,6 +140,31 @@ def test_a_cancelled_call_hands_over_to_the_one_that_waits(world, provider):
 
     assert world.run(race()).choices[0].message.content == "This is answer 2."
     release.set()
+
+
+@pytest.mark.timeout(50)
+def test_two_streams_can_be_opened_before_either_is_read(world, provider, monkeypatch):
+    monkeypatch.setattr(hook, "STREAM_PATIENCE", 0.05)
+    create = world.sdk("chat-async").client.chat.completions.create
+
+    async def both():
+        streams = await asyncio.gather(create(**CHAT, stream=True), create(**CHAT, stream=True))
+        return [[chunk async for chunk in stream] for stream in streams]
+
+    assert all(world.run(both()))
+    assert len(provider.requests) == 2
+
+
+@pytest.mark.timeout(50)
+def test_a_call_does_not_wait_past_its_timeout_for_an_identical_one(cache, client, provider):
+    provider.script += [Say("Slow.", hold=(release := threading.Event())), Say("Slow too.", hold=release)]
+    create = cache.wrap(client).with_options(max_retries=0).chat.completions.create
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(create, **CHAT)
+        until(lambda: provider.requests)
+        with pytest.raises(openai.APITimeoutError):
+            create(**CHAT, timeout=0.2)
+        release.set()
 
 
 def test_a_compressed_answer_is_stored(world, provider):

@@ -48,6 +48,22 @@ def test_history_parameters_and_tenant_are_scope(model, cache):
     assert len(model.calls) == 4
 
 
+@pytest.mark.parametrize(
+    ("parameters", "calls"),
+    [
+        ({"conversation": "conv_1"}, 2),
+        ({"previous_response_id": "resp_1"}, 2),
+        ({"tools": [{"type": "web_search_20250305", "name": "web_search"}]}, 2),
+        ({"web_search_options": {}}, 2),
+        ({"tools": [{"type": "function", "name": "web_search", "parameters": {"conv_id": {}}}]}, 1),
+    ],
+)
+def test_what_the_provider_holds_or_runs_is_not_cached(model, parameters, calls):
+    for _ in range(2):
+        model.invoke(QUESTION, **parameters)
+    assert len(model.calls) == calls
+
+
 def test_a_conversation_hits_whichever_way_its_earlier_answer_came(model):
     for _ in range(2):
         model.invoke([("human", BEFORE), model.invoke(BEFORE), ("human", QUESTION)])

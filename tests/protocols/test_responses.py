@@ -1,6 +1,7 @@
 """A replayed response's ids continue the asker's own conversation, and nobody else's."""
 
 import json
+from contextlib import suppress
 
 import openai
 import pytest
@@ -48,6 +49,13 @@ def test_a_hit_continues_with_the_asker_s_own_words(create, sdk, provider):
         "This is answer 2.",
         "And for credit notes?",
     ]
+
+
+def test_counting_tokens_expands_a_hit_s_id(create, sdk, provider):
+    _, hit = create(QUESTION), create(REWORDED)
+    with suppress(openai.APIStatusError):  # the fake provider does not count
+        sdk.client.responses.input_tokens.count(model="small", input=[NEXT], previous_response_id=hit.id)
+    assert said(provider) == [REWORDED, "This is answer 1.", NEXT["content"]]
 
 
 def test_the_provider_s_own_ids_pass_through_uncached(create, provider):

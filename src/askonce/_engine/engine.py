@@ -19,6 +19,7 @@ from askonce._engine.backfill import Backfill
 from askonce._engine.faults import Faults, Health
 from askonce._engine.flights import Caller, Flights
 from askonce._engine.housekeeping import Housekeeping
+from askonce._engine.judging import UsersJudge
 from askonce._engine.lookup import Lookup
 from askonce._engine.models import Models
 from askonce._engine.saving import MAX_SAVES, Saving
@@ -61,6 +62,7 @@ class Engine:
         self.settings, self._check = settings, check
         if check is not None and not callable(check):
             raise ConfigError("check must be a function of the question and the reply")
+        judge = None if judge is None else UsersJudge(judge)
         self.clock = now = clock or (lambda: time.time())
         self.store = make_store(store, settings.namespace)
         self._faults = faults = Faults(now, lambda part: self.recorder.count(f"error.{part}"))
@@ -73,7 +75,7 @@ class Engine:
         self._backfill = Backfill(self.store, settings, self.models, faults, now)
         self.housekeeping = Housekeeping(self.store, settings, self.models, faults, self._backfill, now)
         self.recorder = self.housekeeping.recorder
-        self._teaching = Teaching(self.store, self.models, self.recorder, faults, now)
+        self._teaching = Teaching(self.store, self.models, judge, self.recorder, faults, now)
         self._lookup = Lookup(self.store, settings, self.models, self._flights, faults, now)
         self._saving = Saving(self.store, settings, self.models, self._teaching, self._backfill, faults, now)
         self._workers = Workers(MAX_SAVES)

@@ -8,8 +8,6 @@ from typing import Any
 from askonce._request.scope import Request
 from askonce._stores.records import Vector
 
-MAX_WAIT = 60  # seconds, after which a waiting request calls the model itself
-
 
 @dataclass(frozen=True, slots=True)
 class Caller:

@@ -1,5 +1,6 @@
 """Finds the entry that may answer a request: the exact layer first, then its neighbours in scope."""
 
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
@@ -9,7 +10,7 @@ from askonce._decide.outcome import NEIGHBOURS
 from askonce._engine.attempt import Attempt
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.faults import Faults
-from askonce._engine.flights import MAX_WAIT, Caller, Flights
+from askonce._engine.flights import Caller, Flights
 from askonce._engine.models import Models
 from askonce._engine.teaching import is_reported
 from askonce._engine.threads import Workers
@@ -76,7 +77,7 @@ class Lookup:
             elif flight is None or waits > 2:
                 return deadline
             else:
-                yield flight.landed, MAX_WAIT
+                yield flight.landed, max(attempt.started + request.query.patience - time.perf_counter(), 0)
                 deadline, waits = self._deadline(), waits + 1
                 # Take over from a leader that failed, but do not queue up for an answer that cannot be stored.
                 if waits == 2 or not flight.landed.done() or flight.landed.result():
@@ -203,4 +204,5 @@ class Lookup:
     def fresh(self, entry: Entry, request: Request) -> bool:
         now = self._clock()
         young = request.max_age is None or now - entry.created < request.max_age
-        return young and entry.live(now + request.query.min_fresh)
+        suits = not entry.exact_only or request.query.suits is None or request.query.suits(entry.answer)
+        return young and suits and entry.live(now + request.query.min_fresh)

@@ -3,9 +3,11 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from askonce._engine.attempt import Attempt
 from askonce._engine.faults import Faults
+from askonce._engine.judging import UsersJudge
 from askonce._engine.models import Models
 from askonce._engine.threads import Chore
 from askonce._learn.learner import Learner, Observation, WrongRate
@@ -31,10 +33,16 @@ def _reported(asked_id: str) -> str:
 
 class Teaching:
     def __init__(
-        self, store: Store, models: Models, recorder: Recorder, faults: Faults, clock: Callable[[], float]
+        self,
+        store: Store,
+        models: Models,
+        judge: UsersJudge | None,
+        recorder: Recorder,
+        faults: Faults,
+        clock: Callable[[], float],
     ) -> None:
         self._store, self._models, self._recorder = store, models, recorder
-        self._faults, self._clock = faults, clock
+        self._judge, self._faults, self._clock = judge, faults, clock
         self._backlog = deque[tuple[Attempt, Entry]](maxlen=MAX_BACKLOG)
         self._unsynced, self._synced = 0, time.monotonic()
         self._report: WrongRate | None = None
@@ -75,7 +83,7 @@ class Teaching:
             self.chore.request()
 
     def flush(self) -> None:
-        with self.chore.busy:
+        with self._judge.hurried() if self._judge else nullcontext(), self.chore.busy:
             self._synced = float("-inf")
             self.chore.request()  # even an idle replica has the others' lessons to read
             self.chore.run()

@@ -16,6 +16,7 @@ from askonce._protocols.recorder import INLINE_BYTES
 from askonce._request.labels import tag_list
 from askonce._request.reply import Reply
 
+STREAM_PATIENCE = 5  # seconds: the application may not read the first of two streams until it has both
 log = logging.getLogger("askonce")
 
 
@@ -77,8 +78,11 @@ class Hook:
             max_wrong=query.max_wrong,
         )
 
-    def look_up(self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes) -> Canned | Forward:
-        call = self._plan(protocol, url, headers, body)
+    def look_up(
+        self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes, timeout: float | None
+    ) -> Canned | Forward:
+        """`timeout` is the SDK's, for an answer."""
+        call = self._plan(protocol, url, headers, body, timeout)
         if not isinstance(call, Call):
             return call
         try:
@@ -86,8 +90,10 @@ class Hook:
         except Exception as error:
             return self._failed(call, error)
 
-    async def alook_up(self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes) -> Canned | Forward:
-        arguments = protocol, url, headers, body
+    async def alook_up(
+        self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes, timeout: float | None
+    ) -> Canned | Forward:
+        arguments = protocol, url, headers, body, timeout
         call = self._plan(*arguments) if len(body) <= INLINE_BYTES else await asyncio.to_thread(self._plan, *arguments)
         if not isinstance(call, Call):
             return call
@@ -96,7 +102,9 @@ class Hook:
         except Exception as error:
             return self._failed(call, error)
 
-    def _plan(self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes) -> Call | Canned | Forward:
+    def _plan(
+        self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes, timeout: float | None
+    ) -> Call | Canned | Forward:
         parts = urlsplit(url)
         try:
             upstream, target = f"{parts.scheme}://{parts.netloc}", f"{parts.path}?{parts.query}"
@@ -106,6 +114,8 @@ class Hook:
         if isinstance(planned, Bypass):
             self._engine.bypassed(planned.reason)
             return Forward([bypass_status(planned.reason)], planned.body)
+        patience = STREAM_PATIENCE if planned.stream else planned.query.patience
+        planned.query.patience = patience if timeout is None else min(patience, timeout / 2)
         return planned
 
     def _outcome(self, call: Call, reply: Reply) -> Canned | Forward:

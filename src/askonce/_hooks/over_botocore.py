@@ -29,7 +29,7 @@ def wrap_botocore(engine: Engine, client: Any, options: Options) -> Any:
     hook = Hook(engine, options, current.hook if wrapped else None)
     caching = object.__new__(type(client))
     caching.__dict__.update(client.__dict__, _endpoint=copy.copy(client._endpoint))
-    caching._endpoint.http_session = _Session(hook, current.inner if wrapped else current, client._get_credentials())
+    caching._endpoint.http_session = _Session(hook, current.inner if wrapped else current, client)
 
     def call(operation: str, parameters: dict[str, Any]) -> Any:
         headers = {name.lower(): str(value) for name, value in (parameters.pop("extra_headers", None) or {}).items()}
@@ -58,8 +58,9 @@ def _lift(request: Any, **_: Any) -> None:
 class _Session:
     """Stands in for the client's connection pool, below its signing and its retries."""
 
-    def __init__(self, hook: Hook, inner: Any, credentials: Any) -> None:
-        self.hook, self.inner, self._credentials = hook, inner, credentials
+    def __init__(self, hook: Hook, inner: Any, client: Any) -> None:
+        self.hook, self.inner = hook, inner
+        self._credentials, self._timeout = client._get_credentials(), client.meta.config.read_timeout
         self.close = inner.close
 
     def send(self, request: Any) -> Any:
@@ -67,7 +68,9 @@ class _Session:
             return self.inner.send(request)
         if hasattr(request.body, "read"):
             request.body = request.body.read()
-        outcome = self.hook.look_up(protocol, request.url, self._take_headers(request), _bytes(request.body or b""))
+        outcome = self.hook.look_up(
+            protocol, request.url, self._take_headers(request), _bytes(request.body or b""), self._timeout
+        )
         if isinstance(outcome, Canned):
             headers = dict(outcome.headers) | {"content-length": str(len(outcome.body))}
             return AWSResponse(request.url, outcome.status, headers, _raw(outcome.body))

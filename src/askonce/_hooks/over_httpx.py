@@ -96,7 +96,9 @@ class _Transport:
     def handle_request(self, request: Any) -> Any:
         if (protocol := protocol_of(request.method, url := str(request.url))) is None:
             return self._inner.handle_request(request)
-        outcome = self._client.hook.look_up(protocol, url, self._take_headers(request), request.read())
+        outcome = self._client.hook.look_up(
+            protocol, url, self._take_headers(request), request.read(), _timeout(request)
+        )
         if isinstance(outcome, Canned):
             return _canned(request, outcome)
         try:
@@ -108,7 +110,9 @@ class _Transport:
     async def handle_async_request(self, request: Any) -> Any:
         if (protocol := protocol_of(request.method, url := str(request.url))) is None:
             return await self._inner.handle_async_request(request)
-        outcome = await self._client.hook.alook_up(protocol, url, self._take_headers(request), await request.aread())
+        outcome = await self._client.hook.alook_up(
+            protocol, url, self._take_headers(request), await request.aread(), _timeout(request)
+        )
         if isinstance(outcome, Canned):
             return _canned(request, outcome)
         try:
@@ -124,6 +128,11 @@ class _Transport:
         if (namer := self._client.namer) is not None and "authorization" in headers:
             headers["authorization"] = namer(headers)
         return dict(headers)
+
+
+def _timeout(request: Any) -> float | None:
+    seconds: float | None = request.extensions.get("timeout", {}).get("read")
+    return seconds
 
 
 def _subject(headers: Mapping[str, str]) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import orjson
@@ -13,7 +14,7 @@ from askonce._protocols.base import Canned, Headers, Protocol, Refusal, Request
 from askonce._protocols.headers import MAX_NAME, Caller, bypass_status, read_headers, reply_headers
 from askonce._protocols.jsonvalue import MALFORMED, Skip, load
 from askonce._protocols.recorder import Recorder, read_answer
-from askonce._protocols.stored import FORMAT, from_answer
+from askonce._protocols.stored import FORMAT, from_answer, suits
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
 
@@ -83,6 +84,7 @@ def plan(
         if caller.scope_by_user:
             scope.append(_note_user(protocol, request, query))
         query.question, query.exact_only = split.question, split.exact_only
+        query.suits = partial(suits, split.question)
         query.context = [caller.context, _digest(scope)]
         query.model = split.model if _is_name(split.model) else None
         return Call(protocol, request, query, split.stream, rewritten)

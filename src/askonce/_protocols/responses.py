@@ -128,6 +128,13 @@ class Responses(Protocol):
         return (typed(f"response.{name}", sequence_number=n, **fields) for n, (name, fields) in enumerate(steps))
 
 
+class AboutResponses(Responses):
+    """Calls that are never cached, but can name a hit's id, which must be expanded."""
+
+    def split(self, request: Request) -> Split:
+        raise Skip("path")
+
+
 def _turn(message: Json) -> Json:
     """Without what differs between an earlier answer from the provider and the same one from the cache."""
     turn: Json = pruned(without(message, "type", "id", "status"))

@@ -5,9 +5,14 @@ from askonce._protocols.chat import Chat
 from askonce._protocols.converse import Converse
 from askonce._protocols.invoke import Invoke
 from askonce._protocols.messages import Messages
-from askonce._protocols.responses import Responses
+from askonce._protocols.responses import AboutResponses, Responses
 
-_BY_ENDING = {"/chat/completions": Chat(), "/responses": Responses(), "/v1/messages": Messages()}
+_BY_ENDING = {
+    "/chat/completions": Chat(),
+    "/responses": Responses(),
+    "/v1/messages": Messages(),
+    **dict.fromkeys(("/responses/compact", "/responses/input_tokens"), AboutResponses()),
+}
 _BEDROCK: dict[str, Protocol] = {
     **dict.fromkeys(("converse", "converse-stream"), Converse()),
     **dict.fromkeys(("invoke", "invoke-with-response-stream"), Invoke(Messages())),  # `dialect` picks the real one

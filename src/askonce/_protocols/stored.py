@@ -1,5 +1,6 @@
 """What is stored of a complete response, and what the screen and the judge read of it."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -28,13 +29,19 @@ def to_answer(reading: Reading, shared: Json, question: str) -> Answer:
     # A field that this layer does not know must not show the question to someone who asked another.
     echoes = any(question in string for string in _prose(shared) if string not in said)
     return Answer(
-        {"format": FORMAT, "wording": digest(question), "response": reading.kept},
+        {"format": FORMAT, "calls": bool(reading.tool_calls), "wording": digest(question), "response": reading.kept},
         text=text,
         aside="\n".join([*calls, *(string for string in _prose(reading.kept) if string not in said)]),
         model=reading.model,
         usage={"input_tokens": reading.input_tokens, "output_tokens": reading.output_tokens},
         exact_only=bool(reading.tool_calls) or echoes or extracts(text, question),
     )
+
+
+def suits(question: str, stored: str) -> bool:
+    """A tool call is for the question as it was typed: the next turn needs its reasoning, which is signed for that."""
+    value = json.loads(stored)
+    return not value["calls"] or value["wording"] == digest(question)
 
 
 def from_answer(value: Json, question: str) -> tuple[Json, bool]:

@@ -1,9 +1,12 @@
 """A request as the cache sees it, whichever API or protocol brought it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from askonce._request.labels import part_tag
+
+MAX_WAIT = 60  # seconds, after which a waiting request calls the model itself
 
 _PART = part_tag("tenant", "")
 
@@ -28,6 +31,8 @@ class Query:
     refresh: bool = False  # serve nothing, and store the fresh answer
     store: bool = True
     only_if_cached: bool = False  # no model call will follow a miss, so do not audit or wait for one
+    patience: float = MAX_WAIT  # for the answer to an identical miss
+    suits: Callable[[str], bool] | None = None  # may turn down an exact-only entry, given its answer as JSON
 
     def tenants(self) -> list[str]:
         """Its own, and any that a header named within that."""
