@@ -56,8 +56,9 @@ def rows(path: Path) -> list[dict[str, str]]:
 
 
 def sets(data: Path) -> Iterator[tuple[str, Check, list[str]]]:
-    for kind, texts in labelled.read("held-out").items():
-        yield f"held out: {kind}", partial(labelled.kept_out, kind), texts
+    for name, file in (("held out", "held-out"), ("plainly worded", "held-out-plain")):
+        for kind, texts in labelled.read(file).items():
+            yield f"{name}: {kind}", partial(labelled.kept_out, kind), texts
     for name, kinds in (("clinc150", CLINC), ("banking77", BANKING)):
         log = rows(data / f"{name}.log.jsonl")
         for kind, intents in kinds.items():

@@ -2,7 +2,7 @@ import pytest
 
 from tests.screen.labelled import KNOWN_MISTAKE, mistakes, read
 
-TUNED, HELD_OUT = read("tuned"), read("held-out")
+TUNED, HELD_OUT, PLAIN = read("tuned"), read("held-out"), read("held-out-plain")
 
 
 @pytest.mark.parametrize("kind", TUNED)
@@ -23,6 +23,11 @@ def test_cases_that_were_not_tuned_on(kind):
     assert len(mistakes(kind, HELD_OUT[kind])) <= (0.2 if kind == "time" else 0.15) * len(HELD_OUT[kind])
 
 
+@pytest.mark.parametrize("kind", PLAIN)
+def test_plain_cases_that_were_not_tuned_on(kind):
+    assert len(mistakes(kind, PLAIN[kind])) <= 0.1 * len(PLAIN[kind])
+
+
 def test_no_held_out_case_was_tuned_on():
     tuned = {text.removeprefix(KNOWN_MISTAKE).lower() for texts in TUNED.values() for text in texts}
-    assert [text for texts in HELD_OUT.values() for text in texts if text.lower() in tuned] == []
+    assert [text for texts in (*HELD_OUT.values(), *PLAIN.values()) for text in texts if text.lower() in tuned] == []
