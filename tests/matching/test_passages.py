@@ -33,6 +33,8 @@ TEMPLATES = [
     "{passage} {question}",
     "{question}\n\n{passage}",
     "{passage}\n\n{question}\n\nAnswer in one sentence.",
+    "You are a support bot.\n{passage}\nCustomer message: {question}\nReply politely.",
+    "Hi team,\n{passage} {question}\nThanks",
     '"""{passage}"""\nBased on the text above, answer this: {question}',
     "Context:\r\n{passage}\r\n\r\nQuestion: {question}\r\n",
 ]

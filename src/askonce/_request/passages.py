@@ -105,6 +105,7 @@ def _unmarked(text: str) -> tuple[int, int] | None:
         return "\n" in text[max(span[0] - 1, 0) : span[0]] or (span[0] == 0 and "\n" in text[span[1] : span[1] + 2])
 
     span = next(filter(set_apart, spans), spans[0])
-    if span[0] and span[1] < end and not set_apart(span) and _end_line(text):
+    amid_line = span[0] and not set_apart(span) and text[span[1] : end].partition("\n")[0].strip()
+    if amid_line and _end_line(text):
         return None  # that question is a passage's, and the request is in another form
     return span if end - (span[1] - span[0]) >= (_SET_APART if set_apart(span) else _BARE) else None
