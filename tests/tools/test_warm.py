@@ -50,6 +50,20 @@ def test_a_wording_that_has_left_the_file_does_not_keep_a_replaced_answer(run, w
     assert lookup(FAQ[1]["question"]).hit
 
 
+def test_a_failed_refresh_and_another_file_s_equal_answer_lose_nothing(run, write, folder, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, str(folder)])
+    (folder / "mute_bot.py").write_text("def answer(question): return ''\n")
+    shipping, dogs = (
+        {"question": "Is shipping free?", "answer": "Yes."},
+        {"question": "Are dogs allowed?", "answer": "Yes."},
+    )
+    run("warm", write("dogs.csv", [dogs]), "--tag", "dogs")
+    run("warm", write("faq.csv", [shipping]))
+    run("warm", write("faq.csv", [shipping | {"answer": ""}]), "--refresh", "--generate", "mute_bot:answer", status=1)
+    assert lookup(shipping["question"]).answer == "Yes."
+    assert run("warm", write("faq.csv", [shipping | {"answer": "No."}]), "--json")["removed"] == 0
+
+
 def test_invalidating_in_an_empty_namespace_warns(run, write):
     run("warm", write("faq.csv", FAQ))
     assert "'typo' is empty" in run("invalidate", "--namespace", "typo", "--tag", "login")

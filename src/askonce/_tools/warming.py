@@ -16,7 +16,7 @@ from askonce._tools.scopes import Labels, Scope
 
 Generate = Callable[[str, Labels], Answer | str]
 """The model's answer to a question, or why it gave none that can be kept."""
-_Said = tuple[str, str]  # a scope, and an answer's text
+_Said = tuple[str, frozenset[str], str]  # an answer's scope, tags and text
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,16 +41,21 @@ class Warming:
     ) -> None:
         self._engine, self._scope, self._generate, self._tags, self._refresh = engine, scope, generate, tags, refresh
         self._result = Warmed()
-        self._replaced, self._current = set[_Said](), set[_Said]()
+        self._replaced, self._current = set[_Said](), set[str]()
 
     def run(self, topics: Iterable[Topic]) -> Warmed:
-        for topic in topics:
-            self._warm(topic)
-        if outdated := self._replaced - self._current:
-            # A wording that has left the file would otherwise go on serving the old answer.
-            ids = [entry.id for entry in self._engine.store.scan() if _said(entry) in outdated]
-            self._result.removed = sum(self._engine.invalidate(Filter(id=id)) for id in ids)
+        try:
+            for topic in topics:
+                self._warm(topic)
+        finally:  # a resumed run would not know what this one has replaced
+            self._remove_replaced()
         return self._result
+
+    def _remove_replaced(self) -> None:
+        """A wording that has left the file would otherwise go on serving the old answer."""
+        entries = self._engine.store.scan() if self._replaced else ()
+        ids = [entry.id for entry in entries if entry.id not in self._current and _said(entry) in self._replaced]
+        self._result.removed = sum(self._engine.invalidate(Filter(id=id)) for id in ids)
 
     def _warm(self, topic: Topic) -> None:
         answer = self._known_answer(topic)
@@ -69,16 +74,16 @@ class Warming:
             attempt = self._find(topic, wording)
             if isinstance(answer, Answer) and self._is_current(attempt, answer):
                 self._result.already_stored += 1
-                self._current.add((attempt.request.scope, prose(answer)))
+                self._current.add(attempt.request.id)
                 continue
-            if attempt.entry is not None and attempt.reason == "exact":
-                self._replaced.add(_said(attempt.entry))
+            old = _said(attempt.entry) if attempt.entry is not None and attempt.reason == "exact" else None
             reason = self._engine.preload(attempt, partial(answer_to, wording.question))
             require_health(self._engine)
             if reason is None:
                 self._result.stored += 1
-                assert isinstance(answer, Answer)
-                self._current.add((attempt.request.scope, prose(answer)))
+                self._current.add(attempt.request.id)
+                if old and isinstance(answer, Answer) and old[2] != prose(answer):
+                    self._replaced.add(old)
             elif kept_out := attempt.request.kept_out:
                 self._result.not_stored.append(refused(": ".join(kept_out)))
             else:
@@ -109,7 +114,7 @@ class Warming:
 
 
 def _said(entry: Entry) -> _Said:
-    return entry.scope, prose(stored_answer(entry))
+    return entry.scope, frozenset(entry.tags), prose(stored_answer(entry))
 
 
 _NONE = Answer(None, store=False)
