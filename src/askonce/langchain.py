@@ -40,7 +40,8 @@ _REASONING = ("thinking", "redacted_thinking", "reasoning", "reasoning_content",
 _ROLES = {"human": "user", "ai": "assistant"}
 # LangChain shows a call's parameters only as text, part of it JSON and part of it a repr.
 _AT_THE_PROVIDER = re.compile(
-    r"""["'](?:(?P<continued>(?:conv|resp)_[\w-]+["'](?!:))|(?P<stored_prompt>pmpt_\w)"""
+    r"""["'](?:(?P<continued>(?:conversation|previous_response_id)["'][:,] (?:\{["']id["']: )?["'](?:conv|resp)_)"""
+    r"|(?P<stored_prompt>pmpt_\w)"
     r"""|(?P<hosted_tool>web_search_options["'][:,] \{|(?:google_search|url_context)["']: \{|type["']: ["']"""
     r"(?:web_search|web_fetch|file_search|code_interpreter|code_execution|image_generation|mcp)))"
 )

@@ -88,6 +88,14 @@ def test_a_header_cannot_reach_another_tenant(through, cache):
     assert cache.invalidate(tenant="acme") == 1
 
 
+@pytest.mark.parametrize("filter", [{"tenant": "globex"}, {"user": "bob"}, {"tenant": "globex", "user": "bob"}])
+def test_names_that_headers_give_within_a_client_s_own_can_be_invalidated(cache, client, filter):
+    create = cache.wrap(client, tenant="acme", user="service").chat.completions.create
+    create(**CHAT)
+    create(**CHAT, extra_headers={"Askonce-Tenant": "globex", "Askonce-User": "bob"})
+    assert (cache.invalidate(**filter), cache.stats().entries) == (1, 1)
+
+
 def test_identical_calls_at_once_make_one(through, cache, provider):
     through(through.client)(QUESTION, stream=True)  # the SDKs build their models on first use, without a lock
     provider.reset()

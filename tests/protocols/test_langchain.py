@@ -55,7 +55,7 @@ def test_history_parameters_and_tenant_are_scope(model, cache):
         ({"previous_response_id": "resp_1"}, 2),
         ({"tools": [{"type": "web_search_20250305", "name": "web_search"}]}, 2),
         ({"web_search_options": {}}, 2),
-        ({"tools": [{"type": "function", "name": "web_search", "parameters": {"conv_id": {}}}]}, 1),
+        ({"tools": [{"type": "function", "name": "web_search", "parameters": {"required": ["conv_id"]}}]}, 1),
     ],
 )
 def test_what_the_provider_holds_or_runs_is_not_cached(model, parameters, calls):

@@ -33,7 +33,8 @@ from askonce._models.verifier import Verifier
 from askonce._observe import review
 from askonce._observe.metering import metered
 from askonce._observe.stats import Stats, summarise, take_reading
-from askonce._request.labels import part_tag, reply_id
+from askonce._request.inner import inner_filters
+from askonce._request.labels import reply_id
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
 from askonce._request.scope import Request, prepare
@@ -207,10 +208,7 @@ class Engine:
             self.recorder.flush()  # so that history about to be deleted is not written afterwards
         deleted = self.store.invalidate(filter)
         review.forget(self.store, filter)
-        for name in ("user", "source_version") if confined else ("user", "source_version", "tenant"):
-            if (value := getattr(filter, name)) is not None:  # a filter holds one tag, so this may delete more
-                deleted += self.store.invalidate(replace(filter, **{name: None, "tag": part_tag(name, value)}))
-        return deleted
+        return deleted + sum(map(self.store.invalidate, inner_filters(filter, confined=confined)))
 
     def feedback(self, reply_id: str, right: bool) -> None:
         with suppress(StoreError):

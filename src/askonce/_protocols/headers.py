@@ -9,7 +9,7 @@ from typing import Any
 
 from askonce._errors import ConfigError
 from askonce._protocols.base import Headers
-from askonce._request.labels import part_tag
+from askonce._request.inner import inner_tag
 from askonce._request.query import Query
 from askonce._request.reply import Reply
 from askonce._settings import check_budget, check_seconds
@@ -122,7 +122,7 @@ def _apply(name: str, value: str, query: Query, caller: Caller, scope: dict[str,
     if name in _NAMES:
         if getattr(caller, _NAMES[name]) not in (None, value):
             scope[name] = _name(name, value)  # a part of the caller's own scope, never another's
-            query.tags = (*query.tags, part_tag(_NAMES[name], value))
+            query.tags = (*query.tags, inner_tag(_NAMES[name], value))
         else:
             setattr(query, _NAMES[name], _name(name, value))
     elif name == "askonce-tags":

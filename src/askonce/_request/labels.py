@@ -20,11 +20,6 @@ def label(name: str, value: Label | None) -> str | None:
     return None if value is None else _text(name, value)
 
 
-def part_tag(name: str, value: str) -> str:
-    """Marks an entry whose header named a tenant, user or version within the one that its caller was given."""
-    return f"askonce-{name.replace('_', '-')}={value}"
-
-
 def tag_list(tags: Label | Iterable[Label] | None) -> tuple[str, ...]:
     if tags is None:
         return ()

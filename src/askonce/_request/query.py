@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from askonce._request.labels import part_tag
+from askonce._request.inner import inner_tag
 
 MAX_WAIT = 60  # seconds, after which a waiting request calls the model itself
 
-_PART = part_tag("tenant", "")
+_INNER = inner_tag("tenant", "")
 
 
 @dataclass
@@ -36,5 +36,5 @@ class Query:
 
     def tenants(self) -> list[str]:
         """Its own, and any that a header named within that."""
-        parts = [tag.removeprefix(_PART) for tag in self.tags if tag.startswith(_PART)]
+        parts = [tag.removeprefix(_INNER) for tag in self.tags if tag.startswith(_INNER)]
         return parts if self.tenant is None else [self.tenant, *parts]
