@@ -3,13 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import askonce
-from askonce._decide.gist import contradictions, unpack
+from askonce._decide.gist import contradictions, unpack, vectors
 from askonce._decide.yardstick import Yardstick
+from askonce._learn.calibration import Calibration
 from askonce._learn.interval import binomial_interval
 from askonce._learn.judge import compare
 from askonce._learn.summary import Summariser
 from askonce._models.onnx_embedder import OnnxEmbedder
-from tests.learning.world import BagEmbedder
+from tests.learning.world import BagEmbedder, World
 
 QUESTION = "what is your refund policy"
 ANSWER = "You can return unused items within 30 days for a full refund. Parcels go to our depot in Leeds by courier."
@@ -66,6 +67,38 @@ def test_catches_a_difference(agree, fresh, stored):
 @pytest.mark.parametrize("empty", ["Answer to: What is your refund policy?", "Thanks for asking!", "Which order?"])
 def test_an_answer_with_nothing_of_its_own_is_no_evidence(agree, empty):
     assert agree(empty, empty) is None
+
+
+def gists(*answers):
+    gist = Summariser(BagEmbedder()).gist
+    return [unpack(gist(QUESTION, answer)) for answer in answers]
+
+
+def test_a_figure_is_excused_only_where_it_is_an_aside_that_the_model_varies():
+    plain, five, ten, twelve = gists(ANSWER, *(f"{ANSWER} Allow {n} minutes." for n in (5, 10, 12)))
+    varying, steady = Calibration(), Calibration()
+    for _ in range(5):
+        varying.add_repeat(compare(five, [ten, five, plain, plain], Yardstick()))
+    for fresh in (ten, *[five] * 9):
+        steady.add_repeat(compare(fresh, [five, plain, plain], Yardstick()))
+    assert compare(twelve, [five, plain, plain], varying.yardstick()).agreed
+    assert not compare(twelve, [five, five, plain], varying.yardstick()).agreed
+    assert not compare(twelve, [five, plain, plain], steady.yardstick()).agreed
+
+
+@pytest.mark.parametrize(("topics", "generic"), [(30, True), (1, False)])
+def test_a_reworded_sentence_has_no_weight_once_it_comes_with_many_topics(topics, generic):
+    world, gist = World(topics + 2), Summariser(BagEmbedder()).gist
+    tip = world.words(16)
+
+    def padded(topic, remember=True):
+        answer = f"{world.answer(topic).text} {' '.join(world.rng.sample(tip, 15))}."
+        return unpack(gist(QUESTION, answer, remember=remember))
+
+    for turn in range(30):
+        padded(turn % topics)
+    one, other = vectors([padded(topics, remember=False), padded(topics + 1, remember=False)])
+    assert (one @ other < 0.2) == generic
 
 
 @given(st.text(max_size=60), st.text(st.sampled_from("ab N1.,-$?\n'nt") | st.characters(), max_size=300))

@@ -27,7 +27,7 @@ _SHARED = 0.5
 _VERSION = 1
 _HEAD = struct.Struct("<B2sfHHHH")  # version, language, the vector's step, and the lengths of the parts
 _BODY = _HEAD.size + WIDTH
-_SUBJECT, _CLAIM = 4, 6  # bytes: a claim is a kind, a digest of what it is about, and a digest of what it says
+SUBJECT, _CLAIM = 4, 6  # bytes: a claim is a kind, a digest of what it is about, and a digest of what it says
 
 
 class Kind(IntEnum):
@@ -143,22 +143,22 @@ def contradictions(one: Gist, other: Gist, crowd: Sequence[Gist] = ()) -> set[by
                 subjects.add(ECHO)
         claims = theirs.claims
         for made in mine.marked - theirs.marked:
-            if (at := claims.find(made[:_SUBJECT])) < 0 or _says(claims, made):
+            if (at := claims.find(made[:SUBJECT])) < 0 or _says(claims, made):
                 continue
             opposed = claims[at : at + _CLAIM]
             if not _says(mine.claims, opposed) and not any(made in g.claims and opposed in g.claims for g in crowd):
-                subjects.add(made[:_SUBJECT])
+                subjects.add(made[:SUBJECT])
     return subjects
 
 
 def shared_subjects(one: Gist, other: Gist) -> set[bytes]:
     """Those on which the first has a number, name or denial, and the other says anything. All have a context."""
-    return {made[:_SUBJECT] for made in one.marked if any(made[1:_SUBJECT]) and made[:_SUBJECT] in other.claims}
+    return {made[:SUBJECT] for made in one.marked if any(made[1:SUBJECT]) and made[:SUBJECT] in other.claims}
 
 
 def _says(claims: bytes, made: bytes) -> bool:
     """A number or name also has a claim about nothing in particular, so it counts wherever it stands."""
-    return made in claims or (made[0] != Kind.NEGATION and made[:1] + bytes(_SUBJECT - 1) + made[_SUBJECT:] in claims)
+    return made in claims or (made[0] != Kind.NEGATION and made[:1] + bytes(SUBJECT - 1) + made[SUBJECT:] in claims)
 
 
 def pooled(gists: Sequence[Gist]) -> Gist:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from askonce._decide.gist import WIDTH
 from askonce._decide.yardstick import Yardstick
-from askonce._learn.judge import Comparison
+from askonce._learn.judge import ASIDE, Comparison
 from askonce._stores.records import Vector
 
 _SCORES = np.linspace(0.25, 1, 76)  # below these, two answers differ whatever was asked
@@ -17,6 +17,7 @@ _MOST_COMMON = 0.6  # the length of the centre
 _DEVIATIONS = 3
 _LOWEST, _HIGHEST = 0.5, 0.9
 _UNSTEADY = 0.4  # share of repeats that differ on a subject, from which the model just varies it
+_UNSTEADY_ASIDE = 0.3
 _BENEFIT = 6  # repeats that are taken to have agreed on each subject
 _MAX_SUBJECTS = 40
 _TAIL = 0.25
@@ -73,7 +74,8 @@ class Calibration:
             unsteady=frozenset(
                 bytes.fromhex(subject)
                 for subject, (differed, compared) in self.varied.items()
-                if differed >= _UNSTEADY * (compared + _BENEFIT)
+                if differed / (compared + _BENEFIT)
+                >= (_UNSTEADY_ASIDE if subject.startswith(ASIDE.hex()) else _UNSTEADY)
             ),
             stock=self.stock.reshape(-1, WIDTH) if len(self.stock) else None,
         )

@@ -1,14 +1,17 @@
 """The built-in judge: whether a fresh answer says the same as the stored ones that would have been served."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from askonce._decide.gist import MEANING, Gist, contradictions, pooled, shared_subjects, unpack
+from askonce._decide.gist import MEANING, SUBJECT, Gist, contradictions, pooled, shared_subjects, unpack
 from askonce._decide.yardstick import Yardstick
 from askonce._stores.records import Neighbour
 
 Judge = Callable[[str, str, str], bool | None]
 """Given a question, its fresh answer and a stored one, says whether they agree. None leaves it to the built-in."""
+
+ASIDE = b"~"  # before a subject that answers mention only in passing
 
 
 class Comparison(NamedTuple):
@@ -33,9 +36,25 @@ def compare(fresh: Gist, stored: Sequence[Gist], yardstick: Yardstick) -> Compar
     said = pooled(stored)
     contradicted = contradictions(fresh, said, stored)
     details = {subject: subject in contradicted for subject in shared_subjects(fresh, said)}
-    if not contradicted <= yardstick.unsteady:
+    details |= {ASIDE + subject: differs for subject, differs in _asides(fresh, stored).items() if subject in details}
+    varying = yardstick.unsteady & details.keys()
+    if any(ASIDE + subject not in varying for subject in contradicted - yardstick.unsteady):
         return Comparison(None, details, False)
     return Comparison(score * yardstick.same, details, score >= yardstick.bar)
+
+
+def _asides(fresh: Gist, stored: Sequence[Gist]) -> dict[bytes, bool]:
+    """The subjects of claims that most stored answers neither repeat nor contradict, and whether the rest differ.
+
+    Generic advice comes and goes, with other figures each time. What most wordings of an answer state is no aside.
+    """
+    half = len(stored) / 2
+    against = Counter(subject for gist in stored for subject in contradictions(fresh, gist, stored))
+    alike = Counter[bytes]()
+    for made in fresh.marked:
+        if (times := sum(made in gist.claims for gist in stored)) <= half:
+            alike[made[:SUBJECT]] += times
+    return {subject: against[subject] >= alike[subject] for subject in against + alike if against[subject] <= half}
 
 
 def matching(answer: Gist, neighbours: Sequence[Neighbour], yardstick: Yardstick) -> list[Neighbour]:

@@ -5,10 +5,12 @@ import zlib
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askonce._decide.gist import MEANING, WORDING, pack
 from askonce._decide.objection import traits
 from askonce._errors import ModelError
+from askonce._learn.advice import Advice
 from askonce._learn.boilerplate import Boilerplate
 from askonce._learn.claims import claims
 from askonce._learn.prose import FUNCTION_WORDS, WORD, sentences
@@ -38,7 +40,7 @@ _UNRELATED = (
 class Summariser:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
-        self._boilerplate = Boilerplate()
+        self._boilerplate, self._advice = Boilerplate(), Advice()
         self._origin: Vector | None = None
         self.spread: float | None = None  # known after the first gist
 
@@ -47,31 +49,38 @@ class Summariser:
         if remember:
             self._boilerplate.add(said)
         own = self._boilerplate.strip(said)
-        # An embedder takes answers on neighbouring topics for one; their words tell them apart.
-        vector = _unit(np.append(self._meaning(own), _wording(own))) if own else None
+        vector = self._vector(own, remember) if own else None
         words = [[sense(word) for word in WORD.findall(each.lower()) if word not in FUNCTION_WORDS] for each in own]
         asked = {term.sense for term in read(question).terms if term.kind != "light"}
         spoken = language(question) if self._embedder.multilingual else None
         return pack(spoken, vector, traits(question), words, asked, claims(said))
 
-    def _meaning(self, said: Sequence[str]) -> Vector:
-        """All zeros for an answer that the embedder cannot read, such as code or another script."""
-        if not self._embedder.reads(" ".join(said)[:400]):
-            return np.zeros(MEANING, np.float32)
+    def _vector(self, said: Sequence[str], remember: bool) -> Vector:
         size = -(-len(said) // _MAX_PIECES)
         pieces = [" ".join(said[at : at + size]) for at in range(0, len(said), size)]
+        meaning = np.zeros(MEANING, np.float32)
+        if (rows := self._embed(pieces)) is not None:
+            kept = self._advice.particular(np.array([_unit(row) for row in rows]), remember=remember)
+            pieces = [pieces[at] for at in kept]
+            meaning = _unit(np.array([len(piece) for piece in pieces], np.float32) @ rows[kept])
+        # An embedder takes answers on neighbouring topics for one; their words tell them apart.
+        return _unit(np.append(meaning, _wording(pieces)))
+
+    def _embed(self, pieces: Sequence[str]) -> NDArray[np.float32] | None:
+        """None for an answer that the embedder cannot read, such as code or another script."""
+        if not self._embedder.reads(" ".join(pieces)[:400]):
+            return None
         try:
             vectors = self._embedder.embed([*pieces, *(_UNRELATED if self._origin is None else ())])
         except ModelError:
-            return np.zeros(MEANING, np.float32)  # the question's vector is enough to serve the entry
+            return None  # the question's vector is enough to serve the entry
         if self._origin is None:
             probes = vectors[len(pieces) :]
             self.spread = max(1 - float(np.mean((probes @ probes.T)[np.triu_indices(len(probes), 1)])), 0.01)
             # Only the part of their mean that they share, not the part that is chance.
             mean = probes.mean(axis=0)
             self._origin = mean * max(1 - self.spread, 0) / float(mean @ mean + 1e-9)
-        lengths = np.array([len(piece) for piece in pieces], np.float32)
-        return _unit(_narrowed(lengths @ (vectors[: len(pieces)] - self._origin)))
+        return _narrowed(vectors[: len(pieces)] - self._origin)
 
 
 def _wording(said: Sequence[str]) -> Vector:
@@ -84,9 +93,10 @@ def _wording(said: Sequence[str]) -> Vector:
     return _unit(np.bincount(hashes % WORDING, (hashes >> 20 & 1) * 2 - 1, WORDING).astype(np.float32))
 
 
-def _narrowed(vector: Vector) -> Vector:
+def _narrowed(rows: NDArray[np.float32]) -> NDArray[np.float32]:
     """Folding a wider vector onto itself roughly keeps its angles."""
-    folded: Vector = np.pad(vector, (0, -len(vector) % MEANING)).reshape(-1, MEANING).sum(axis=0)
+    padded = np.pad(rows, ((0, 0), (0, -rows.shape[1] % MEANING)))
+    folded: NDArray[np.float32] = padded.reshape(len(rows), -1, MEANING).sum(axis=1)
     return folded
 
 
