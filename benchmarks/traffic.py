@@ -49,7 +49,7 @@ CASES = (
     Case("banking77-0.02", "banking77", 0.02, shuffles=3),
     Case("clinc150", "clinc150", shuffles=3, near_misses=True),
     Case("hint3", "hint3", shuffles=3),
-    Case("banking77-0.005", "banking77", 0.005),
+    Case("banking77-0.005", "banking77", 0.005, shuffles=3),
     Case("small-site", "banking77", per_day=500),
     Case("banking77-unpaced", "banking77", paced=False),
     *(Case(name, name) for name in traffic_logs.DERIVED),

@@ -33,6 +33,21 @@ DISCLAIMER = (
     "Our terms and conditions apply, and may be updated from time to time without notice. "
     "Calls and chats are recorded for training and quality purposes."
 )
+# A tip is one choice from each part, so that few are given twice in the same words.
+TIPS = (
+    ("It is wise to|You may want to|Remember to", "double-check|review|go over", "the details|your setup|the result"),
+    ("Results|Outcomes|The specifics", "can differ|may vary|often change", "by region|over time|between devices"),
+    ("When in doubt,|For tricky cases,", "consult|talk to", "an expert|a professional|the official documentation"),
+    ("Allow|Set aside|Plan for", "about 5|roughly 15|up to 30", "minutes for this|minutes in all|minutes or so"),
+    ("Many people|Lots of users|Beginners", "wonder about|run into|get confused by", "{}|matters like {}"),
+    ("With {},|As for {},", "a little preparation|some patience|a routine", "goes a long way|pays off|saves trouble"),
+)
+HEADINGS = ("## Overview", "## Short answer", "### Key points", "**Summary**", "## About {}", "### What to know")
+SYNONYMS = (
+    "also additionally|known recognised|located situated|began started|film movie|town settlement|large big|"
+    "died perished|later afterwards|built constructed|named called|part portion|area zone|many numerous|"
+    "became turned|includes comprises|used employed|first earliest|played performed|moved relocated"
+)
 SHIPPING = (
     "How long does {} shipping to {} take?",
     "What is the {} delivery time to {}?",
@@ -109,6 +124,26 @@ def chatty(rows, rng, data):
     return [row | {"answer": padded(row["answer"])} for row in rows[:DERIVED_ROWS]]
 
 
+def rambling(rows, rng, data):
+    """CLINC150's questions. Answers are markdown: some of the facts in any order, with synonyms, amid reworded tips."""
+    rows = read(data / "clinc150.log.jsonl")
+    rng.shuffle(rows)
+    kept = _some([row for row in rows if not row["intent"].startswith("oos")], rng, 75)
+    synonyms = dict(pair.split() for pair in SYNONYMS.split("|"))
+
+    def written(row):
+        facts = [f"{fact.strip()}." for fact in re.findall(r"([^.!?]+) \.", row["answer"])] or [row["answer"]]
+        facts = rng.sample(facts, max(len(facts) - rng.randint(0, 1), min(len(facts), 2)))
+        lines = [" ".join(rng.choice((word, synonyms.get(word, word))) for word in fact.split()) for fact in facts]
+        for tip in rng.sample(TIPS, rng.randint(1, 4)):
+            lines.insert(rng.randint(0, len(lines)), " ".join(rng.choice(part.split("|")) for part in tip) + ".")
+        text = "\n".join([rng.choice(HEADINGS), "", lines[0], "", *(f"- {line}" for line in lines[1:])])
+        return row | {"answer": text.replace("{}", row["intent"].split("-")[0].replace("_", " "))}
+
+    rows = [row for row in rows if row["intent"] in kept or (row["intent"].startswith("oos") and rng.random() < 0.5)]
+    return [written(row) for row in rows[:DERIVED_ROWS]]
+
+
 def one_number(rows, rng, data):
     """Every answer is the same but for one number."""
     days = {intent: n for n, intent in enumerate(sorted({row["intent"] for row in rows}), 2)}
@@ -142,7 +177,5 @@ def _some(rows, rng, count):
     return set(rng.sample(sorted({row["intent"] for row in rows}), count))
 
 
-DERIVED = {
-    make.__name__: make
-    for make in (dominant, quoting, non_answers, new_intents, changed, chatty, one_number, boilerplate, templated)
-}
+_MAKERS = dominant, quoting, non_answers, new_intents, changed, chatty, rambling, one_number, boilerplate, templated
+DERIVED = {make.__name__: make for make in _MAKERS}
