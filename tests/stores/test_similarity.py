@@ -14,9 +14,10 @@ class Compass(ScriptedEmbedder):
         return unit(*VECTORS.get(text, (1, 1)))
 
 
-def test_inverted_store_score(store):
+def test_inverted_store_score(store, monkeypatch):
+    monkeypatch.setattr("askonce._engine.engine.make_store", lambda *_: store)
     plain = {"threshold": 0.9, "guard": False, "verifier": False, "screen": False, "deadline": 30}
-    with askonce.Cache(store, embedder=Compass(), **plain) as cache:
+    with askonce.Cache("memory://", embedder=Compass(), **plain) as cache:
         cache.ask("east", lambda _: "The sun rises there.")
         replies = [cache.lookup(question) for question in ("due east", "north by east", "north")]
     assert [reply.similarity for reply in replies] == pytest.approx([1, 0.6, 0], abs=0.002)
