@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
-from dataclasses import replace
 
 from askonce._decide.outcome import NEIGHBOURS
 from askonce._engine.attempt import Attempt
@@ -133,8 +132,8 @@ class Lookup:
             return (
                 attempt.miss("error", "embedder") if "embedder" in self._faults.problems() else attempt.miss("loading")
             )
-        # The search fills a copy, which it may still be writing to after the deadline.
-        found = replace(attempt)
+        # The search fills one of its own, which it may still be writing to after the deadline.
+        found = Attempt(request)
         try:
             yield from deadline.run(self._searchers, lambda: self._search(found, learner, deadline))
         finally:

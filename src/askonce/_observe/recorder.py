@@ -168,12 +168,13 @@ class Recorder:
         self._changed()
 
     def _merge(self, day: float, tenant: str | None, model: str | None, counts: Mapping[str, float]) -> None:
+        owner = int(day), tenant or "", model or ""
         for name, amount in counts.items():
-            self._bump(self._new, CountKey(int(day), tenant or "", model or "", name), amount)
+            if amount:
+                self._bump(self._new, CountKey(*owner, name), amount)
 
     def _bump(self, counters: defaultdict[CountKey, float], key: CountKey, amount: float) -> None:
-        if amount:
-            counters[key if len(counters) < MAX_COUNTERS or key in counters else self._labels.bound(key)] += amount
+        counters[key if len(counters) < MAX_COUNTERS or key in counters else self._labels.bound(key)] += amount
 
     def _credit(self, id: str, hits: int) -> None:
         if len(self._hits) < MAX_CREDITED or id in self._hits:
