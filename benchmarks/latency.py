@@ -64,13 +64,13 @@ def lookups(warm, measured, folder, peer_python):
     with askonce.Cache(Path(folder) / "cache.db", deadline=30) as cache:
         stored = [row for row in warm if cache.ask(row["question"], lambda _, row=row: row["answer"]).stored]
         print(f"{cache.stats().entries:,} entries")
-        for row, repeat in zip(measured, stored, strict=False):
-            for question in (row["question"], repeat["question"]):
-                seconds, reply = timed(cache.lookup, question)
-                if reply.reason not in ("screen", "audit"):
-                    times[reply.reason if reply.hit else "miss"].append((seconds, bare(question)))
-                if reply.reason == "semantic":
-                    served.append(question)
+        # New questions and then repeats, so that each lookup that embeds follows one bare embed, as GPTCache's do.
+        for question in (row["question"] for row in (*measured, *stored[: len(measured)])):
+            seconds, reply = timed(cache.lookup, question)
+            if reply.reason not in ("screen", "audit"):
+                times[reply.reason if reply.hit else "miss"].append((seconds, bare(question)))
+            if reply.reason == "semantic":
+                served.append(question)
     # In a pass of its own, so that neither cache clears the processor's caches for the other.
     peer = peer_python and gptcache(peer_python, folder, stored)
     for question in served if peer else ():
