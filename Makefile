@@ -9,7 +9,7 @@ serve: .venv/base
 
 test: .venv/dev
 	$(BIN)/askonce download
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 check: .venv/dev
 	$(BIN)/ruff check .

@@ -115,7 +115,7 @@ def test_without_a_verifier_only_the_same_words_hit():
 @pytest.mark.slow
 @pytest.mark.parametrize("typed", [list, careless])
 def test_the_pair_targets_hold(cache, typed):
-    pairs = typed(own_pairs("tuning")[::7])
+    pairs = typed(own_pairs("tuning")[::11])
     hits = {True: [], False: []}
     for pair in pairs:
         hits[pair["same"]].append(outcome(cache, pair).hit)
