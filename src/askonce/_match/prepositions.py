@@ -180,7 +180,7 @@ def _listed(difference: Difference) -> Words:
     for one, other, pairs in difference.both_ways():
         for term, twin in pairs:
             if term.role in ("to", "from") and _governed(one, term) and _head(one, term) == _head(other, twin):
-                joined = other.before(twin, 2 if other.before(twin) in grammar.PERSONS else 1) == "and"
+                joined = _link(other, twin) == "and"
                 if joined and "between" not in other.skeleton and _MUTUAL.isdisjoint(one.skeleton):
                     return (term.word,)
     return ()
@@ -253,4 +253,9 @@ def _both_governed(difference: Difference, mine: Term, theirs: Term) -> bool:
 
 def _governed(side: Side, term: Term) -> bool:
     """Whether it is the first term after a true preposition."""
-    return not term.infinitive and term.role == side.before(term, 2 if side.before(term) in grammar.PERSONS else 1)
+    return not term.infinitive and term.role == _link(side, term)
+
+
+def _link(side: Side, term: Term) -> str:
+    """What precedes it in the skeleton, past any "my"."""
+    return side.before(term, 2 if side.before(term) in grammar.PERSONS else 1)

@@ -41,7 +41,7 @@ def to_answer(reading: Reading, shared: Json, question: str) -> Answer:
 def suits(question: str, stored: str) -> bool:
     """A tool call is for the question as it was typed: the next turn needs its reasoning, which is signed for that."""
     value = json.loads(stored)
-    return not value["calls"] or value["wording"] == digest(question)
+    return not value["calls"] or from_answer(value, question)[1]
 
 
 def from_answer(value: Json, question: str) -> tuple[Json, bool]:

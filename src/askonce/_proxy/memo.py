@@ -55,8 +55,10 @@ class Memo:
 
     def repeat(self, scope: Scope, body: bytes) -> Canned | None:
         """The same exact hit again, where that takes no waiting: a remote store must be asked each time."""
+        if self._store is None:
+            return None
         parsed = self.get(raw_request(scope, body))
-        if parsed is None or parsed.reply is None or self._store is None or time.monotonic() > parsed.until:
+        if parsed is None or parsed.reply is None or time.monotonic() > parsed.until:
             return None
         try:
             version = self._current_version(self._store)

@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections import OrderedDict
-from operator import itemgetter
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -73,10 +73,8 @@ class Index:
         ids, questions, blobs, gists, created, _ = zip(*rows, strict=True)
         vectors = np.frombuffer(b"".join(blobs), "<f4").reshape(len(rows), -1)
         similarities = np.minimum(vectors @ vector, 1).tolist()
-        found = sorted(
-            zip(ids, similarities, questions, vectors, gists, created, strict=True), key=itemgetter(1), reverse=True
-        )
-        return list(map(Neighbour._make, found[:count]))
+        found = map(Neighbour, ids, similarities, questions, vectors, gists, created)
+        return sorted(found, key=attrgetter("similarity"), reverse=True)[:count]
 
     def tidy(self) -> None:
         """Let go of what deletions have made useless."""
