@@ -1,29 +1,24 @@
 """Finds the entry that may answer a request: the exact layer first, then its neighbours in scope."""
 
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import wait
+from collections.abc import Callable
 from contextlib import suppress
 
-from askonce._decide.outcome import NEIGHBOURS
 from askonce._engine.attempt import Attempt
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.faults import Faults
 from askonce._engine.flights import Caller, Flights
 from askonce._engine.models import Models
-from askonce._engine.teaching import is_reported
+from askonce._engine.semantic import SemanticLookup
 from askonce._engine.threads import Workers
 from askonce._engine.waiting import Flow
 from askonce._errors import StoreError
-from askonce._learn.learner import Learner
-from askonce._match.reading import read
 from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry, Neighbour, Vector
+from askonce._stores.records import Entry
 
 MAX_READS = 256  # at once; more are misses
-MAX_SEARCHES = 64
 
 
 class Lookup:
@@ -36,13 +31,14 @@ class Lookup:
         faults: Faults,
         clock: Callable[[], float],
     ) -> None:
-        self._store, self._settings, self._models = store, settings, models
+        self._store, self._settings = store, settings
         self._flights, self._faults, self._clock = flights, faults, clock
-        self._readers, self._searchers = Workers(MAX_READS), Workers(MAX_SEARCHES)
+        self._readers = Workers(MAX_READS)
+        self._semantic = SemanticLookup(store, settings, models, flights, faults, clock, self.fresh)
 
     def reset(self) -> None:
         self._readers.reset()
-        self._searchers.reset()
+        self._semantic.reset()
 
     def find(self, attempt: Attempt, caller: Caller | None) -> Flow[None]:
         """Gives the attempt its reason, and its entry if there is one. A `caller` waits for identical misses."""
@@ -56,7 +52,7 @@ class Lookup:
         try:
             deadline = yield from self._find_exact(attempt, caller)
             if not attempt.reason:
-                yield from self._semantic(attempt, deadline)
+                yield from self._semantic.find(attempt, deadline)
         except GaveUp as cause:
             attempt.miss(cause.reason, cause.part)
 
@@ -122,83 +118,6 @@ class Lookup:
         """The entry for this very question and, unless it is a hit, the store's epoch."""
         entry = None if request.query.refresh else self._store.get(request.id, self._clock())
         return entry, None if entry and self.fresh(entry, request) else self._store.epoch()
-
-    def _semantic(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
-        request, learner = attempt.request, self._models.learner
-        if request.exact_only or request.policy.max_wrong == 0:
-            return attempt.miss("exact_only")
-        self._models.retry()
-        if learner is None:
-            return (
-                attempt.miss("error", "embedder") if "embedder" in self._faults.problems() else attempt.miss("loading")
-            )
-        # The search fills one of its own, which it may still be writing to after the deadline.
-        found = Attempt(request)
-        try:
-            yield from deadline.run(self._searchers, lambda: self._search(found, learner, deadline))
-        finally:
-            attempt.vector, attempt.neighbours = found.vector, found.neighbours
-        attempt.reason, attempt.detail = found.reason, found.detail
-        attempt.decision, attempt.entry = found.decision, found.entry
-
-    def _search(self, found: Attempt, learner: Learner, deadline: Deadline) -> None:
-        request, embedder = found.request, self._models.embedder
-        with deadline.using("embedder"):
-            if not embedder.reads(request.question):
-                raise GaveUp("unreadable")
-            if request.policy.threshold is None:
-                # The embedder lets go of the interpreter, so another core can read the question meanwhile.
-                self._readers.submit(lambda: read(request.question))
-            found.vector = vector = embedder.embed([request.question])[0]
-        with deadline.using("search"):
-            found.neighbours = self._neighbours(request, vector, deadline)
-
-        def entails(premise: str, hypothesis: str) -> float:
-            with deadline.using("verifier"):
-                return self._models.entails(premise, hypothesis)
-
-        verifier = entails if self._settings.verifier else None
-        # A second turn, since an entry that has just gone must not hide the runner-up.
-        for _ in range(2):
-            with deadline.using("decision"):
-                decision = learner.decide(
-                    request.question, request.scope, vector, found.neighbours, request.policy, verifier
-                )
-            found.decision, candidate = decision, decision.candidate
-            if not decision.serves or candidate is None:
-                return found.miss(decision.reason, decision.detail)
-            if self._settings.threshold is not None and candidate.similarity < self._settings.threshold:
-                return found.miss("dissimilar")
-            with deadline.using("store"):
-                if is_reported(self._store, request.id):
-                    return found.miss("reported")
-                entry = self._store.get(candidate.id, self._clock())
-            # The search can lag behind the entry, which a tool call may have replaced since.
-            if entry and entry.scope == request.scope and not entry.exact_only and self.fresh(entry, request):
-                found.reason, found.detail, found.entry = "semantic", decision.detail, entry
-                return None
-            found.neighbours = [neighbour for neighbour in found.neighbours if neighbour.id != candidate.id]
-        return found.miss("stale")
-
-    def _neighbours(self, request: Request, vector: Vector, deadline: Deadline) -> Sequence[Neighbour]:
-        def nearest() -> list[Neighbour]:
-            return self._store.nearest(request.scope, self._models.embedder.name, vector, NEIGHBOURS, self._clock())
-
-        writes = self._flights.writes()
-        neighbours = nearest()
-        best = neighbours[0].similarity if neighbours else -1
-        # A rewording can arrive before the proxy has written the answer that it just sent.
-        nearer = [
-            write
-            for write, (scope, other) in writes.items()
-            if scope == request.scope and other is not None and other @ vector > best
-        ]
-        if nearer and wait(nearer, deadline.left() / 2).done:
-            neighbours = nearest()
-        if request.max_age is None:
-            return neighbours
-        oldest = self._clock() - request.max_age
-        return [neighbour for neighbour in neighbours if neighbour.created > oldest]
 
     def fresh(self, entry: Entry, request: Request) -> bool:
         now = self._clock()

@@ -1,0 +1,114 @@
+"""Finds a stored answer to the same question in other words."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import wait
+
+from askonce._decide.outcome import NEIGHBOURS
+from askonce._engine.attempt import Attempt
+from askonce._engine.deadline import Deadline, GaveUp
+from askonce._engine.faults import Faults
+from askonce._engine.flights import Flights
+from askonce._engine.models import Models
+from askonce._engine.teaching import is_reported
+from askonce._engine.threads import Workers
+from askonce._engine.waiting import Flow
+from askonce._learn.learner import Learner
+from askonce._request.scope import Request
+from askonce._settings import Settings
+from askonce._stores.interface import Store
+from askonce._stores.records import Entry, Neighbour, Vector
+
+MAX_SEARCHES = 64  # at once; more are misses
+
+
+class SemanticLookup:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        models: Models,
+        flights: Flights,
+        faults: Faults,
+        clock: Callable[[], float],
+        fresh: Callable[[Entry, Request], bool],
+    ) -> None:
+        self._store, self._settings, self._models, self._fresh = store, settings, models, fresh
+        self._flights, self._faults, self._clock = flights, faults, clock
+        self._searchers = Workers(MAX_SEARCHES)
+
+    def reset(self) -> None:
+        self._searchers.reset()
+
+    def find(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
+        request, learner = attempt.request, self._models.learner
+        if request.exact_only or request.policy.max_wrong == 0:
+            return attempt.miss("exact_only")
+        self._models.retry()
+        if learner is None:
+            return (
+                attempt.miss("error", "embedder") if "embedder" in self._faults.problems() else attempt.miss("loading")
+            )
+        # The search fills one of its own, which it may still be writing to after the deadline.
+        found = Attempt(request)
+        try:
+            yield from deadline.run(self._searchers, lambda: self._search(found, learner, deadline))
+        finally:
+            attempt.vector, attempt.neighbours = found.vector, found.neighbours
+        attempt.reason, attempt.detail = found.reason, found.detail
+        attempt.decision, attempt.entry = found.decision, found.entry
+
+    def _search(self, found: Attempt, learner: Learner, deadline: Deadline) -> None:
+        request, embedder = found.request, self._models.embedder
+        with deadline.using("embedder"):
+            if not embedder.reads(request.question):
+                raise GaveUp("unreadable")
+            found.vector = vector = embedder.embed([request.question])[0]
+        with deadline.using("search"):
+            found.neighbours = self._neighbours(request, vector, deadline)
+
+        def entails(premise: str, hypothesis: str) -> float:
+            with deadline.using("verifier"):
+                return self._models.entails(premise, hypothesis)
+
+        verifier = entails if self._settings.verifier else None
+        # A second turn, since an entry that has just gone must not hide the runner-up.
+        for _ in range(2):
+            with deadline.using("decision"):
+                decision = learner.decide(
+                    request.question, request.scope, vector, found.neighbours, request.policy, verifier
+                )
+            found.decision, candidate = decision, decision.candidate
+            if not decision.serves or candidate is None:
+                return found.miss(decision.reason, decision.detail)
+            if self._settings.threshold is not None and candidate.similarity < self._settings.threshold:
+                return found.miss("dissimilar")
+            with deadline.using("store"):
+                if is_reported(self._store, request.id):
+                    return found.miss("reported")
+                entry = self._store.get(candidate.id, self._clock())
+            # The search can lag behind the entry, which a tool call may have replaced since.
+            if entry and entry.scope == request.scope and not entry.exact_only and self._fresh(entry, request):
+                found.reason, found.detail, found.entry = "semantic", decision.detail, entry
+                return None
+            found.neighbours = [neighbour for neighbour in found.neighbours if neighbour.id != candidate.id]
+        return found.miss("stale")
+
+    def _neighbours(self, request: Request, vector: Vector, deadline: Deadline) -> Sequence[Neighbour]:
+        def nearest() -> list[Neighbour]:
+            return self._store.nearest(request.scope, self._models.embedder.name, vector, NEIGHBOURS, self._clock())
+
+        writes = self._flights.writes()
+        neighbours = nearest()
+        best = neighbours[0].similarity if neighbours else -1
+        # A rewording can arrive before the proxy has written the answer that it just sent.
+        nearer = [
+            write
+            for write, (scope, other) in writes.items()
+            if scope == request.scope and other is not None and other @ vector > best
+        ]
+        if nearer and wait(nearer, deadline.left() / 2).done:
+            neighbours = nearest()
+        if request.max_age is None:
+            return neighbours
+        oldest = self._clock() - request.max_age
+        return [neighbour for neighbour in neighbours if neighbour.created > oldest]
