@@ -34,7 +34,7 @@ def main() -> None:
         reworded = answer(client, "acme", "What are the steps to enable two-factor authentication?")
         answer(client, "acme", "How do I disable two-factor authentication?")  # alike, but another question
         answer(client, "globex", "How do I enable two-factor authentication?")  # another customer
-        answer(client, "acme", "Where is my refund?")  # about the asker, so never cached
+        answer(client, "acme", "Is the service down right now?")  # about this moment, so never cached
 
         cache.report_wrong(reworded)  # as a thumbs-down button would
         answer(client, "acme", "What are the steps to enable two-factor authentication?")

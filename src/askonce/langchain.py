@@ -98,6 +98,7 @@ class LangChainCache(caches.BaseCache):
                 self._engine.bypassed(str(cause) if isinstance(cause, Skip) else "malformed")
             return None
         query = make_query(question, self._options)
+        query.transparent = True
         query.context = [_TAG, FORMAT, query.context, digest(json.dumps([llm_string, turns], sort_keys=True))]
         query.exact_only, query.suits = exact_only, partial(suits, question)
         return query

@@ -140,8 +140,25 @@ def test_a_bad_header_is_refused_by_name(proxy, upstream, name):
     assert response.outcome.startswith("askonce")
 
 
-def test_a_personal_question_is_never_served(proxy):
-    assert all("fwd=bypass" in proxy.ask("Where is my order?").outcome for _ in range(2))
+@pytest.mark.parametrize("question", ["Where is my order?", "Cancel my order"])
+@pytest.mark.parametrize(
+    ("headers", "fields", "cached"),
+    [
+        ({}, {}, True),
+        ({}, {"user": "ann"}, False),
+        ({"x-openwebui-user-email": "ann"}, {}, False),
+        ({"x-user-id": "ann"}, {}, True),
+        ({"askonce-user": "ann"}, {"user": "ann"}, True),
+    ],
+)
+def test_a_personal_question_is_cached_unless_a_gateway_could_tell_askers_apart(
+    proxy, question, headers, fields, cached
+):
+    assert [proxy.ask(question, headers, **fields).hit for _ in range(2)] == [False, cached]
+
+
+def test_a_personal_question_about_this_moment_is_never_served(proxy):
+    assert all("fwd=bypass" in proxy.ask("What is the weather at my house right now?").outcome for _ in range(2))
 
 
 def test_a_web_page_neither_reads_nor_fills_the_cache(proxy):

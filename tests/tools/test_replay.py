@@ -13,7 +13,7 @@ def test_counts_hits_reasons_and_wrong_hits_by_intent(run, write, folder):
         REWORDED | {"intent": "reset"},
         {"question": "How do I enable MFA?", "answer": "Turn it on under Security.", "intent": "enable"},
         {"question": "How do I disable MFA?", "answer": "Ask an administrator.", "intent": "disable"},
-        {"question": "Where is my order?", "answer": "In Leeds.", "intent": "order"},
+        {"question": "Is it raining?", "answer": "In Leeds.", "intent": "weather"},
     ]
     found = run("replay", write("log.csv", rows), *QUICK)
     assert (found["requests"], found["exact_hits"], found["semantic_hits"], found["wrong_hits"]) == (6, 1, 1, 0)

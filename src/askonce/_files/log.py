@@ -91,6 +91,7 @@ def _exchange(row: Row) -> Exchange:
     else:
         query, answer = _plain(row)
     if query is not None:
+        query.transparent = True  # as the proxy would see it, in front of a provider
         for name in SCOPE_LABELS:
             setattr(query, name, label(name, cells.name(row, name)))
         query.tags, query.ttl = tag_list(cells.items(row, "tags", ",;|")), cells.lifetime(row)

@@ -11,6 +11,7 @@ import orjson
 
 from askonce._errors import ConfigError
 from askonce._protocols.base import Canned, Headers, Protocol, Refusal, Request
+from askonce._protocols.end_users import may_personalise
 from askonce._protocols.headers import MAX_NAME, Caller, bypass_status, read_headers, reply_headers
 from askonce._protocols.jsonvalue import MALFORMED, Skip, load
 from askonce._protocols.recorder import Recorder, read_answer
@@ -83,6 +84,7 @@ def plan(
         scope = [FORMAT, protocol.name, upstream, protocol.place(path), parameters, by_headers, split.rest]
         if caller.scope_by_user:
             scope.append(_note_user(protocol, request, query))
+        query.transparent = query.user is not None or not may_personalise(protocol, upstream, request, by_headers)
         query.question, query.exact_only = split.question, split.exact_only
         query.suits = partial(suits, split.question)
         query.context = [caller.context, _digest(scope)]

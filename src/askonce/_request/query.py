@@ -26,6 +26,7 @@ class Query:
     max_wrong: float | None = None  # can only tighten the cache's budget
     model: str | None = None  # labels statistics; put it in `context` too
     exact_only: bool = False
+    transparent: bool = False  # the scope and question are all that the model sees, so "my order" is no one's
     max_age: float | None = None  # serve nothing older
     min_fresh: float = 0  # serve nothing that expires sooner
     refresh: bool = False  # serve nothing, and store the fresh answer

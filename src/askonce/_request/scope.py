@@ -61,7 +61,8 @@ def prepare(query: Query, settings: Settings) -> Request:
     except (TypeError, ValueError, RecursionError) as error:
         raise ConfigError(f"context must be a JSON value: {error}") from error
     for reading in readings if settings.screen else ():
-        category = screen_question(*reading, private=query.user is not None or settings.any_language)
+        private = query.user is not None or settings.any_language
+        category = screen_question(*reading, private=private, transparent=query.transparent)
         if category is not None:
             # The id must not be a digest of the text: a short secret could be guessed from it.
             return Request(query, scope, digest(scope), "", policy, max_age, ("screen", category))

@@ -17,33 +17,34 @@ _ECHOES = 100  # values looked for in an answer; each costs a pass over it
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 # Repeats are a cache's whole traffic, so questions that passed are not read again. No other is kept in memory.
-_passed = set[tuple[str, bool]]()
+_passed = set[tuple[str, bool, bool]]()
 _REMEMBERED, _REMEMBERED_LENGTH = 8_192, 300
 
 
-def screen_question(question: str, passages: str = "", *, private: bool) -> str | None:
+def screen_question(question: str, passages: str = "", *, private: bool, transparent: bool = False) -> str | None:
     """The category that keeps a request out of the cache, or None.
 
     `private` lets through languages that the screen cannot read: the scope is one user's, or the owner opted in.
+    `transparent` lets through "asker" and "action": a model that sees only the request knows no asker and does nothing.
     """
     if passages and (found := next(pasted(plain(passages)), None)):
         return found[0]
-    if (question, private) in _passed:
+    if (question, private, transparent) in _passed:
         return None
-    category = _category(plain(question), private)
+    category = _category(plain(question), private, transparent)
     if category is None and len(question) <= _REMEMBERED_LENGTH:
         if len(_passed) >= _REMEMBERED:
             _passed.clear()
-        _passed.add((question, private))
+        _passed.add((question, private, transparent))
     return category
 
 
-def _category(question: str, private: bool) -> str | None:
+def _category(question: str, private: bool, transparent: bool) -> str | None:
     if found := next(disclosed(question), None):
         return found[0]
     if not private and not is_english(question) and _WORD.search(question):
         return "language"
-    return unrepeatable(question)
+    return unrepeatable(question, transparent)
 
 
 def screen_answer(text: str, question: str) -> str | None:

@@ -120,7 +120,7 @@ _SHORT = 14  # words, counting the marks between clauses
 _LONG = 60  # words; a longer text brings its own facts
 
 
-def unrepeatable(question: str) -> str | None:
+def unrepeatable(question: str, transparent: bool) -> str | None:
     """Why one answer would not do for the next asker: "action", "asker", "time" or "fresh"."""
     if len(question) > 2 * _ENDS:
         question = f"{question[:_ENDS]}\n{question[-_ENDS:]}"
@@ -130,9 +130,13 @@ def unrepeatable(question: str) -> str | None:
     if howto:
         text, general = _RULE["story"].sub(",", text), _RULE["story"].sub(",", general)
     actual = _RULE["supposed"].sub(",", general)
-    if _RULE["order"].search(actual) or (not technical and not howto and _RULE["deed"].search(actual)):
+    if not transparent and (
+        _RULE["order"].search(actual) or (not technical and not howto and _RULE["deed"].search(actual))
+    ):
         return "action"
-    if _RULE["asker"].search(actual) or (not technical and not howto and _RULE["complaint"].search(actual)):
+    if not transparent and (
+        _RULE["asker"].search(actual) or (not technical and not howto and _RULE["complaint"].search(actual))
+    ):
         return "asker"
     dated = _RULE["moment"].search(text) and _RULE["moment"].search(_RULE["supposed"].sub(",", text))
     if dated and (not technical or _RULE["polar"].match(text)):
@@ -143,6 +147,8 @@ def unrepeatable(question: str) -> str | None:
         return "time"
     if _RULE["fresh"].search(actual) and not _RULE["odds"].search(text):
         return "fresh"
+    if transparent:
+        return None
     if not (technical or howto) and _RULE["fragment"].fullmatch(actual) and _PLEASE.search(question):
         return "action"
     return "asker" if _is_particular(question, actual, explains=bool(technical or howto)) else None
