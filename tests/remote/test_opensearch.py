@@ -148,7 +148,7 @@ def test_without_the_plugin_exact_scoring_must_be_asked_for(request, url):
 def test_other_indexes_are_refused(url, opened):
     client, name = opensearch(url), index(url, "entries")
     client.indices.create(index=name)
-    for meta, cause in (({}, "not askonce's"), ({"askonce": 2}, "format 2"), ({"askonce": 1}, "wrong mapping")):
+    for meta, cause in (({}, "not askonce's"), ({"askonce": 3}, "format 3"), ({"askonce": 1}, "wrong mapping")):
         client.indices.put_mapping(index=name, body={"_meta": meta})
         with pytest.raises(StoreRefused, match=cause):
             opened(url)

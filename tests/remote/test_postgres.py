@@ -122,7 +122,7 @@ def test_nothing_is_left_in_a_session_for_a_poolers_next_client(url, opened):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ("UPDATE askonce_format SET version = 2", "format 2.*upgrade"),
+        ("UPDATE askonce_format SET version = 3", "format 3.*upgrade"),
         ("DROP TABLE askonce_format", "not askonce's"),
         ("ALTER TABLE askonce_entries DROP COLUMN epoch", "damaged.*epoch"),
         ("DROP TABLE askonce_events", "damaged.*askonce_events"),

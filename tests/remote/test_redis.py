@@ -46,7 +46,7 @@ def test_a_server_without_vector_search_is_refused_at_start_up():
 
 @pytest.mark.parametrize(
     ("command", "cause"),
-    [(("set", "2 sets"), "format 2.*upgrade"), (("set", "1 ft"), "search=ft"), (("rpush", "x"), "not askonce's")],
+    [(("set", "3 sets"), "format 3.*upgrade"), (("set", "1 ft"), "search=ft"), (("rpush", "x"), "not askonce's")],
 )
 def test_another_format_is_refused(opened, command, cause):
     with redis_server() as server:

@@ -353,3 +353,10 @@ def test_only_the_latest_events_are_kept(store):
     sweep(store)
     assert store.events(1, "r2") == []
     assert store.events(1, "r3") == [Event("r3", NOW + 3, "hit")]
+
+
+def test_optional_fields_are_kept(store, replica):
+    written = entry("a", unit(1, 0), wording="Größe?", started=NOW - 1)
+    store.put(written, 0)
+    assert same(replica.get(written.id, NOW), written)
+    assert same(next(replica.scan()), written)

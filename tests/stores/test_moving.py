@@ -18,6 +18,7 @@ def test_everything_goes_into_every_store_and_comes_out_again(store):
     origin, back, vectors = make_store("memory://", "a"), make_store("memory://", "b"), scatter(30)
     for i, vector in enumerate(vectors):
         origin.put(entry(i, vector if i % 5 else None, tags=("t", f"ü{i}"), tenant="acme", text="\u2028", hits=i), 0)
+    origin.put(entry("worded", wording="Worded?", started=NOW - 1), 0)
     origin.swap("rule/x", 0, bytes(range(256)))
     origin.add_counts({CountKey(ALL_TIME, "acme", "m", "hit.exact"): 2.5})
     origin.add_events([Event(str(i), NOW + i, "miss", data={"risk": None}) for i in range(3)])

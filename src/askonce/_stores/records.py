@@ -1,6 +1,7 @@
 """What a store keeps."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,9 +40,30 @@ class Entry:
     exact_only: bool = False  # never gets an embedding, so is never a neighbour
     embedding: Embedding | None = None
     hits: int = 0  # `scan` gives the stored count; `get` may give an older one
+    # The rest are listed in EXTRAS.
+    wording: str | None = None  # the question as it was typed
+    started: float | None = None  # when the request that it answers began
 
     def live(self, now: float) -> bool:
         return self.expires is None or now < self.expires
+
+
+EXTRAS: dict[str, type] = {"wording": str, "started": float}
+"""The optional fields of an entry, which stores and exports keep together as one JSON object.
+
+A new one needs no migration: give it a default in `Entry`, and list it here as str, float, int, bool or tuple of text.
+"""
+_DEFAULTS = {each.name: each.default for each in fields(Entry) if each.name in EXTRAS}
+
+
+def extras_of(entry: Entry) -> dict[str, Any]:
+    """Those that are set."""
+    return {name: value for name, default in _DEFAULTS.items() if (value := getattr(entry, name)) != default}
+
+
+def from_extras(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords for `Entry`. Fields that a later release wrote are left out."""
+    return {name: EXTRAS[name](value) for name, value in stored.items() if name in EXTRAS and value is not None}
 
 
 class Neighbour(NamedTuple):

@@ -13,10 +13,10 @@ import numpy as np
 from askonce._errors import InputError
 from askonce._files.rows import Source
 from askonce._request.labels import UNSTORABLE
-from askonce._stores.records import CountKey, Embedding, Entry, Event
+from askonce._stores.records import EXTRAS, CountKey, Embedding, Entry, Event, extras_of, from_extras
 
 FORMAT = "askonce-export"
-VERSION = 1
+VERSION = 2
 MAX_LINE = 256 << 20
 
 
@@ -96,12 +96,14 @@ def _to_json(record: Record) -> dict[str, Any]:
         return {"type": "document", **record._asdict()}
     if isinstance(record, Count):
         return {"type": "count", **record.key._asdict(), "value": record.value}
-    row = {field.name: getattr(record, field.name) for field in fields(record)}
+    row = {field.name: getattr(record, field.name) for field in fields(record) if field.name not in EXTRAS}
     if isinstance(record, Event):
         return {"type": "event", **row}
     if found := record.embedding:
         vector = found.vector.astype("<f4").tobytes()
         row["embedding"] = {"embedder": found.embedder, "vector": vector, "gist": found.gist}
+    if extras := extras_of(record):
+        row["extras"] = extras
     return {"type": "entry", **row}
 
 
@@ -116,8 +118,8 @@ def _check_header(line: str) -> None:
         raise InputError(
             "its first line is not the one that `askonce export` writes; `askonce warm` loads questions and answers"
         )
-    if (version := _take(row, {"version": _WHOLE})["version"]) != VERSION:
-        raise InputError(f"its format is version {version}, and this askonce reads {VERSION}: upgrade askonce")
+    if (version := _take(row, {"version": _WHOLE})["version"]) not in range(1, VERSION + 1):
+        raise InputError(f"its format is version {version}, and this askonce reads up to {VERSION}: upgrade askonce")
 
 
 class _Kind(NamedTuple):
@@ -146,6 +148,9 @@ _NUMBER = _number("a number", -sys.float_info.max, sys.float_info.max)
 _TIME = _number("seconds since 1970", -1e11, 1e11)
 _WHOLE = _whole("a whole number, 0 or more", 0, 2**63)
 _OBJECT = _Kind("an object", lambda v: isinstance(v, dict))
+_TEXTS = _Kind("a list of text", lambda v: isinstance(v, list) and all(map(_TEXT.fits, v)))
+_FLAG = _Kind("true or false", lambda v: isinstance(v, bool))
+_EXTRA_KINDS: dict[type, _Kind] = {str: _TEXT, float: _NUMBER, int: _WHOLE, bool: _FLAG, tuple: _TEXTS}
 _FIELDS = {
     "entry": {
         "id": _DIGEST,
@@ -155,9 +160,9 @@ _FIELDS = {
         "created": _TIME,
         "expires": _or_null(_NUMBER),
         **dict.fromkeys(("text", "tenant", "user", "source_version", "model"), _LABEL),
-        "tags": _Kind("a list of text", lambda v: isinstance(v, list) and all(map(_TEXT.fits, v))),
+        "tags": _TEXTS,
         **dict.fromkeys(("input_tokens", "output_tokens", "hits"), _WHOLE),
-        "exact_only": _Kind("true or false", lambda v: isinstance(v, bool)),
+        "exact_only": _FLAG,
         "embedding": _or_null(_OBJECT),
     },
     "document": {"name": _TEXT, "body": _TEXT},
@@ -196,7 +201,9 @@ def _from_json(row: dict[str, Any]) -> Record:
     except (ValueError, RecursionError):
         raise InputError("'answer' must be text that holds JSON") from None
     embedding = None if values["embedding"] is None else _embedding(values["embedding"])
-    return Entry(**{**values, "tags": tuple(values["tags"]), "embedding": embedding})
+    given = _take({"extras": {}, **row}, {"extras": _OBJECT})["extras"]
+    extras = _take(given, {name: _or_null(_EXTRA_KINDS[kind]) for name, kind in EXTRAS.items() if name in given})
+    return Entry(**{**values, "tags": tuple(values["tags"]), "embedding": embedding}, **from_extras(extras))
 
 
 def _embedding(row: dict[str, Any]) -> Embedding:

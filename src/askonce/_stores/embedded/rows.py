@@ -10,21 +10,21 @@ import orjson
 
 from askonce._errors import StoreError
 from askonce._stores.embedded.segment import encode
-from askonce._stores.records import Embedding, Entry
+from askonce._stores.records import Embedding, Entry, extras_of, from_extras
 
 SELECT = (
     "SELECT e.id, scope, e.question, answer, e.created, expires, text, tenant, user, source_version, tags, model, "
-    "input_tokens, output_tokens, exact_only, embedder, vector, gist, hits "
+    "input_tokens, output_tokens, exact_only, embedder, vector, gist, hits, extras "
     "FROM entries e LEFT JOIN vectors v ON v.seq = e.seq WHERE namespace = ? AND "
 )
 
 
 def to_entry(row: Any) -> Entry:
     """SELECT lists the columns in the order of the fields."""
-    tags, model, input_tokens, output_tokens, exact_only, embedder, vector, gist, hits = row[10:]
+    tags, model, input_tokens, output_tokens, exact_only, embedder, vector, gist, hits, extras = row[10:]
     embedding = None if vector is None else Embedding(embedder, np.frombuffer(vector, "<f4"), gist)
     rest = (tuple(orjson.loads(tags)), model, input_tokens, output_tokens, bool(exact_only), embedding, hits)
-    return Entry(*row[:10] + rest)
+    return Entry(*row[:10] + rest, **from_extras(orjson.loads(extras or "{}")))
 
 
 def insert(connection: sqlite3.Connection, namespace: str, entry: Entry) -> None:
@@ -58,6 +58,7 @@ def insert(connection: sqlite3.Connection, namespace: str, entry: Entry) -> None
         "question": entry.question,
         "text": entry.text,
         "answer": entry.answer,
+        "extras": orjson.dumps(extras_of(entry)).decode(),
     }
     sql = f"INSERT INTO entries ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
     key = connection.execute(sql, tuple(values.values())).lastrowid

@@ -161,7 +161,11 @@ CREATE TRIGGER event_deleted AFTER DELETE ON events BEGIN
 END
 """
 
-MIGRATIONS = (_001_CREATE,)
+_002_EXTRAS = """
+ALTER TABLE entries ADD COLUMN extras TEXT
+"""
+
+MIGRATIONS = (_001_CREATE, _002_EXTRAS)
 
 
 def version(connection: sqlite3.Connection, name: str) -> int:

@@ -60,7 +60,10 @@ class OpenSearchLink(Link[OpenSearch]):
         client = self.options.client()
         try:
             for part in schema.PARTS:
-                self._check(part, self._mappings(client, part) or self._create(client, part))
+                indexes = self._mappings(client, part) or self._create(client, part)
+                self._check(part, indexes)
+                if (meta := indexes[0]["_meta"])["askonce"] != schema.FORMAT:  # format 2 only adds to format 1
+                    client.indices.put_mapping(index=self.name(part), body={"_meta": meta | {"askonce": schema.FORMAT}})
             if self.options.serverless:
                 self._check_ids(client)
             else:
@@ -79,7 +82,7 @@ class OpenSearchLink(Link[OpenSearch]):
         # Writes insist on the alias, or one to a deleted index would create it anew with a guessed mapping.
         name, definition = self.name(part), schema.definition(part, self.options)
         if not self.options.serverless:
-            name, definition = f"{name}-{schema.FORMAT}", {**definition, "aliases": {name: {}}}
+            name, definition = f"{name}-1", {**definition, "aliases": {name: {}}}
         try:
             client.indices.create(index=name, body=definition, request_timeout=CREATE_SECONDS)
         except RequestError as error:

@@ -4,7 +4,7 @@ from typing import Any
 
 from askonce._stores.opensearch.options import Options
 
-FORMAT = 1
+FORMAT = 2
 
 # Whatever is not listed here is stored but not indexed.
 _SHARED = {"namespace": "keyword", "id": "keyword", "labels": "keyword"}

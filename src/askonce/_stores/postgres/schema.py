@@ -4,7 +4,7 @@ import psycopg
 from psycopg import errors
 from psycopg.rows import TupleRow
 
-FORMAT = 1
+FORMAT = 2
 MIN_PGVECTOR = (0, 8)  # iterative scans
 LOCK = "SELECT pg_advisory_xact_lock(hashtextextended('askonce schema', 0))"
 # True of every row. Without it, a read by id in a namespace that has no statistics yet may go through a sweep's index.
@@ -56,6 +56,8 @@ _REST = f"""
 
     CREATE TABLE askonce_format AS SELECT {FORMAT} AS version;
 """
+# Format 2 only adds to an entry's body. The number keeps out a release that could not read that.
+_UPGRADE = "UPDATE askonce_format SET version = 2"
 _COLUMNS = """
     SELECT e.namespace, e.id, e.created, e.expires, e.hits, e.bytes, e.epoch, e.labels, e.body,
         v.created, v.expires, v.shelf, v.graphed, v.vector <=> v.vector, v.sketch, t.slot, t.entries, t.bytes,
@@ -77,7 +79,10 @@ def create(connection: psycopg.Connection[TupleRow]) -> object:
     try:
         if connection.execute("SELECT WHERE to_regclass('askonce_format') IS NULL").rowcount:
             connection.execute("".join(f"CREATE TABLE {name} ({rest});" for name, rest in _TABLES.items()) + _REST)
-        return connection.execute("SELECT max(version) FROM askonce_format").fetchall()[0][0]
+        found = connection.execute("SELECT max(version) FROM askonce_format").fetchall()[0][0]
+        if found == 1:
+            connection.execute(_UPGRADE)
+        return found
     except (errors.DuplicateTable, errors.UndefinedColumn) as error:
         raise Unfit(f"a table has one of askonce's names but is not askonce's ({_words(error)})") from error
     except (errors.InsufficientPrivilege, errors.InvalidSchemaName) as error:

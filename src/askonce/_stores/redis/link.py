@@ -4,6 +4,7 @@ All keys of a namespace share a hash slot, so each operation is one atomic step 
 """
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
@@ -19,7 +20,7 @@ from askonce._stores.redis.search import SEARCHES, Search
 from askonce._stores.remote.address import Address
 from askonce._stores.remote.link import Link
 
-FORMAT = 1
+FORMAT = 2
 MAX_CONNECTIONS = 1024  # above the number of threads that the engine runs
 
 _PARTS = ("ledger", "epochs", "entries", "deletion", "state")
@@ -114,12 +115,16 @@ class RedisLink(Link[Session]):
             if "WRONGTYPE" not in str(error):
                 raise
             raise StoreRefused(self.describe(f"the key {key} is not askonce's")) from error
+        version = str(FORMAT)
         if stored is not None:
             version, _, name = stored.decode(errors="replace").partition(" ")
             self.check_format(version, FORMAT)
         if name not in usable or self._wanted not in (None, name):
             problem = f"this namespace needs search={name}, which the server lacks or the URL rules out"
             raise StoreRefused(self.describe(problem))
+        if version != str(FORMAT):  # format 2 only adds to format 1
+            with suppress(OutOfMemoryError):
+                client.set(key, f"{FORMAT} {name}")
         return Session(client, usable[name])
 
     def _disconnect(self, client: Session) -> None:

@@ -65,7 +65,8 @@ class Link(ABC, Generic[Client]):
         return f"{self.product} at {self.address.location or 'its default address'}: {words or type(problem).__name__}"
 
     def check_format(self, found: object, supported: int) -> None:
-        if str(found) != str(supported):
+        """Refuses all but this release's format and the earlier ones."""
+        if str(found) not in map(str, range(1, supported + 1)):
             problem = f"the store has format {found}, and this askonce reads format {supported}: upgrade askonce"
             raise StoreRefused(self.describe(problem))
 

@@ -12,13 +12,13 @@ import orjson
 
 from askonce._errors import StoreError
 from askonce._stores.interface import COUNTER_DAYS
-from askonce._stores.records import CountKey, Embedding, Entry, Event, Neighbour, Vector
+from askonce._stores.records import EXTRAS, CountKey, Embedding, Entry, Event, Neighbour, Vector, extras_of, from_extras
 
-_BODY = [field.name for field in fields(Entry) if field.name not in ("embedding", "hits")]
+_BODY = [field.name for field in fields(Entry) if field.name not in ("embedding", "hits", *EXTRAS)]
 
 
 def body(entry: Entry) -> bytes:
-    return orjson.dumps({name: getattr(entry, name) for name in _BODY})
+    return orjson.dumps({name: getattr(entry, name) for name in _BODY} | {"extras": extras_of(entry)})
 
 
 def weight(entry: Entry) -> int:
@@ -46,7 +46,8 @@ def sketch(entry: Entry, embedding: Embedding) -> bytes:
 def to_entry(body: bytes, sketch: bytes | None, hits: int) -> Entry:
     values = orjson.loads(body)
     values["tags"] = tuple(values["tags"])
-    return Entry(**values, embedding=_unpack(sketch)[3] if sketch else None, hits=hits)
+    extras = from_extras(values.pop("extras", {}))
+    return Entry(**values, **extras, embedding=_unpack(sketch)[3] if sketch else None, hits=hits)
 
 
 def to_neighbours(sketches: Iterable[bytes], vector: Vector, count: int) -> list[Neighbour]:
