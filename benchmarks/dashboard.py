@@ -17,7 +17,7 @@ from pathlib import Path
 
 from askonce import Answer
 from askonce._engine.engine import Engine
-from askonce._match.fold import fold
+from askonce._match.normalize import normalize
 from askonce._observe import review
 from askonce._observe.dashboard.queue import give_verdict
 from askonce._request.query import Query
@@ -55,7 +55,7 @@ def fill(store, rows):
                 if index % 50 == 0:
                     engine.housekeeping.upkeep.run()
         engine.flush()
-        intents = {fold(row["question"]): row["intent"] for row in rows}
+        intents = {normalize(row["question"]): row["intent"] for row in rows}
         for _ in range(SAMPLES):
             for hit in review.sample(engine.store, engine.store.events(MAX_EVENTS)):
                 give_verdict(engine, hit.id, right=intents[hit.data["question"]] == intents[hit.data["matched"]])

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from askonce._match.fold import fold
+from askonce._match.normalize import normalize
 from askonce._request.query import Query
 from askonce._request.reply import Answer
 from askonce._settings import Settings
@@ -80,7 +80,7 @@ def main():
     args = parser.parse_args()
     log, embedder = traffic(args.data / "xsid.jsonl", args.seed), Saved(args.vectors)
     embedder.load()
-    embedder.embed([fold(row["text"]) for row in log])
+    embedder.embed([normalize(row["text"]) for row in log])
     for cross_language in (False, True):
         with Rehearsal(Settings(screen=False, cross_language=cross_language), embedder) as rehearsal:
             counts = run(rehearsal.engine(lambda: 1_800_000_000.0), log)

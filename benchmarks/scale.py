@@ -26,7 +26,7 @@ from pathlib import Path
 import numpy as np
 
 import askonce
-from askonce._match.fold import fold
+from askonce._match.normalize import normalize
 from askonce._request.scope import digest
 from askonce._stores.embedded.rows import insert
 from askonce._stores.embedded.shelf import SCAN_LIMIT
@@ -55,8 +55,8 @@ def read_sample(data):
     np.random.default_rng(0).shuffle(rows)
     with askonce.Cache("memory://", **PLAIN) as cache:
         embedder, learner = cache._engine.models.embedder, cache._engine.models.learner
-        rows = list(islice((row for row in rows if embedder.reads(fold(row["question"]))), SEEDS + QUESTIONS))
-        vectors = embedder.embed([fold(row["question"]) for row in rows])
+        rows = list(islice((row for row in rows if embedder.reads(normalize(row["question"]))), SEEDS + QUESTIONS))
+        vectors = embedder.embed([normalize(row["question"]) for row in rows])
         for row in rows[:SEEDS]:
             row["gist"] = learner.gist(row["question"], row["answer"])
     return rows[:SEEDS], vectors[:SEEDS], [row["question"] for row in rows[SEEDS:]], vectors[SEEDS:]

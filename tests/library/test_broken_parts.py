@@ -110,7 +110,7 @@ def test_models_that_are_missing_leave_exact_hits_and_a_remedy(real, model, tmp_
 
 
 def test_overload_skips_the_search_instead_of_queueing(plain, embedder, model, monkeypatch):
-    monkeypatch.setattr(lookup, "MAX_SEARCHES", 1)
+    monkeypatch.setattr(semantic, "MAX_SEARCHES", 1)
     cache, busy, free = plain(), threading.Event(), threading.Event()
     embedder.before = lambda: busy.set() or free.wait()
     first = threading.Thread(target=cache.lookup, args=["slow one"])

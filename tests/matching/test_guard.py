@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from askonce._match.fold import fold
 from askonce._match.guard import conflict
 from askonce._match.language import is_english, language
+from askonce._match.normalize import normalize
 
 PASSAGE = "The museum stands on the river and holds the city's collection of maps, clocks and ship models. " * 3
 
 
 def between(one, other):
-    return conflict(fold(one), fold(other))
+    return conflict(normalize(one), normalize(other))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Questions whose similarity is scripted, so that these tests depend on the protocols and not on a model."""
 
-from askonce._match.fold import fold
+from askonce._match.normalize import normalize
 from tests.support.fakes import ScriptedEmbedder
 
 QUESTION = "How do I export invoices?"
@@ -9,4 +9,8 @@ BEFORE, AFTER = "Can I cancel before shipping?", "Can I cancel after shipping?"
 
 
 def embedder():
-    return ScriptedEmbedder().relate(fold(QUESTION), fold(REWORDED), 0.95).relate(fold(BEFORE), fold(AFTER), 0.98)
+    return (
+        ScriptedEmbedder()
+        .relate(normalize(QUESTION), normalize(REWORDED), 0.95)
+        .relate(normalize(BEFORE), normalize(AFTER), 0.98)
+    )

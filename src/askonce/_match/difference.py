@@ -8,7 +8,7 @@ from functools import lru_cache
 from rapidfuzz.distance import Postfix, Prefix
 
 from askonce._match import lexicon, words
-from askonce._match.fold import TECHNOLOGIES
+from askonce._match.normalize import TECHNOLOGIES
 from askonce._match.reading import Reading, Term, read
 
 MOST_COMPARED = 12  # leftover terms are compared pairwise only up to this many, which keeps time linear

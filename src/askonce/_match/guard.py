@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from askonce._match import asking, lexicon, prepositions, roles, words
 from askonce._match.difference import MOST_COMPARED, Difference, Side, compare
-from askonce._match.fold import CAPITONYMS
+from askonce._match.normalize import CAPITONYMS
 from askonce._match.reading import Term
 
 _MOST_BESIDE = 6  # unshared terms among which a contrast is still what the questions are about

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from text_to_num import text2num
 
 from askonce._match import grammar, lexicon, words
-from askonce._match.fold import TECHNOLOGIES, text_task
 from askonce._match.frames import Frame, frame, reframe
 from askonce._match.language import is_english
+from askonce._match.normalize import TECHNOLOGIES, text_task
 from askonce._match.tokens import QUANTITY, is_number_word, join_phrases, tokenize, without_filler
 
 _REMEMBERED_CHARS = 1000

@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 
 from askonce._match import grammar, words
 from askonce._match.difference import Difference, Side, Words
-from askonce._match.fold import TECHNOLOGIES
+from askonce._match.normalize import TECHNOLOGIES
 from askonce._match.reading import Term
 
 _SYMMETRIC = grammar.COORDINATORS | set(map(words.sense, "same similar differ compare interact mix compatible".split()))

@@ -57,6 +57,7 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float)
         input_tokens=input_tokens,
         output_tokens=output_tokens,
         exact_only=answer.exact_only or request.exact_only,
+        wording=request.wording or None,
     )
 
 

@@ -44,7 +44,7 @@ class Reply:
     detail: str | None = None
     """Narrows the reason, such as `negation` for `guard`; never holds the user's text."""
     matched: str | None = None
-    """The stored question, folded, whose answer a hit serves."""
+    """The stored question, normalized, whose answer a hit serves."""
     age: float | None = None
     """Seconds since a hit's answer was stored."""
     ttl: float | None = None

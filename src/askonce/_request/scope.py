@@ -6,7 +6,7 @@ from hashlib import blake2b
 
 from askonce._decide.outcome import Policy
 from askonce._errors import ConfigError
-from askonce._match.fold import fold
+from askonce._match.normalize import normalize
 from askonce._request.labels import UNSTORABLE, label, tag_list
 from askonce._request.passages import split_lines, split_passages
 from askonce._request.query import Query
@@ -26,10 +26,11 @@ class Request:
     query: Query
     scope: str
     id: str
-    question: str  # folded; empty where it is not kept
+    question: str  # normalized; empty where it is not kept
     policy: Policy
     max_age: float | None
     kept_out: tuple[str, str] | None = None  # the reason and detail, if it is neither served nor stored
+    wording: str = ""  # the question as typed, without passages; empty where `question` is
 
     @property
     def exact_only(self) -> bool:
@@ -66,9 +67,10 @@ def prepare(query: Query, settings: Settings) -> Request:
         if category is not None:
             # The id must not be a digest of the text: a short secret could be guessed from it.
             return Request(query, scope, digest(scope), "", policy, max_age, ("screen", category))
-    folded = fold(asked)
-    kept = len(folded) <= MAX_MATCHED and not UNSTORABLE.search(folded)
-    return Request(query, scope, digest(f"{scope} {folded}"), folded if kept else "", policy, max_age)
+    normalized = normalize(asked)
+    kept = max(len(normalized), len(asked)) <= MAX_MATCHED and not UNSTORABLE.search(asked)
+    question, wording = (normalized, asked) if kept else ("", "")
+    return Request(query, scope, digest(f"{scope} {normalized}"), question, policy, max_age, wording=wording)
 
 
 def _checked(query: Query) -> Query:

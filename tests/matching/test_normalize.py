@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askonce._match.fold import fold
+from askonce._match.normalize import normalize
 from tests.matching.pairs import LOOK_ALIKES
 
 
@@ -21,20 +21,20 @@ from tests.matching.pairs import LOOK_ALIKES
     ],
 )
 def test_form_is_folded_away(typed):
-    assert fold(typed) == fold("How do I reset my password?")
+    assert normalize(typed) == normalize("How do I reset my password?")
 
 
 def test_composed_and_decomposed_letters_fold_alike():
-    assert fold("Where is the cafe\u0301?") == fold("where is the café")
+    assert normalize("Where is the cafe\u0301?") == normalize("where is the café")
 
 
 @pytest.mark.parametrize(("one", "other"), LOOK_ALIKES)
 def test_meaning_is_kept(one, other):
-    assert fold(one) != fold(other)
+    assert normalize(one) != normalize(other)
 
 
 @given(st.text(min_size=1) | st.text("Hi, thanks?!.'\"`:\n\ud800A", min_size=1))
 def test_any_text_folds_to_something_with_the_same_digits(text):
-    folded = fold(text)
+    folded = normalize(text)
     assert folded
     assert [c for c in text if c in "0123456789"] == [c for c in folded if c in "0123456789"] or not text.isascii()

@@ -1,6 +1,6 @@
 """The exact layer: one spelling for questions that differ only in form.
 
-Two questions that fold alike share an answer with no further check, so whatever might carry meaning is kept.
+Two questions that normalize alike share an answer with no further check, so whatever might carry meaning is kept.
 """
 
 import re
@@ -92,7 +92,7 @@ _CAPITALISED = re.compile(r"[(¿¡]?([^\W\d_]+(?:['-][^\W\d_]+)*)[,;:.?!)]*")
 _END_MARKS = "?!.。؟। "
 
 
-def fold(text: str) -> str:
+def normalize(text: str) -> str:
     """`text` without differences of Unicode form, spacing, ordinary case, end punctuation, greetings and thanks."""
     plain = text if text.isascii() else unicodedata.normalize("NFC", text.translate(_SAME_CHARACTER))
     lower = plain.lower().strip()
@@ -110,13 +110,13 @@ def fold(text: str) -> str:
     code = bool(_CODE.search(prose))
     technical = code or not words.isdisjoint(_CODE_WORDS)
     if len(parts) == 1:
-        folded = " ".join(_lower(body.split(), technical, code))
+        normalized = " ".join(_lower(body.split(), technical, code))
     else:
         for index in range(0, len(parts), 2):
             spaced = " ".join(_lower(f"{'_' if index else ''}{parts[index]}_".split(), technical, code))
             parts[index] = spaced[bool(index) : -1]
-        folded = "".join(parts)
-    return _without_end_marks(folded, technical).lstrip("¿¡") or body or text
+        normalized = "".join(parts)
+    return _without_end_marks(normalized, technical).lstrip("¿¡") or body or text
 
 
 def text_task(lower: str, words: set[str]) -> str | None:
