@@ -32,6 +32,9 @@ class Settings:
     shadow: bool = _setting(False, "Serve nothing, and record what would have been served.")
     deadline: float = _setting(0.5, "Seconds after which a lookup becomes a miss.")
     max_entries: int = _setting(1_000_000, "Entries kept; those with the fewest hits go first.")
+    max_bytes: int = _setting(
+        2_147_483_648, "Bytes of questions and answers kept; those with the fewest hits go first."
+    )
     max_entry_bytes: int = _setting(1_048_576, "The largest answer that is stored.")
     models: str | None = _setting(None, "A folder of models, as `askonce download --models` fills it.")
     prices: Mapping[str, Mapping[str, float]] = _setting({}, "A model's input and output dollars per million tokens.")
@@ -60,7 +63,7 @@ class Settings:
         for name in (each.name for each in fields(self) if each.type is bool):
             if not isinstance(getattr(self, name), bool):
                 raise ConfigError(f"{name} must be true or false, not {getattr(self, name)!r}")
-        for name in ("max_entries", "max_entry_bytes"):
+        for name in ("max_entries", "max_bytes", "max_entry_bytes"):
             if type(getattr(self, name)) is not int or getattr(self, name) < 1:
                 raise ConfigError(f"{name} must be a whole number above 0, not {getattr(self, name)!r}")
 

@@ -172,7 +172,7 @@ def test_another_librarys_message_stays_out_of_the_log_even_at_debug_level(plain
 
 def test_a_damaged_answer_is_a_miss(plain, model):
     cache = plain()
-    entry = cache._engine.store.get(cache.ask("Why?", model).id, 0)
+    entry = cache._engine.store.get(cache.ask("Why?", model).id, cache._engine.clock())
     cache._engine.store.put(dataclasses.replace(entry, answer='"cut o'), 0)
     reply = cache.ask("Why?", model)
     assert (reply.answer, reply.reason, reply.detail) == ("This is answer 2.", "error", "store")

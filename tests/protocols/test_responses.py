@@ -112,7 +112,7 @@ def test_a_hit_echoes_its_own_request_and_no_prompt_is_stored(create, sdk):
         *system.values(),
     )
     assert "first" not in json.dumps(hit.to_dict() | {"id": None})
-    stored = sdk.engine.store.get(miss.headers["askonce-id"], 0).answer
+    stored = sdk.engine.store.get(miss.headers["askonce-id"], sdk.engine.clock()).answer
     assert "pirate" not in stored
     assert "first" not in stored
 

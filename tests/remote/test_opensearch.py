@@ -5,7 +5,8 @@ import pytest
 import askonce
 from askonce import StoreError, StoreRefused
 from askonce._stores import make_store
-from askonce._stores.opensearch import deletion, invalidations
+from askonce._stores.interface import Limits
+from askonce._stores.opensearch import invalidations
 from askonce._stores.opensearch.index import Index
 from askonce._stores.records import Event, Filter
 from askonce._stores.remote.address import Address
@@ -130,7 +131,7 @@ def test_a_writer_that_dies_while_racing_an_invalidation_leaves_nothing_to_serve
 
 
 def test_eviction_spares_the_newest_while_it_reuses_a_boundary(url, opened, monkeypatch):
-    monkeypatch.setattr(deletion, "spared", lambda max_entries: 20)
+    monkeypatch.setattr(Limits, "spared", 20)
     store = opened(url)
     for i in range(30):
         store.put(entry(i, created=NOW + i, hits=int(i < 2)), 0)
@@ -166,3 +167,21 @@ def test_deleted_indexes_come_back_with_their_mappings(url, opened):
     replica.invalidate(Filter(tag="new"))
     assert near(store, X) == ["a"]
     assert not store.put(entry("b", tags=("new",)), 0)
+
+
+def test_a_new_serverless_index_is_waited_for(double, opened):
+    assert opened(double(service="aoss", creation_lag=2).url).put(entry("a", X), 0)
+
+
+def test_invalidations_succeed_and_hold_while_reads_lag(double, opened):
+    collection = double(service="aoss", refresh_interval="-1")
+    store, replica = opened(collection.url), opened(collection.url)
+    for name in "abc":
+        store.put(entry(name, X, tags=(name,)), 0)
+        assert store.get(digest(name), NOW)
+    collection.frozen = True
+    for view, tag in ((store, "a"), (store, "b"), (replica, "c")):
+        view.invalidate(Filter(tag=tag))
+        assert view.get(digest(tag), NOW) is None
+    collection.frozen = False
+    assert (store.epoch(), store.get(digest("c"), NOW), replica.get(digest("a"), NOW)) == (3, None, None)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from askonce import StoreError, StoreRefused
-from askonce._stores.interface import MAX_INVALIDATIONS
+from askonce._stores.interface import MAX_INVALIDATIONS, Limits
 from askonce._stores.postgres import schema, vectors
 from askonce._stores.records import Filter
 from askonce._stores.remote import keys
@@ -101,7 +101,7 @@ def test_a_stricter_default_isolation_loses_no_invalidation_and_fails_no_write(u
     def work(i):
         store.put(entry(i % 7, X, tags=("t",)), 0)
         store.add_hits({digest(n): 1 for n in range(7)})
-        store.sweep(NOW, 3)
+        store.sweep(NOW, Limits(3))
         if i == 30:
             store.invalidate(Filter(tag="t"))
 

@@ -7,6 +7,7 @@ from askonce._stores.records import Embedding, Event, Filter
 from askonce._stores.redis.store import GRACE
 from tests.support.databases import redis_cluster, redis_server, server_url, valkey_behind_ft_double
 from tests.support.entries import EMBEDDER, NOW, digest, entry, names, near, scatter, sweep, unit
+from tests.support.ft_double import running_ft_double
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.server
@@ -194,3 +195,48 @@ def test_a_namespace_follows_its_slot_to_another_node(opened):
         until(lambda: cluster.owner(opened.namespace) is new)
         assert near(searcher, X) == ["a"]
         assert writer.invalidate(Filter()) == 1
+
+
+@pytest.mark.parametrize("log", ["no", "yes"])
+def test_an_erasure_leaves_the_servers_files_and_outlasts_a_restart_of_everything(log, tmp_path):
+    with redis_server("--dir", tmp_path, "--rdbcompression", "no", "--appendonly", log) as server:
+        with askonce.Cache(server.url, max_wrong=0) as cache:
+            for user in ("doomed", "spared"):
+                cache.ask("What is tea?", lambda _: "A drink.", user=user)
+            server.command("save")
+            cache.invalidate(user="doomed")
+        stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+        assert (b"doomed" in stored, b"spared" in stored) == (False, True)
+        server.kill()
+        server.start()
+        with askonce.Cache(server.url, max_wrong=0) as cache:
+            assert [cache.lookup("What is tea?", user=user).hit for user in ("doomed", "spared")] == [False, True]
+
+
+def test_an_erasure_writes_no_snapshot_where_there_was_none(tmp_path):
+    with redis_server("--dir", tmp_path) as server, askonce.Cache(server.url, max_wrong=0) as cache:
+        cache.invalidate(user="ann")
+        assert list(tmp_path.iterdir()) == []
+
+
+def test_valkey_gets_a_flat_index_in_place_of_an_earlier_graph_and_redis_a_graph(opened):
+    with valkey_behind_ft_double() as double:
+        double.indexes[b"askonce_v1_2"] = {"kind": "HNSW"}
+        opened(double.url).put(entry("a", X), 0)
+        assert [index["kind"] for index in double.indexes.values()] == ["FLAT"]
+    with redis_server() as server, running_ft_double(server.port) as double:
+        (store := opened(double.url)).put(entry("a", X), 0)
+        assert (near(store, X), [index["kind"] for index in double.indexes.values()]) == (["a"], ["HNSW"])
+
+
+def test_a_hit_counts_as_a_use_of_its_vector(opened):
+    with valkey_behind_ft_double(
+        "--maxmemory-policy", "volatile-lfu", "--lfu-log-factor", 0, "--lfu-decay-time", 0
+    ) as double:
+        store = opened(double.url)
+        store.put(entry("a", X, expires=NOW + 100), 0)
+        key, uses = double.valkey.command("keys", "askonce_v1_*"), []
+        for use in (store.size, lambda: near(store, X), lambda: store.get(digest("a"), NOW)):
+            use()
+            uses.append(int(double.valkey.command("object", "freq", key)))
+        assert uses[0] < uses[1] < uses[2]

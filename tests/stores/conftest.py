@@ -8,7 +8,7 @@ from askonce._stores import make_store
 from askonce._stores.records import Filter
 from tests.support.databases import server_url
 
-SERVERS = ["postgres", "redis", "redis_cluster", "redis_tls", "redis_ft", "opensearch"]
+SERVERS = ["postgres", "pgbouncer", "redis", "redis_cluster", "redis_tls", "redis_ft", "opensearch"]
 
 
 @pytest.fixture(params=["memory", "file", *(pytest.param(name, marks=pytest.mark.server) for name in SERVERS)])

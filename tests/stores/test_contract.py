@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from askonce._stores.interface import COUNTER_DAYS, MAX_EVENTS
+from askonce._stores.interface import COUNTER_DAYS, HISTORY_SECONDS, MAX_EVENTS
 from askonce._stores.records import ALL_TIME, CountKey, Document, Embedding, Event, Filter
 from tests.support.entries import EMBEDDER, NOW, SCOPE, digest, entry, names, near, same, scatter, sweep, unit
 
@@ -24,7 +24,7 @@ def fill(store, *entries):
 def test_a_new_store_is_empty(store):
     assert store.get(digest("a"), NOW) is None
     assert near(store, X) == []
-    assert (store.epoch(), tuple(store.size()), store.sweep(NOW, 10)) == (0, (0, 0), 0)
+    assert (store.epoch(), tuple(store.size()), sweep(store)) == (0, (0, 0), 0)
     assert (list(store.scan()), list(store.documents()), store.counts(), store.events(5)) == ([], [], {}, [])
 
 
@@ -129,7 +129,7 @@ def test_replacing_leaves_only_the_hits(store):
     (found,) = store.scan()
     assert same(found, replace(new, hits=4))
     assert [round(n.similarity, 2) for n in store.nearest(SCOPE, EMBEDDER, Y, 5, NOW + 20)] == [1]
-    fill(store, entry("a"))
+    fill(store, entry("a", created=NOW + 2))
     assert (near(store, Y), store.size().entries) == ([], 1)
 
 
@@ -360,3 +360,54 @@ def test_optional_fields_are_kept(store, replica):
     store.put(written, 0)
     assert same(replica.get(written.id, NOW), written)
     assert same(next(replica.scan()), written)
+
+
+def test_an_answer_never_replaces_one_whose_request_began_later(store, replica):
+    newer = entry("a", X, answer='"newer"', started=NOW + 1.000001, created=NOW + 2)
+    fill(store, newer)
+    assert not replica.put(entry("a", Y, answer='"slow"', started=NOW + 1, created=NOW + 9), 0)
+    assert same(store.get(newer.id, NOW + 9), newer)
+    assert replica.put(replace(newer, answer='"again"'), 0)
+
+
+def test_an_entry_from_the_future_is_not_found_and_gives_way(store):
+    fill(store, *(entry(name, X, created=NOW + 3600, expires=NOW + 3660) for name in "ab"))
+    fill(store, entry("skewed", Y, created=NOW + 5))
+    assert (store.get(digest("a"), NOW), near(store, X), store.latest()) == (None, ["skewed"], NOW + 3600)
+    fill(store, entry("a", X))
+    assert (sweep(store, latest=NOW + 60), names(store), store.latest()) == (1, {"a", "skewed"}, NOW + 5)
+
+
+def test_a_read_with_further_tags_heeds_their_invalidations(store, replica):
+    store.invalidate(Filter(tag="before"))
+    fill(store, entry("a", tags=("own",), tenant="acme"))
+    for filter in (Filter(tag="b"), Filter(tag="c", tenant="acme"), Filter(tag="d", tenant="globex")):
+        assert replica.invalidate(filter) == 0
+    found = [tag for tag in ("own", "before", "b", "c", "d") if store.get(digest("a"), NOW, ("own", tag))]
+    assert found == ["own", "before", "d"]
+
+
+def test_a_filter_with_several_tags_needs_them_all(store):
+    owners = ("askonce-tenant=x", "askonce-user=y")
+    fill(store, entry("both", tags=owners), entry("one", tags=owners[:1]))
+    store.add_events([Event("both", NOW, "hit", tags=owners), kept := Event("one", NOW, "hit", tags=owners[:1])])
+    assert store.invalidate(Filter(more_tags=owners)) == 1
+    assert (names(store), store.events(5)) == ({"one"}, [kept])
+
+
+def test_history_expires(store):
+    store.add_events([Event("old", NOW - 1, "hit"), kept := Event("new", NOW + 1, "hit")])
+    sweep(store, NOW + HISTORY_SECONDS)
+    assert (store.events(5), store.events(5, "old")) == ([kept], [])
+
+
+def test_documents_and_counters_can_be_dropped(store):
+    gone, kept = CountKey(ALL_TIME, "a", "", "hits"), CountKey(ALL_TIME, "b", "", "hits")
+    store.add_counts({gone: 1, kept: 2})
+    store.swap("rule", 0, b"1")
+    for _ in range(2):
+        store.drop("rule")
+        store.drop_counts([gone])
+    store.drop_counts([])
+    assert (store.read("rule"), list(store.documents()), store.counts()) == (None, [], {kept: 2})
+    assert store.swap("rule", 0, b"2")

@@ -13,6 +13,7 @@ import pytest
 from askonce import ConfigError, StoreError, StoreRefused
 from askonce._stores import make_store
 from askonce._stores.embedded import database, deletion, schema
+from askonce._stores.interface import Limits
 from askonce._stores.records import ALL_TIME, CountKey, Document, Embedding, Event, Filter
 from tests.support.entries import NOW, digest, entry, names, near, same, scatter, sweep, unit
 
@@ -125,7 +126,7 @@ def test_reads_and_idle_sweeps_go_on_while_another_process_holds_the_write_lock(
     with contextlib.closing(sqlite3.connect(path)) as other:
         other.execute("BEGIN EXCLUSIVE")
         assert store.get(digest("a"), NOW)
-        assert (near(store, X), store.sweep(NOW, 10)) == (["a"], 0)
+        assert (near(store, X), sweep(store)) == (["a"], 0)
         with pytest.raises(StoreError, match="locked"):
             store.put(entry("b"), 0)
     assert store.put(entry("b"), 0)
@@ -178,7 +179,7 @@ def test_deleting_goes_on_past_one_batch(store, monkeypatch):
     for i in range(60):
         store.put(entry(i, X, tags=("t",) if i < 20 else (), expires=NOW + 1 if i >= 40 else None), 0)
     assert store.invalidate(Filter(tag="t")) == 20
-    assert store.sweep(NOW + 1, 5) == 7
+    assert store.sweep(NOW + 1, Limits(5)) == 7
     assert sweep(store, NOW + 1, 5) == 28
     assert names(store) == {"35", "36", "37", "38", "39"}
 

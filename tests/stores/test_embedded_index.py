@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from askonce import StoreError
 from askonce._stores import make_store
 from askonce._stores.embedded import index, shelf
-from askonce._stores.embedded.segment import Segment
+from askonce._stores.embedded.segment import Segment, encode
 from askonce._stores.records import Embedding, Filter
 from tests.support.entries import EMBEDDER, NOW, SCOPE, digest, entry, near, scatter, sweep, unit
 from tests.support.graphs import graphs, settle, small_graphs  # noqa: F401
@@ -233,3 +233,19 @@ def test_the_index_agrees_with_a_scan_of_the_entries(steps):
             truth = sorted((float(each.vector @ vector) for each in live), reverse=True)[:3]
             found = store.nearest(SCOPE, EMBEDDER, vector, 3, now)
             assert [each.similarity for each in found] == pytest.approx(truth, abs=1e-5)
+
+
+def test_a_scrub_takes_deleted_vectors_out_of_the_saved_graph(reopen, path):
+    def saved():
+        return {i for i in range(600) if encode(VECTORS[i]) in graphs(path)[0].read_bytes()}
+
+    store = reopen()
+    fill(store, range(0, 600, 6), tags=("gone",))
+    fill(store, live := [i for i in range(600) if i % 6])
+    assert len(saved()) == 600
+    store.invalidate(Filter(tag="gone"))
+    reopen().scrub()
+    assert saved() == set(live)
+    assert finds(reopen(), live)
+    fill(store, range(600, 700))  # from the graph that it still has in memory
+    assert saved() == set(live)

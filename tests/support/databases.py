@@ -8,8 +8,12 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import psycopg
 import pytest
+import redis
 
+from askonce._stores.opensearch.options import Options
+from askonce._stores.remote.address import Address
 from tests.support.ft_double import running_ft_double
 from tests.support.servers import free_port, unavailable
 from tests.support.waiting import until
@@ -172,3 +176,25 @@ def postgres_server():
         with Server(url, line, lambda: "accepting" in _output(*ready), signal.SIGQUIT, **owner) as server:
             server.cert = cert
             yield server
+
+
+def stored_bytes(url, namespace, otherwise):
+    """All that a store holds, read without askonce: a file's bytes, or every row, key or document of a server."""
+    if "://" not in url:
+        # Another process reads them, since closing a descriptor here would drop SQLite's locks.
+        files = [path for path in Path(url).parent.rglob("*") if path.is_file()]
+        return subprocess.run(["cat", *files], capture_output=True, check=True).stdout
+    if url.startswith("postgres"):
+        with psycopg.connect(url.replace("timeout=", "connect_timeout="), prepare_threshold=None) as connection:
+            tables = connection.execute("SELECT tablename FROM pg_tables WHERE tablename ^@ 'askonce'").fetchall()
+            return repr([connection.execute(f"TABLE {table}").fetchall() for (table,) in tables]).encode()
+    if url.startswith("opensearch"):
+        client = Options(Address(url)).client()
+        found = client.search(index="askonce-*", q=f"namespace:{namespace}", size=10_000)
+        return f"{found}{otherwise}".encode()  # `otherwise` has what is stored in base64
+    if url.startswith("redis://"):
+        with redis.from_url(url.partition("?")[0]) as client:
+            read = {b"hash": client.hgetall, b"zset": lambda key: client.zrange(key, 0, -1)}
+            if values := [(key, read.get(client.type(key), client.dump)(key)) for key in client.keys(f"*{namespace}*")]:
+                return repr(values).encode()
+    return otherwise.encode()

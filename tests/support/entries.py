@@ -6,6 +6,7 @@ from dataclasses import fields
 
 import numpy as np
 
+from askonce._stores.interface import Limits
 from askonce._stores.records import Embedding, Entry
 
 NOW = 1_800_000_000.0
@@ -56,8 +57,8 @@ def names(store):
     return {stored.question for stored in store.scan()}
 
 
-def sweep(store, now=NOW, max_entries=1_000_000):
+def sweep(store, now=NOW, max_entries=1_000_000, **limits):
     total = 0
-    while deleted := store.sweep(now, max_entries):
+    while deleted := store.sweep(now, Limits(max_entries, **limits)):
         total += deleted
     return total

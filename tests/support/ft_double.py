@@ -14,11 +14,11 @@ import numpy as np
 
 _CREATE = re.compile(
     r"(?P<index>\w+) ON HASH PREFIX 1 (?P<prefix>[^ {]+) SCHEMA (?P<tag>\w+) TAG (?P<number>\w+) NUMERIC "
-    r"(?P<vector>\w+) VECTOR HNSW 6 TYPE FLOAT32 DIM (?P<width>\d+) DISTANCE_METRIC COSINE"
+    r"(?P<vector>\w+) VECTOR (?P<kind>HNSW|FLAT) 6 TYPE FLOAT32 DIM (?P<width>\d+) DISTANCE_METRIC COSINE"
 )
 _QUERY = re.compile(
     r"\(@(?P<tag>\w+):\{(?P<value>[a-z]\w*)\} @(?P<number>\w+):\[\((?P<above>[\d.]+) \+inf\]\)"
-    r"=>\[KNN (?P<k>\d+) @(?P<vector>\w+) \$(?P<parameter>\w+) EF_RUNTIME (?P<breadth>\d+) AS (?P<alias>\w+)\]"
+    r"=>\[KNN (?P<k>\d+) @(?P<vector>\w+) \$(?P<parameter>\w+)( EF_RUNTIME (?P<breadth>\d+))? AS (?P<alias>\w+)\]"
 )
 _CLAUSES = {b"PARAMS": 3, b"RETURN": 2, b"LIMIT": 2, b"DIALECT": 1}
 
@@ -63,7 +63,8 @@ class _Client(StreamRequestHandler):
         ):
             while True:
                 command, raw = _read(self.rfile)
-                own = {b"FT.INFO": self.info, b"FT.CREATE": self.create, b"FT.SEARCH": self.search}.get(command[0])
+                commands = {b"INFO": self.info, b"CREATE": self.create, b"DROPINDEX": self.drop, b"SEARCH": self.search}
+                own = commands.get(command[0][3:]) if command[0].startswith(b"FT.") else None
                 try:
                     self.wfile.write(own(*command[1:]) if own else self.forward(raw)[1])
                 except Refusal as refusal:
@@ -84,10 +85,15 @@ class _Client(StreamRequestHandler):
         _require(self.server.indexes.setdefault(words[0], index) is index, f"Index {index['index']} already exists.")
         return b"+OK\r\n"
 
+    def drop(self, name):
+        _require(self.server.indexes.pop(name, None), f"Index with name '{name.decode()}' not found")
+        return b"+OK\r\n"
+
     def search(self, name, text, *words):
         index, query, clauses = self.server.indexes.get(name), _QUERY.fullmatch(text.decode()), {}
         _require(index, f"Index with name '{name.decode()}' not found")
-        _require(query and int(query["breadth"]) <= 4096, "ERR not in the common subset of the query language")
+        _require(query and int(query["breadth"] or 0) <= 4096, "ERR not in the common subset of the query language")
+        _require(bool(query["breadth"]) == (index["kind"] == "HNSW"), "ERR EF_RUNTIME is for HNSW, which needs it")
         _require(all(query[field] == index[field] for field in ("tag", "number", "vector")), "ERR unknown field")
         while words:
             _require(words[0] in _CLAUSES, "ERR not in the common subset of FT.SEARCH")
@@ -99,7 +105,9 @@ class _Client(StreamRequestHandler):
         _require(clauses.get(b"DIALECT") == (b"2",), "ERR vector queries need DIALECT 2")
         _require(clauses.get(b"RETURN") == (b"1", alias), "ERR only declared fields can be returned")
         offset, limit = map(int, clauses.get(b"LIMIT", (0, 10)))
+        self.forward(_encode([b"CLIENT", b"NO-TOUCH", b"ON"]))  # an index is read without using its keys
         nearest = sorted(self.distances(index, query, np.frombuffer(blob, "<f4")))[: int(query["k"])]
+        self.forward(_encode([b"CLIENT", b"NO-TOUCH", b"OFF"]))
         page = sorted(nearest, key=lambda found: found[1])[offset : offset + limit]
         return _encode([len(nearest), *(part for far, key in page for part in (key, [alias, b"%g" % far]))])
 

@@ -49,7 +49,7 @@ class _Exchange(BaseHTTPRequestHandler):
                 self.check_signature(url, body)
             if self.server.service == "aoss":
                 self.check_serverless(url, body)
-            status, reply = self.forward(self.translate(url.path, body))
+            status, reply = self.lagging(url.path, *self.forward(self.translate(url.path, body)))
         except Refusal as refusal:
             status, cause = refusal.args[0], {"type": "illegal_argument_exception", "reason": refusal.args[1]}
             reply = json.dumps({"error": {"root_cause": [cause], **cause}, "status": status}).encode()
@@ -66,6 +66,22 @@ class _Exchange(BaseHTTPRequestHandler):
             connection.request(self.command, self.path, body, {"content-type": self.headers["content-type"]})
             response = connection.getresponse()
             return response.status, response.read()
+
+    def lagging(self, path, status, reply):
+        """Serverless shows a new index only after `creation_lag` looks, and while `frozen` repeats earlier reads."""
+        index, _, operation = path[1:].partition("/")
+        if self.command == "PUT" and not operation:
+            self.server.hidden[index] = self.server.creation_lag
+        if operation == "_mapping" and self.server.hidden.get(index):
+            self.server.hidden[index] -= 1
+            raise Refusal(404, "no such index")
+        if operation == "_mget" and status == 200:
+            docs = json.loads(reply)["docs"]
+            if self.server.frozen:
+                docs = [self.server.read.get(doc["_id"], {"_id": doc["_id"], "found": False}) for doc in docs]
+            self.server.read.update({doc["_id"]: doc for doc in docs})
+            reply = json.dumps({"docs": docs}).encode()
+        return status, reply
 
     def check_signature(self, url, body):
         parts = _AUTHORIZATION.fullmatch(self.headers["authorization"] or "")
@@ -132,17 +148,19 @@ class _Exchange(BaseHTTPRequestHandler):
         ((field, clause),) = query["knn"].items()
         _require(clause.keys() == {"vector", "k", "filter"} and 0 < clause["k"] <= 10_000, "not a valid knn clause")
         self.check_vector(index, field, clause["vector"])
+        _require(clause["k"] >= 100, "Lucene's beam is only k wide, and would miss neighbours")
         self.server.searches += 1
         script = {"source": _COSINE, "params": {"field": field, "q": clause["vector"]}}
         return {"script_score": {"query": clause["filter"], "script": script}}
 
 
 @contextmanager
-def running_knn_double(backend, *, service=None, classic=False, refresh_interval="1s", tls=None):
+def running_knn_double(backend, *, service=None, classic=False, refresh_interval="1s", tls=None, creation_lag=0):
     """`backend` is the real server's host and port; `tls` is a certificate and its key."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Exchange) as double:
         double.backend, double.service, double.classic = backend, service, classic
         double.refresh_interval, double.fields, double.searches = refresh_interval, {}, 0
+        double.creation_lag, double.hidden, double.frozen, double.read = creation_lag, {}, False, {}
         double.url = f"opensearch{'s' if tls else ''}://127.0.0.1:{double.server_port}"
         if tls:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -21,8 +21,8 @@ def command(source: Source, replace_learning: bool, config: Config, as_json: boo
     """Merge a FILE from `askonce export` into a namespace of any store, which may be serving.
 
     The whole file is checked before anything is written. Entries keep their expiry, and of two answers to one question
-    the later stays. Importing again, or after an interruption, doubles nothing. An export from before an invalidation
-    brings those entries back.
+    the later stays. Importing again, or after an interruption, doubles nothing. What this store has invalidated or
+    erased since the export stays gone.
     """
     from askonce._tools import export_file, transfer
 

@@ -24,7 +24,7 @@ def _once(context: click.Context, option: click.Parameter, values: tuple[str, ..
 def command(config: Config, as_json: bool, everything: bool, **filters: str | None) -> None:
     """Delete the entries that match every given filter, for every process that shares the store.
 
-    With only --tenant or --user, their text goes from the history too.
+    With only --tenant or --user, all else that the store holds of them is erased too.
     """
     if everything == any(value is not None for value in filters.values()):
         raise click.UsageError("give --tag, --source-version, --tenant, --user or --id, or else --all alone")

@@ -20,6 +20,7 @@ class Attempt:
     detail: str | None = None
     entry: Entry | None = None  # the one that is served, or would have been but for an audit or shadow mode
     epoch: int | None = None  # the store's, from before the model was called; None if it could not be read
+    missed: float | None = None  # by the cache's clock, when the model call could begin
     vector: Vector | None = None
     neighbours: Sequence[Neighbour] = ()
     decision: Decision | None = None

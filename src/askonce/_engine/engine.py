@@ -30,10 +30,9 @@ from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
 from askonce._learn.learner import Judge, Learner
 from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.verifier import Verifier
-from askonce._observe import review
+from askonce._observe import erasure
 from askonce._observe.metering import metered
 from askonce._observe.stats import Stats, summarise, take_reading
-from askonce._request.inner import inner_filters
 from askonce._request.labels import reply_id
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
@@ -141,7 +140,7 @@ class Engine:
             return None
         attempt.started = time.perf_counter()
         if reread:
-            stored = self.store.get(entry.id, self.clock())
+            stored = self.store.get(entry.id, self.clock(), request.query.tags)
             if stored is None or (stored.created, stored.answer) != (entry.created, entry.answer):
                 return None
         reply = self._hit(attempt, entry, hit.answer)
@@ -194,6 +193,7 @@ class Engine:
         if attempt.request.kept_out is not None:
             return attempt.request.kept_out[0]
         attempt.miss("warm")
+        attempt.missed = self.clock()
         drive(self._lookup.epoch(attempt))
         self.housekeeping.upkeep.request()
         self._teaching.chore.request()
@@ -206,9 +206,10 @@ class Engine:
         """A `confined` caller acts for the filter's tenant alone, and not for its namesakes within others."""
         with suppress(StoreError):  # a full store can still delete
             self.recorder.flush()  # so that history about to be deleted is not written afterwards
-        deleted = self.store.invalidate(filter)
-        review.forget(self.store, filter)
-        return deleted + sum(map(self.store.invalidate, inner_filters(filter, confined=confined)))
+        deleted = erasure.invalidate(self.store, filter, self.clock(), confined=confined)
+        if filter.erases:
+            self.recorder.erased()
+        return deleted
 
     def feedback(self, reply_id: str, right: bool) -> None:
         with suppress(StoreError):
@@ -266,6 +267,7 @@ class Engine:
         if attempt.flight is not None and (attempt.hit or attempt.reason == "audit"):
             self._flights.land(attempt.flight, answered=True)
         reply = self._reply(attempt)
+        attempt.missed = None if reply.hit else self.clock()
         self.recorder.decided(attempt, reply)
         self._teaching.chore.request()  # a replica that only serves hits still needs what the others have learned
         return reply

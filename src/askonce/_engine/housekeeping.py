@@ -9,7 +9,8 @@ from askonce._engine.models import Models
 from askonce._engine.threads import Chore
 from askonce._observe.recorder import Recorder
 from askonce._settings import Settings
-from askonce._stores.interface import Store
+from askonce._stores.interface import Limits, Store
+from askonce._stores.records import CLOCK_SKEW
 
 INTERVAL = 1  # seconds
 MAX_SWEEPS = 50  # in one turn, so that a great many expired entries do not hold up `stats` or `close`
@@ -36,17 +37,45 @@ class Housekeeping:
             part.reset()
 
     def _keep_up(self) -> None:
-        # A command does not know the cap of the program whose store it opens.
-        cap = self._settings.max_entries if self.recorder.serving else sys.maxsize
         with self._faults.absorbing("upkeep"):
             try:
                 self.recorder.flush()
                 self.recorder.publish(self._models)
                 self._backfill.publish()
             finally:  # if those failed for want of room, only the sweep can make some
-                if all(self._store.sweep(self._clock(), cap) for _ in range(MAX_SWEEPS)):
+                if not self._sweep():
                     self.upkeep.request(hurry=True)
             self.backfilling.request()
+
+    def _sweep(self) -> bool:
+        """Returns whether all is done."""
+        # A command knows neither the caps nor the clock of the program whose store it opens.
+        if not self.recorder.serving:
+            return self._sweep_to(Limits(sys.maxsize))
+        limits = Limits(self._settings.max_entries)
+        # The clock is read last, so that one which jumps ahead never makes a new entry look postdated.
+        if self._store.latest() > (latest := self._clock() + CLOCK_SKEW):
+            limits = limits._replace(latest=latest)
+        return self._sweep_to(limits) and self._shed_bytes()
+
+    def _sweep_to(self, limits: Limits) -> bool:
+        return not all(self._store.sweep(self._clock(), limits) for _ in range(MAX_SWEEPS))
+
+    def _shed_bytes(self) -> bool:
+        """Evict down to `max_bytes`, in steps that double while the evicted entries prove small."""
+        largest, cap = 2 * self._settings.max_entry_bytes, self._settings.max_bytes  # an answer is also kept as prose
+        spared = max(cap // 10 // largest, 1)  # so few that a flood of large answers cannot push out all the rest
+        size, step, each = self._store.size(), 1, largest
+        for _ in range(MAX_SWEEPS):
+            if size.bytes <= cap or size.entries < 2:
+                return True
+            step = max(min(2 * step, (size.bytes - cap) // each), 1)
+            deleted = self._store.sweep(self._clock(), Limits(max(size.entries - step, 1), spared))
+            if not deleted:
+                return True
+            before, size = size, self._store.size()
+            step, each = deleted, max((before.bytes - size.bytes) // deleted, 1)
+        return False
 
     def _fill(self) -> None:
         with self._faults.absorbing("backfill"):

@@ -116,11 +116,11 @@ class Lookup:
 
     def _stored(self, request: Request) -> tuple[Entry | None, int | None]:
         """The entry for this very question and, unless it is a hit, the store's epoch."""
-        entry = None if request.query.refresh else self._store.get(request.id, self._clock())
+        entry = None if request.query.refresh else self._store.get(request.id, self._clock(), request.query.tags)
         return entry, None if entry and self.fresh(entry, request) else self._store.epoch()
 
     def fresh(self, entry: Entry, request: Request) -> bool:
         now = self._clock()
         young = request.max_age is None or now - entry.created < request.max_age
         suits = not entry.exact_only or request.query.suits is None or request.query.suits(entry.answer)
-        return young and suits and entry.live(now + request.query.min_fresh)
+        return young and suits and entry.live(now) and entry.live(now + request.query.min_fresh)

@@ -52,7 +52,9 @@ class Saving:
             if teaches and entry == "non_answer":
                 self._teaching.declined(attempt)
             return entry
-        epoch = attempt.epoch
+        entry, epoch = replace(entry, started=attempt.missed), attempt.epoch
+        if entry.bytes > self._settings.max_bytes:
+            return "too_large"
         if epoch is None:
             return "error"  # without it, an invalidation during the model call would go unnoticed
         try:
@@ -68,13 +70,16 @@ class Saving:
 
         deadline = Deadline(max(self._settings.deadline, MIN_WRITE_SECONDS), self._faults)
 
-        def write() -> bool:
+        def write() -> str | None:
             with deadline.using("write"):
-                return self._store.put(entry, epoch)
+                if self._store.put(entry, epoch):
+                    return None
+                stored = self._store.get(entry.id, self._clock())
+                return "superseded" if stored and stored.as_of > entry.as_of else "invalidated"
 
         with suppress(GaveUp):
-            if not (yield from deadline.run(self._writers, write)):
-                return "invalidated"
+            if refusal := (yield from deadline.run(self._writers, write)):
+                return refusal
             if unembedded:
                 self._backfill.add(entry.id)
             return None

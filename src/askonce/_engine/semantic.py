@@ -9,10 +9,10 @@ from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.faults import Faults
 from askonce._engine.flights import Flights
 from askonce._engine.models import Models
-from askonce._engine.teaching import is_reported
 from askonce._engine.threads import Workers
 from askonce._engine.waiting import Flow
 from askonce._learn.learner import Learner
+from askonce._observe.reports import is_reported
 from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._stores.interface import Store
@@ -85,7 +85,7 @@ class SemanticLookup:
             with deadline.using("store"):
                 if is_reported(self._store, request.id):
                     return found.miss("reported")
-                entry = self._store.get(candidate.id, self._clock())
+                entry = self._store.get(candidate.id, self._clock(), request.query.tags)
             # The search can lag behind the entry, which a tool call may have replaced since.
             if entry and entry.scope == request.scope and not entry.exact_only and self._fresh(entry, request):
                 found.reason, found.detail, found.entry = "semantic", decision.detail, entry

@@ -12,6 +12,7 @@ from askonce._engine.models import Models
 from askonce._engine.threads import Chore
 from askonce._learn.learner import Learner, Observation, WrongRate
 from askonce._observe.recorder import Recorder
+from askonce._observe.reports import report_wrong
 from askonce._request.entry import answer_text
 from askonce._request.labels import split_reply_id
 from askonce._stores.interface import Store
@@ -20,15 +21,6 @@ from askonce._stores.records import Entry, Event, Filter
 MAX_BACKLOG = 2_000  # observations; the oldest go if the judge cannot keep up
 SYNC_OBSERVATIONS = 25
 SYNC_SECONDS = 1
-
-
-def is_reported(store: Store, asked_id: str) -> bool:
-    return store.read(_reported(asked_id)) is not None
-
-
-def _reported(asked_id: str) -> str:
-    # The question is barred from every semantic hit: the entry's neighbours hold the same wrong answer.
-    return f"reported/{asked_id}"
 
 
 class Teaching:
@@ -64,11 +56,9 @@ class Teaching:
             self._models.learner.declined(attempt.request.scope, attempt.vector)
 
     def feedback(self, reply_id: str, *, right: bool) -> None:
-        entry_id, asked_id = split_reply_id(reply_id)
-        if not right and entry_id == asked_id:
-            self._store.invalidate(Filter(id=entry_id))
-        elif not right:
-            self._store.swap(_reported(asked_id), 0, entry_id.encode())
+        split_reply_id(reply_id)  # refuses anything else
+        if not right:
+            report_wrong(self._store, reply_id, self._clock())
         events = self._store.events(100, reply_id)
         hit = next((event for event in events if event.kind == "hit"), None)
         review = next((event for event in events if event.kind == "review"), None)

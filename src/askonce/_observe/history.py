@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from askonce._engine.attempt import Attempt
+from askonce._request.inner import is_asker_tag, owner_tags
 from askonce._request.labels import reply_id, split_reply_id
 from askonce._request.reply import Reply
 from askonce._request.scope import digest
@@ -34,10 +35,10 @@ class History:
 
     def _outlived(self, event: Event) -> bool:
         """Whether the invalidations since this event, perhaps on another replica, surely spared its owner."""
-        if event.kind == "hit":
+        if event.kind == "hit" and not any(map(is_asker_tag, event.tags)):
             # Invalidating a tenant or user deletes every entry that they can have been served.
             return served_entry(self._store, event, event.time) is not None
-        return event.tenant is None and event.user is None
+        return event.tenant is None and event.user is None and not event.tags
 
 
 def served_entry(store: Store, hit: Event, now: float) -> Entry | None:
@@ -53,6 +54,7 @@ def of_kind(events: Sequence[Event], kind: str) -> list[Event]:
 def _event(attempt: Attempt, reply: Reply, now: float) -> Event:
     request, entry, decision = attempt.request, attempt.entry, attempt.decision
     query = request.query
+    tags = owner_tags(query.entry_tags)
     data = {
         "reason": reply.reason,
         "detail": reply.detail,
@@ -63,7 +65,7 @@ def _event(attempt: Attempt, reply: Reply, now: float) -> Event:
         "risk": decision and decision.risk,
     }
     if entry is None or decision is None:
-        return Event(reply.id, now, "miss", query.tenant, query.user, data)
+        return Event(reply.id, now, "miss", query.tenant, query.user, data, tags)
     served = {
         "question": request.question,
         "matched": entry.question,
@@ -72,4 +74,4 @@ def _event(attempt: Attempt, reply: Reply, now: float) -> Event:
         "embedder": entry.embedding and entry.embedding.embedder,
         "lot": secrets.token_hex(6),  # tells repeats of one hit apart, and puts hits in a random order
     }
-    return Event(reply_id(entry.id, request.id), now, "hit", query.tenant, query.user, data | served)
+    return Event(reply_id(entry.id, request.id), now, "hit", query.tenant, query.user, data | served, tags)

@@ -1,6 +1,7 @@
 """Bounds the tenants and models that counters name, since callers choose them. The first to appear are kept."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from askonce._observe import documents
@@ -13,7 +14,23 @@ MAX_TENANTS = 100
 MAX_MODELS = 50
 MAX_PAIRS = 300  # of a tenant and a model; past it, a tenant's further models count as OTHER
 
-_DOCUMENT = "counter_labels"
+DOCUMENT = "counter_labels"
+
+
+def erase(store: Store, tenant: str) -> None:
+    """Count all of a tenant's traffic under OTHER, so that the totals stay and the name goes."""
+    named = {key: amount for key, amount in store.counts().items() if tenant and key.tenant == tenant}
+    unnamed = defaultdict[CountKey, float](float)
+    for key, amount in named.items():
+        unnamed[key._replace(tenant=OTHER)] += amount
+    store.drop_counts(list(named))
+    documents.edit(store, DOCUMENT, Labels()._lists(), lambda lists: without(lists, tenant.__eq__))
+    store.add_counts(unnamed)
+
+
+def without(lists: list[list[Any]], erased: Callable[[str], bool]) -> list[list[Any]]:
+    tenants, models, pairs = lists
+    return [[name for name in tenants if not erased(name)], models, [pair for pair in pairs if not erased(pair[0])]]
 
 
 class Labels:
@@ -35,7 +52,7 @@ class Labels:
         """With the names in these keys, as far as there is room."""
         if self._grown(keys) == self._lists():
             return self
-        return Labels(*documents.edit(store, _DOCUMENT, Labels()._lists(), lambda lists: Labels(*lists)._grown(keys)))
+        return Labels(*documents.edit(store, DOCUMENT, Labels()._lists(), lambda lists: Labels(*lists)._grown(keys)))
 
     def _grown(self, keys: Iterable[CountKey]) -> list[list[Any]]:
         grown = Labels(self._tenants, self._models, self._pairs)

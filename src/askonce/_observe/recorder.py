@@ -1,5 +1,6 @@
 """Counts decisions and keeps their history, in memory first and in the store a moment later."""
 
+import math
 import threading
 import time
 from collections import Counter, defaultdict
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 
 from askonce._engine.attempt import Attempt
 from askonce._engine.models import Models
-from askonce._observe import emf
+from askonce._observe import emf, labels, tombstones
 from askonce._observe.counters import DAY, Tally, as_stored, latency_bucket, similarity_bin
 from askonce._observe.history import History
 from askonce._observe.labels import Labels
@@ -44,6 +45,7 @@ class Recorder:
         self._unsent = defaultdict[CountKey, float](float)
         self._hits = Counter[str]()
         self._history = History(self._store)
+        self._checked: tuple[int | None, float] = None, self._clock()  # the store's epoch at the last flush, and when
         self.serving = False
         """Whether this process has taken requests. One that only looks at the store must not pass for the cache."""
 
@@ -87,7 +89,8 @@ class Recorder:
         query = attempt.request.query
         outcome = "stored" if not_stored is None else f"not_stored.{not_stored}"
         counts = {outcome: 1, f"seconds.miss.{latency_bucket(seconds)}": 1, "elapsed.miss": seconds}
-        self._add(query.tenant, query.model, counts)
+        # The tenant may be the very thing that was invalidated, and its name must not come back.
+        self._add(query.tenant and labels.OTHER if not_stored == "invalidated" else query.tenant, query.model, counts)
 
     def judged(self, attempt: Attempt, *, agreed: bool) -> None:
         query = attempt.request.query
@@ -108,11 +111,14 @@ class Recorder:
     def flush(self) -> None:
         self._telemetry.find_tracer()
         with self._flushing:
+            now = self._clock()
             self._gather()
             if self._unsent:
-                self._labels = labels = self._labels.admitting(self._store, self._unsent)
-                self._store.add_counts(as_stored((labels.bound(key), amount) for key, amount in self._unsent.items()))
+                self._labels = known = self._labels.admitting(self._store, self._unsent)
+                counts = as_stored((known.bound(key), amount) for key, amount in self._unsent.items())
+                self._store.add_counts(counts)
                 self._unsent.clear()
+                self._follow_erasures({key.tenant for key in counts} - {"", labels.OTHER}, now)
             with self._lock:
                 hits = self._hits.copy()
             if hits:
@@ -127,6 +133,21 @@ class Recorder:
             self._publisher.publish(models.embedder.name, models.learner.report())
         elif self.serving:
             self._publisher.publish(None, None)
+
+    def erased(self) -> None:
+        """This process has flushed and then erased a tenant, so what it counts from now on is new."""
+        with self._flushing:
+            self._labels, self._checked = Labels(), (None, math.nextafter(self._clock(), math.inf))
+
+    def _follow_erasures(self, tenants: set[str], now: float) -> None:
+        """Another process may have erased a tenant while its counts were waiting here."""
+        seen, since = self._checked
+        epoch = self._store.epoch() if tenants else seen
+        for tenant in tenants if epoch and epoch != seen else ():
+            if tombstones.erased_since(self._store, tenant, since):
+                labels.erase(self._store, tenant)
+                self._labels = Labels()
+        self._checked = epoch, max(now, since)
 
     def _gather(self) -> None:
         with self._lock:

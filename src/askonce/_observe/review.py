@@ -4,15 +4,16 @@ A reviewer who starts with the riskiest hits and stops early has seen the worst 
 batches that were drawn at random, and each only once it is finished: the order within it then makes no difference.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from askonce._learn.interval import binomial_interval
 from askonce._observe import documents
 from askonce._observe.history import of_kind
+from askonce._stores import keys
 from askonce._stores.interface import Store
-from askonce._stores.records import Event, Filter
+from askonce._stores.records import Event
 
 BATCH = 20
 MAX_BATCHES = 50
@@ -21,7 +22,7 @@ MAX_PAIRS = 2_000
 MAX_PAIR_TEXT = 500_000  # characters in all
 
 _BATCHES = "review_batches"
-_PAIRS = "review_pairs"  # apart from the history, which traffic soon pushes out
+PAIRS = "review_pairs"  # apart from the history, which traffic soon pushes out
 _Rows = list[dict[str, Any]]
 
 
@@ -84,34 +85,33 @@ def note_verdict(store: Store, hit: Event, *, right: bool) -> None:
         return [row for row in rows if row["id"] != hit.id]
 
     documents.edit(store, _BATCHES, list[_Rows](), mark)
-    pair = {"id": hit.id, "tenant": hit.tenant, "user": hit.user, **_pair(hit, right)}
-    documents.edit(store, _PAIRS, _Rows(), lambda rows: _latest([*without(rows), pair]))
-    if not store.events(1, hit.id):  # its owner was invalidated meanwhile, perhaps too early for `forget` to see it
-        documents.edit(store, _PAIRS, _Rows(), without)
+    pair = {"id": hit.id, "tenant": hit.tenant, "user": hit.user, "tags": hit.tags, **_pair(hit, right)}
+    documents.edit(store, PAIRS, _Rows(), lambda rows: _latest([*without(rows), pair]))
+    if not store.events(1, hit.id):  # its owner was invalidated meanwhile, perhaps too early for `erase` to see it
+        documents.edit(store, PAIRS, _Rows(), without)
 
 
-def forget(store: Store, filter: Filter) -> None:
-    """Follows an invalidation, and deletes the reviewed text of whoever's history that deleted."""
+def erase(store: Store, covered: Callable[[list[str]], bool]) -> None:
+    """Delete the reviewed text whose owners' labels are covered."""
+    documents.edit(store, PAIRS, _Rows(), lambda rows: without_owners(rows, covered))
 
-    def spare(rows: _Rows) -> _Rows:
-        return [
-            row for row in rows if filter.tenant not in (None, row["tenant"]) or filter.user not in (None, row["user"])
-        ]
 
-    if filter == Filter(tenant=filter.tenant, user=filter.user):
-        documents.edit(store, _PAIRS, _Rows(), spare)
+def without_owners(rows: _Rows, covered: Callable[[list[str]], bool]) -> _Rows:
+    return [
+        row for row in rows if not covered(keys.labels(row.get("tags", ()), tenant=row["tenant"], user=row["user"]))
+    ]
 
 
 def verdicts(store: Store, events: Sequence[Event]) -> dict[str, bool]:
     """The latest verdict on each reply, from the dashboard or from the application."""
-    kept = {row["id"]: row["same"] for row in documents.read(store, _PAIRS, _Rows())}
+    kept = {row["id"]: row["same"] for row in documents.read(store, PAIRS, _Rows())}
     return kept | {review.id: review.data["right"] for review in reversed(of_kind(events, "review"))}
 
 
 def pairs(store: Store, events: Sequence[Event]) -> _Rows:
     """Reviewed hits, as `askonce calibrate` reads them."""
     said = verdicts(store, events)
-    kept = {row["id"]: row for row in documents.read(store, _PAIRS, _Rows())}
+    kept = {row["id"]: row for row in documents.read(store, PAIRS, _Rows())}
     kept |= {hit.id: _pair(hit, said[hit.id]) for hit in of_kind(events, "hit") if hit.id in said}
     return [{"a": row["a"], "b": row["b"], "same": said.get(id, row["same"])} for id, row in kept.items()]
 

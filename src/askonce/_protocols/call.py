@@ -82,8 +82,11 @@ def plan(
             request.body, rewritten = expanded, json.dumps(expanded).encode()
         split = protocol.split(request)
         scope = [FORMAT, protocol.name, upstream, protocol.place(path), parameters, by_headers, split.rest]
+        users, names = _end_users(protocol, request)
         if caller.scope_by_user:
-            scope.append(_note_user(protocol, request, query))
+            scope.append(users)
+            query.user = query.user or next(iter(names), None)
+        query.askers = tuple(name for name in names if name != query.user)
         query.transparent = query.user is not None or not may_personalise(protocol, upstream, request, by_headers)
         query.question, query.exact_only = split.question, split.exact_only
         query.suits = partial(suits, split.question)
@@ -107,12 +110,11 @@ def refusal(protocol: Protocol, status: int, message: str, reason: str = "refuse
     return Refusal(response)
 
 
-def _note_user(protocol: Protocol, request: Request, query: Query) -> list[Any]:
-    """All that the request says of its end user. A plain name also goes on the query, for invalidation."""
+def _end_users(protocol: Protocol, request: Request) -> tuple[list[Any], list[str]]:
+    """All that the request says of its end user, and the plain names in that."""
     users = [request.body.get(field) or request.headers.get(field) for field in protocol.user_fields]
     names = (user.get("user_id") if isinstance(user, dict) else user for user in users)
-    query.user = query.user or next(filter(_is_name, names), None)
-    return users
+    return users, [str(name) for name in names if _is_name(name) or type(name) is int]
 
 
 def _is_name(value: Any) -> bool:

@@ -24,7 +24,7 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float)
         return request.kept_out[0]
     if not (answer.store and query.store):
         return "no_store"
-    tags = tag_list((*query.tags, *tag_list(answer.tags)))
+    tags = tag_list((*query.entry_tags, *tag_list(answer.tags)))
     if answer.ttl is not None:
         check_seconds("Answer's ttl", answer.ttl)
     ttls = [ttl for ttl in (query.ttl, answer.ttl, *map(settings.tag_ttl.get, tags)) if ttl is not None]

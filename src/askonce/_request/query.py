@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from askonce._request.inner import inner_tag
+from askonce._request.inner import asker_tag, inner_tag
 
 MAX_WAIT = 60  # seconds, after which a waiting request calls the model itself
 
@@ -34,6 +34,11 @@ class Query:
     only_if_cached: bool = False  # no model call will follow a miss, so do not audit or wait for one
     patience: float = MAX_WAIT  # for the answer to an identical miss
     suits: Callable[[str], bool] | None = None  # may turn down an exact-only entry, given its answer as JSON
+    askers: tuple[str, ...] = ()  # end users that the request names outside its scope; erasing one deletes the entry
+
+    @property
+    def entry_tags(self) -> tuple[str, ...]:
+        return (*self.tags, *map(asker_tag, self.askers))
 
     def tenants(self) -> list[str]:
         """Its own, and any that a header named within that."""

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 Vector = NDArray[np.float32]
 
+CLOCK_SKEW = 60  # seconds by which the clocks of two replicas may differ
+OWNER_TAGS = ("askonce-tenant=", "askonce-user=", "askonce-asker=")  # how the tags that name someone start
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Embedding:
@@ -45,7 +48,19 @@ class Entry:
     started: float | None = None  # when the request that it answers began
 
     def live(self, now: float) -> bool:
-        return self.expires is None or now < self.expires
+        """Not expired, and not from the future: what a wrong clock stored has no known age."""
+        return self.created <= now + CLOCK_SKEW and (self.expires is None or now < self.expires)
+
+    @property
+    def as_of(self) -> float:
+        """The answer knows of nothing that happened after this."""
+        return self.created if self.started is None else self.started
+
+    @property
+    def bytes(self) -> int:
+        """What counts towards `max_bytes`: all of its text."""
+        texts = (self.question, self.answer, self.text or "", *self.tags, *map(str, extras_of(self).values()))
+        return sum(len(text.encode()) for text in texts)
 
 
 EXTRAS: dict[str, type] = {"wording": str, "started": float}
@@ -86,10 +101,20 @@ class Filter:
     tenant: str | None = None
     user: str | None = None
     id: str | None = None
+    more_tags: tuple[str, ...] = ()
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self.more_tags if self.tag is None else (self.tag, *self.more_tags)
+
+    @property
+    def erases(self) -> bool:
+        """Whether it names nothing but owners, and so covers their history too."""
+        return self.source_version is None and self.id is None and all(tag.startswith(OWNER_TAGS) for tag in self.tags)
 
     def covers(self, entry: Entry) -> bool:
         return (
-            (self.tag is None or self.tag in entry.tags)
+            all(tag in entry.tags for tag in self.tags)
             and self.source_version in (None, entry.source_version)
             and self.tenant in (None, entry.tenant)
             and self.user in (None, entry.user)
@@ -107,6 +132,7 @@ class Event:
     tenant: str | None = None
     user: str | None = None
     data: dict[str, Any] = field(default_factory=dict)  # JSON; opaque to stores
+    tags: tuple[str, ...] = ()  # only OWNER_TAGS
 
 
 class CountKey(NamedTuple):
@@ -132,4 +158,4 @@ class Size(NamedTuple):
     """How much a namespace holds, expired entries that await the sweep included."""
 
     entries: int
-    bytes: int  # of questions and answers; may be an estimate
+    bytes: int  # the sum of `Entry.bytes`

@@ -98,7 +98,7 @@ def _to_json(record: Record) -> dict[str, Any]:
         return {"type": "count", **record.key._asdict(), "value": record.value}
     row = {field.name: getattr(record, field.name) for field in fields(record) if field.name not in EXTRAS}
     if isinstance(record, Event):
-        return {"type": "event", **row}
+        return {"type": "event", **{name: value for name, value in row.items() if value != ()}}
     if found := record.embedding:
         vector = found.vector.astype("<f4").tobytes()
         row["embedding"] = {"embedder": found.embedder, "vector": vector, "gist": found.gist}
@@ -195,7 +195,7 @@ def _from_json(row: dict[str, Any]) -> Record:
         value = values.pop("value")
         return Count(CountKey(**values), value)
     if kind == "event":
-        return Event(**values)
+        return Event(**values, tags=tuple(_take({"tags": [], **row}, {"tags": _TEXTS})["tags"]))
     try:
         json.loads(values["answer"])
     except (ValueError, RecursionError):

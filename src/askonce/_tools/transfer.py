@@ -1,10 +1,15 @@
 """Takes everything out of a namespace, and merges it into one of any other store."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from askonce._stores.interface import MAX_EVENTS, Store
+from askonce._errors import InputError
+from askonce._observe import documents, labels, reports, review
+from askonce._observe.tombstones import ERASED, INVALIDATED, Tombstones
+from askonce._stores import keys
+from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, Store
 from askonce._stores.records import CountKey, Entry, Event
 from askonce._tools.export_format import Count, NamedDocument, Record
 
@@ -22,7 +27,7 @@ class Moved:
 @dataclass(slots=True)
 class Imported(Moved):
     entries_kept: int = 0
-    """The store had the same answer or a later one, or invalidated the entry during the import."""
+    """The store had the same answer or a later one, or has invalidated the entry since the export."""
     documents_kept: int = 0
     """The store had learned something else under the same name."""
 
@@ -45,7 +50,10 @@ def export(store: Store, now: float, moved: Moved, tick: Callable[[], object]) -
             yield entry
         else:
             moved.expired += 1
-    counts, events = store.counts(), store.events(MAX_EVENTS)
+    counts, events = (
+        store.counts(),
+        [event for event in store.events(MAX_EVENTS) if event.time >= now - HISTORY_SECONDS],
+    )
     moved.counters, moved.events = len(counts), len(events)
     yield from map(Count._make, sorted(counts.items()))
     yield from reversed(events)
@@ -56,22 +64,25 @@ def import_(
 ) -> Imported:
     """Calls `tick` for each record. Doing this again, or after an interruption, doubles nothing."""
     moved, epoch = Imported(), store.epoch()
+    tombstones, erased_reports = Tombstones(store), set[str]()
     counts: dict[CountKey, float] = {}
     events: list[Event] = []
     for record in records:
         tick()
         if isinstance(record, Count):
-            counts[record.key] = record.value
+            if not tombstones.cover(keys.labels(tenant=record.key.tenant or None)):
+                counts[record.key] = record.value
         elif isinstance(record, Event):
-            events.append(record)
+            if record.time >= now - HISTORY_SECONDS and not tombstones.cover(keys.event_labels(record), record.time):
+                events.append(record)
         elif isinstance(record, NamedDocument):
-            if _add_document(store, record, replace_learning):
+            if _merge_document(store, record, tombstones, erased_reports, replace_learning):
                 moved.documents += 1
             else:
                 moved.documents_kept += 1
         elif not record.live(now):
             moved.expired += 1
-        elif _add_entry(store, record, epoch, now):
+        elif not tombstones.cover(keys.entry_labels(record), record.as_of) and _add_entry(store, record, epoch, now):
             moved.entries += 1
         else:
             moved.entries_kept += 1
@@ -82,6 +93,33 @@ def import_(
 def _add_entry(store: Store, entry: Entry, epoch: int, now: float) -> bool:
     stored = store.get(entry.id, now)
     return (stored is None or stored.created < entry.created) and store.put(entry, epoch)
+
+
+def _merge_document(
+    store: Store, document: NamedDocument, tombstones: Tombstones, erased_reports: set[str], replace: bool
+) -> bool:
+    """Without what the store has erased. An export is in order of name, so a table precedes what it governs."""
+    name, body = document
+    try:
+        if table := next((table for table in (ERASED, INVALIDATED) if table.holds(name)), None):
+            tombstones.discount(rows := json.loads(body))
+            table.put(store, rows)
+            return True
+        if reports.OWNERS.holds(name):
+            rows = json.loads(body)
+            kept = {id: row for id, row in rows.items() if not tombstones.cover(row[1:], row[0])}
+            for id in (pushed_out := reports.OWNERS.put(store, kept)):
+                store.drop(reports.document_name(id))
+            erased_reports.update(map(reports.document_name, [*rows.keys() - kept.keys(), *pushed_out]))
+            return True
+        if name == documents.full_name(review.PAIRS):
+            body = documents.encode(review.without_owners(json.loads(body), tombstones.cover))
+        elif name == documents.full_name(labels.DOCUMENT):
+            lists = labels.without(json.loads(body), lambda tenant: tombstones.cover(keys.labels(tenant=tenant)))
+            body = documents.encode(lists)
+    except (ValueError, TypeError, LookupError, AttributeError):
+        raise InputError(f"the export's document {name} is damaged") from None
+    return name not in erased_reports and _add_document(store, NamedDocument(name, body), replace)
 
 
 def _add_document(store: Store, document: NamedDocument, replace: bool) -> bool:

@@ -14,7 +14,7 @@ from askonce._stores.embedded import forks, graph_file
 from askonce._stores.embedded import shelf as shelves
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.shelf import Shelf, Stock
-from askonce._stores.records import Neighbour, Vector
+from askonce._stores.records import CLOCK_SKEW, Neighbour, Vector
 
 log = logging.getLogger("askonce")
 
@@ -73,7 +73,8 @@ class Index:
         ids, questions, blobs, gists, created, _ = zip(*rows, strict=True)
         vectors = np.frombuffer(b"".join(blobs), "<f4").reshape(len(rows), -1)
         similarities = np.minimum(vectors @ vector, 1).tolist()
-        found = map(Neighbour, ids, similarities, questions, vectors, gists, created)
+        candidates = map(Neighbour, ids, similarities, questions, vectors, gists, created)
+        found = (neighbour for neighbour in candidates if neighbour.created <= now + CLOCK_SKEW)
         return sorted(found, key=attrgetter("similarity"), reverse=True)[:count]
 
     def tidy(self) -> None:
@@ -81,6 +82,16 @@ class Index:
         self._drop_graphs()
         if len(self._shelves) > 2 * self._survivors:
             self._drop_gone()
+
+    def scrub(self) -> None:
+        """Take deleted vectors out of the saved graphs. A process that is building one does so as it saves."""
+        for number in {number for number, _ in graph_file.saved(self._folder)} if self._folder else ():
+            if self._folder and self._database.read(_STOCK + "shelf = ?", (self._namespace, number)):
+                file = graph_file.GraphFile(self._folder, number)
+                with file.claim() as mine:
+                    graph = file.load() if mine else None
+                    if graph is not None and graph.scrub(shelves.stored_seqs(self._database, number)):
+                        file.save(graph)
 
     def close(self) -> None:
         with self._lock:

@@ -10,28 +10,30 @@ import orjson
 
 from askonce._errors import StoreError
 from askonce._stores.embedded.segment import encode
-from askonce._stores.records import Embedding, Entry, extras_of, from_extras
+from askonce._stores.records import CLOCK_SKEW, Embedding, Entry, extras_of, from_extras
 
 SELECT = (
     "SELECT e.id, scope, e.question, answer, e.created, expires, text, tenant, user, source_version, tags, model, "
-    "input_tokens, output_tokens, exact_only, embedder, vector, gist, hits, extras "
+    "input_tokens, output_tokens, exact_only, embedder, vector, gist, hits, extras, epoch "
     "FROM entries e LEFT JOIN vectors v ON v.seq = e.seq WHERE namespace = ? AND "
 )
 
 
 def to_entry(row: Any) -> Entry:
     """SELECT lists the columns in the order of the fields."""
-    tags, model, input_tokens, output_tokens, exact_only, embedder, vector, gist, hits, extras = row[10:]
+    tags, model, input_tokens, output_tokens, exact_only, embedder, vector, gist, hits, extras, _ = row[10:]
     embedding = None if vector is None else Embedding(embedder, np.frombuffer(vector, "<f4"), gist)
     rest = (tuple(orjson.loads(tags)), model, input_tokens, output_tokens, bool(exact_only), embedding, hits)
     return Entry(*row[:10] + rest, **from_extras(orjson.loads(extras or "{}")))
 
 
-def insert(connection: sqlite3.Connection, namespace: str, entry: Entry) -> None:
-    """Write an entry in place of any with its id."""
+def insert(connection: sqlite3.Connection, namespace: str, entry: Entry, epoch: int) -> bool:
+    """Write an entry in place of any with its id, unless that one is more recent."""
     where = "FROM entries WHERE namespace = ? AND id = ?"
-    replaced = connection.execute(f"SELECT hits {where}", (namespace, entry.id)).fetchone()
+    replaced = connection.execute(f"SELECT hits, created, extras {where}", (namespace, entry.id)).fetchone()
     if replaced:
+        if entry.as_of < orjson.loads(replaced[2] or "{}").get("started", replaced[1]) <= entry.created + CLOCK_SKEW:
+            return False
         connection.execute(f"DELETE {where}", (namespace, entry.id))
     embedding = None if entry.exact_only else entry.embedding
     seq = embedding and _shelve(
@@ -44,7 +46,8 @@ def insert(connection: sqlite3.Connection, namespace: str, entry: Entry) -> None
         "created": entry.created,
         "expires": entry.expires,
         "hits": max(entry.hits, replaced[0] if replaced else 0),
-        "bytes": len(entry.question.encode()) + len(entry.answer.encode()),
+        "bytes": entry.bytes,
+        "epoch": epoch,
         "seq": seq,
         "embedder": embedding and embedding.embedder,
         "tenant": entry.tenant,
@@ -63,6 +66,7 @@ def insert(connection: sqlite3.Connection, namespace: str, entry: Entry) -> None
     sql = f"INSERT INTO entries ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
     key = connection.execute(sql, tuple(values.values())).lastrowid
     connection.executemany("INSERT INTO tags VALUES (?, ?, ?)", [(key, tag, namespace) for tag in set(entry.tags)])
+    return True
 
 
 def embed(connection: sqlite3.Connection, namespace: str, id: str, created: float, embedding: Embedding) -> bool:

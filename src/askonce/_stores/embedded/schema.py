@@ -3,6 +3,8 @@
 import sqlite3
 
 from askonce._errors import StoreRefused
+from askonce._stores import keys
+from askonce._stores.records import Filter
 
 APPLICATION_ID = int.from_bytes(b"ask1")
 
@@ -161,11 +163,22 @@ CREATE TRIGGER event_deleted AFTER DELETE ON events BEGIN
 END
 """
 
-_002_EXTRAS = """
+# The log of invalidations now holds digests, since it outlasts the people whom it names.
+_002_EXTRAS_AND_ERASURE = """
 ALTER TABLE entries ADD COLUMN extras TEXT
+
+ALTER TABLE entries ADD COLUMN epoch INTEGER NOT NULL DEFAULT 0
+
+ALTER TABLE events ADD COLUMN tags TEXT NOT NULL DEFAULT '[]'
+
+CREATE TABLE epochs (namespace TEXT, epoch INTEGER, labels TEXT NOT NULL, PRIMARY KEY (namespace, epoch)) WITHOUT ROWID
+
+INSERT INTO epochs SELECT namespace, epoch, filter_labels(tag, source_version, tenant, user, id) FROM invalidations
+
+DROP TABLE invalidations
 """
 
-MIGRATIONS = (_001_CREATE, _002_EXTRAS)
+MIGRATIONS = (_001_CREATE, _002_EXTRAS_AND_ERASURE)
 
 
 def version(connection: sqlite3.Connection, name: str) -> int:
@@ -185,6 +198,7 @@ def version(connection: sqlite3.Connection, name: str) -> int:
 
 def migrate(connection: sqlite3.Connection, name: str) -> None:
     """Bring a database up to date in one transaction, whoever else is doing the same."""
+    connection.create_function("filter_labels", 5, lambda *row: " ".join(keys.filter_labels(Filter(*row))))
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         for migration in MIGRATIONS[version(connection, name) :]:

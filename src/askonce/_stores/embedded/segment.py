@@ -90,6 +90,25 @@ class Segment:
             places = self.seqs.searchsorted(seqs).clip(max=len(self) - 1)
             self.expires[places[self.seqs[places] == seqs]] = -np.inf
 
+    def scrub(self, kept: NDArray[np.int64]) -> bool:
+        """Overwrite a graph's deleted vectors, and say whether any changed.
+
+        A graph cannot lose a node, so each takes the vector of a living neighbour, and still leads a walk the same way.
+        """
+        alive = np.isin(self.seqs, kept)
+        dead = np.flatnonzero(~alive)
+        self.expires[dead] = -np.inf
+        hnsw, storage = self.index.hnsw, faiss.downcast_index(self._storage)
+        starts = faiss.vector_to_array(hnsw.offsets).astype(np.int64)[dead]
+        links = faiss.vector_to_array(hnsw.neighbors)[starts[:, None] + np.arange(2 * LINKS)]
+        usable = (links >= 0) & alive[links]
+        codes = faiss.rev_swig_ptr(storage.codes.data(), storage.codes.size()).reshape(len(self), -1)
+        stand_ins = codes[links[np.arange(len(dead)), usable.argmax(axis=1)]]
+        stand_ins[~usable.any(axis=1)] = 128
+        changed = not np.array_equal(codes[dead], stand_ins)
+        codes[dead] = stand_ins
+        return changed
+
     def search(self, vector: Vector, count: int, now: float) -> list[tuple[float, int]]:
         """The distances and seqs of the nearest live rows."""
         if not len(self):

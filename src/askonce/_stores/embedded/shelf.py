@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askonce._errors import StoreError
 from askonce._stores.embedded.database import Database
@@ -35,6 +36,11 @@ class Stock(NamedTuple):
     width: int
     size: int
     latest: int
+
+
+def stored_seqs(database: Database, shelf: int) -> NDArray[np.int64]:
+    ((listed,),) = database.read("SELECT group_concat(seq) FROM codes WHERE shelf = ?", (shelf,))
+    return np.fromstring(listed or "", np.int64, sep=",")
 
 
 class Shelf:
@@ -96,8 +102,7 @@ class Shelf:
     def forget_deleted(self) -> None:
         """Learn of every deletion at once, which beats finding them one by one when whole regions have gone."""
         with self._lock:
-            ((listed,),) = self._database.read("SELECT group_concat(seq) FROM codes WHERE shelf = ?", (self.number,))
-            kept = np.fromstring(listed or "", np.int64, sep=",")
+            kept = stored_seqs(self._database, self.number)
             for segment in self._segments():
                 segment.expires[~np.isin(segment.seqs, kept)] = -np.inf
 
@@ -221,6 +226,7 @@ class Shelf:
             if self._stopping.is_set() or graph.latest >= stock.latest:
                 break
         if self._file and len(graph) and not (self._stopping.is_set() and old and graph.latest < old.latest):
+            graph.scrub(stored_seqs(self._database, self.number))
             self._file.save(graph)
         self._install(graph)
 

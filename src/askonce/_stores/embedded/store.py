@@ -2,16 +2,19 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from askonce._stores.embedded import deletion, rows
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.index import Index
+from askonce._stores.interface import Limits
 from askonce._stores.records import CountKey, Document, Embedding, Entry, Event, Filter, Neighbour, Size, Vector
 
 SCAN_PAGE = 200
 GET_PATIENCE = 0.1  # seconds, and only for a new connection: the first to open a file briefly locks out the rest
 
-_GET = rows.SELECT + "e.id = ? AND (expires IS NULL OR expires > ?)"
+_GET = rows.SELECT + "e.id = ?"
 
 
 class EmbeddedStore:
@@ -29,9 +32,15 @@ class EmbeddedStore:
         self._index.close()
         self._database.close()
 
-    def get(self, id: str, now: float) -> Entry | None:
-        found = self._database.read(_GET, (self._namespace, id, now), GET_PATIENCE)
-        return rows.to_entry(found[0]) if found else None
+    def get(self, id: str, now: float, tags: Sequence[str] = ()) -> Entry | None:
+        found = self._read_quickly(_GET, (self._namespace, id))
+        if not found or not (entry := rows.to_entry(found[0])).live(now):
+            return None
+        if tags and not set(tags).issubset(entry.tags):
+            tagged, epoch = replace(entry, tags=(*entry.tags, *tags)), found[0][-1]
+            if deletion.overtaken(self._read_quickly, self._namespace, tagged, epoch):
+                return None
+        return entry
 
     def nearest(self, scope: str, embedder: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
         return self._index.nearest(scope, embedder, vector, count, now)
@@ -45,10 +54,9 @@ class EmbeddedStore:
 
     def put(self, entry: Entry, epoch: int) -> bool:
         with self._database.write() as connection:
-            if deletion.overtaken(connection, self._namespace, entry, epoch):
+            if deletion.overtaken(connection.execute, self._namespace, entry, epoch):
                 return False
-            rows.insert(connection, self._namespace, entry)
-            return True
+            return rows.insert(connection, self._namespace, entry, epoch)
 
     def embed(self, id: str, created: float, embedding: Embedding) -> bool:
         with self._database.write() as connection:
@@ -58,6 +66,10 @@ class EmbeddedStore:
         deleted = deletion.invalidate(self._database, self._namespace, filter)
         self._index.tidy()
         return deleted
+
+    def scrub(self) -> None:
+        self._index.scrub()
+        self._database.scrub()
 
     def scan(self, after: str = "") -> Iterator[Entry]:
         sql = rows.SELECT + f"e.id > ? ORDER BY e.id LIMIT {SCAN_PAGE}"
@@ -71,8 +83,8 @@ class EmbeddedStore:
             [(count, self._namespace, id) for id, count in hits.items()],
         )
 
-    def sweep(self, now: float, max_entries: int) -> int:
-        deleted = deletion.sweep(self._database, self._namespace, now, max_entries)
+    def sweep(self, now: float, limits: Limits) -> int:
+        deleted = deletion.sweep(self._database, self._namespace, now, limits)
         self._database.tidy()
         self._index.tidy()
         return deleted
@@ -80,6 +92,10 @@ class EmbeddedStore:
     def size(self) -> Size:
         found = self._database.read("SELECT entries, bytes FROM namespaces WHERE namespace = ?", (self._namespace,))
         return Size(*found[0]) if found else Size(0, 0)
+
+    def latest(self) -> float:
+        sql = "SELECT max(created) FROM entries WHERE namespace = ?"
+        return self._database.read(sql, (self._namespace,))[0][0] or 0.0
 
     def read(self, name: str) -> Document | None:
         sql = "SELECT version, body FROM documents WHERE namespace = ? AND name = ?"
@@ -95,6 +111,9 @@ class EmbeddedStore:
             )
         with self._database.write() as connection:
             return connection.execute(sql, (body, self._namespace, name, version)).rowcount == 1
+
+    def drop(self, name: str) -> None:
+        self._write_each("DELETE FROM documents WHERE namespace = ? AND name = ?", [(self._namespace, name)])
 
     def documents(self) -> Iterator[tuple[str, Document]]:
         sql = "SELECT name FROM documents WHERE namespace = ? ORDER BY name"
@@ -113,20 +132,35 @@ class EmbeddedStore:
         sql = "SELECT day, tenant, model, name, value FROM counts WHERE namespace = ?"
         return {CountKey(*key): value for *key, value in self._database.read(sql, (self._namespace,))}
 
+    def drop_counts(self, counters: Sequence[CountKey]) -> None:
+        self._write_each(
+            "DELETE FROM counts WHERE (namespace, day, tenant, model, name) = (?, ?, ?, ?, ?)",
+            [(self._namespace, *key) for key in counters],
+        )
+
     def add_events(self, events: Sequence[Event]) -> None:
         self._write_each(
-            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            [(self._namespace, e.id, e.time, e.kind, e.tenant, e.user, json.dumps(e.data)) for e in events],
+            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                (self._namespace, e.id, e.time, e.kind, e.tenant, e.user, json.dumps(e.data), json.dumps(e.tags))
+                for e in events
+            ],
         )
 
     def events(self, limit: int, id: str | None = None) -> list[Event]:
         condition, values = ("", ()) if id is None else ("AND id = ?", (id,))
         found = self._database.read(
-            f"SELECT id, time, kind, tenant, user, data FROM events WHERE namespace = ? {condition} "
+            f"SELECT id, time, kind, tenant, user, data, tags FROM events WHERE namespace = ? {condition} "
             "ORDER BY time DESC, key DESC LIMIT ?",
             (self._namespace, *values, limit),
         )
-        return [Event(id, time, kind, tenant, user, json.loads(data)) for id, time, kind, tenant, user, data in found]
+        return [
+            Event(id, time, kind, tenant, user, json.loads(data), tuple(json.loads(tags)))
+            for id, time, kind, tenant, user, data, tags in found
+        ]
+
+    def _read_quickly(self, sql: str, values: Sequence[object]) -> list[Any]:
+        return self._database.read(sql, values, GET_PATIENCE)
 
     def _write_each(self, sql: str, values: Sequence[Sequence[object]]) -> None:
         if values:

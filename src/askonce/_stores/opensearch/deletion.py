@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from askonce._stores.interface import MAX_EVENTS, spared
+from askonce._stores import keys
+from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, Limits
 from askonce._stores.opensearch.index import PAGE, Index, bound, term
 from askonce._stores.opensearch.invalidations import Invalidation, Invalidations
 from askonce._stores.records import ALL_TIME, Filter
-from askonce._stores.remote import keys, packing
+from askonce._stores.remote import packing
 
 SETTLE_BATCH = 50  # invalidations in one query
 
@@ -23,32 +24,34 @@ class Deletion:
         labels = keys.filter_labels(filter)
         invalidation = self._invalidations.append(labels)
         deleted = self._delete_covered([invalidation])
-        if keys.erases_events(filter):
+        if filter.erases:
             self._state.refresh()
             self._state.delete(self._state.find(self._state.where(term("kind", "event"), *_all(labels)), ["serial"]))
         return deleted
 
-    def sweep(self, now: float, max_entries: int) -> int:
+    def sweep(self, now: float, limits: Limits) -> int:
         self._trim_state(now)
-        expired = self._entries.where(bound("expires", lte=now))
+        expired = self._entries.where(
+            {"bool": {"should": [bound("expires", lte=now), bound("created", gt=limits.latest)]}}
+        )
         deleted = self._entries.delete(self._entries.find(expired, limit=PAGE, seq_no_primary_term=True))
         if unsettled := self._invalidations.unsettled(SETTLE_BATCH):
             deleted += self._delete_covered(unsettled)
             self._invalidations.settle(unsettled[-1])
-        return deleted or self._evict(max_entries)
+        return deleted or self._evict(limits.max_entries, limits.spared)
 
     def _delete_covered(self, invalidations: Iterable[Invalidation]) -> int:
         covered = [{"bool": {"filter": [bound("epoch", lt=each.epoch), *_all(each.labels)]}} for each in invalidations]
         self._entries.refresh()
         return self._entries.delete(self._entries.find(self._entries.where({"bool": {"should": covered}})))
 
-    def _evict(self, max_entries: int) -> int:
+    def _evict(self, max_entries: int, spared: int) -> int:
         entries = self._entries
         total = entries.count(entries.where())
         if total <= max_entries:
             return 0
-        if self._reuses <= 0:
-            self._unspared, self._reuses = self._older_than_newest(spared(max_entries)), spared(max_entries) // 10
+        if not 0 < self._reuses <= spared // 10:
+            self._unspared, self._reuses = self._older_than_newest(spared), spared // 10
         order, excess = ["hits", "created", "id"], min(total - max_entries, PAGE)
         deleted = entries.delete(entries.find(self._unspared, order, excess, seq_no_primary_term=True))
         self._reuses -= deleted or self._reuses
@@ -64,6 +67,8 @@ class Deletion:
         state = self._state
         old = state.where(term("kind", "count"), bound("day", gt=ALL_TIME, lt=packing.first_counted_day(now)))
         state.delete(state.find(old, limit=PAGE))
+        expired = state.where(term("kind", "event"), bound("time", lt=now - HISTORY_SECONDS))
+        state.delete(state.find(expired, ["serial"], MAX_EVENTS))
         events = state.where(term("kind", "event"))
         state.delete(state.find(events, ["time", "serial"], min(state.count(events) - MAX_EVENTS, MAX_EVENTS)))
 

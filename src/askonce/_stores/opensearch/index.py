@@ -93,6 +93,9 @@ class Index:
             deleted += sum(self.apply([({"delete": _guard(hit)}, None) for hit in page]))
         return deleted
 
+    def delete_ids(self, ids: Iterable[str]) -> None:
+        self.delete({"_id": f"{self._namespace}:{id}"} for id in ids)
+
     def where(self, *conditions: Mapping[str, Any]) -> dict[str, Any]:
         return {"bool": {"filter": [term("namespace", self._namespace), *conditions]}}
 

@@ -42,22 +42,20 @@ class Log:
             for wanted, later in self._by_label.get(label, {}).items()
         )
 
-    def admits(self, labels: Sequence[str], epoch: int) -> bool:
-        return 0 <= self.epoch - epoch <= len(self.records) and not self.covers(labels, epoch)
-
 
 class Invalidations:
     def __init__(self, state: Index) -> None:
         self._state = state
         self._log = Log()
         self._settled = 0
+        self._own: list[tuple[float, Invalidation]] = []  # recent ones, which a read may not show yet
         self._seen = deque[tuple[float, int]](maxlen=MAX_INVALIDATIONS)  # when each epoch was first seen here
 
     def current(self) -> Log:
         log = self._log
         last, following = self._read(log.epoch, 2)
         if log.records and (last is None or _record(last) != log.records[-1]):
-            log, self._settled = self._follow([], 0), 0
+            log, self._settled, self._own = self._follow([], 0), 0, []
         elif following is not None and following["epoch"] > log.epoch:
             log = self._follow(list(log.records), log.epoch)
         else:
@@ -68,14 +66,26 @@ class Invalidations:
 
     def append(self, labels: Sequence[str]) -> Invalidation:
         record = {"covers": labels, "nonce": secrets.token_hex(8)}
-        attempts = self._state.attempts()
+        attempts, epoch = self._state.attempts(), max((own.epoch for own in self._unread()), default=0)
         while True:
             next(attempts)
-            epoch = self.current().epoch + 1
+            epoch = max(self.current().epoch, epoch) + 1  # a number that was refused is taken, whatever reads say
             # An external version is accepted only above the stored one, so just one replica gets this number.
             claim = self._state.write(_slot(epoch), {**record, "epoch": epoch}, version=epoch, version_type="external")
             if self._state.apply([claim])[0]:
-                return _record({**record, "epoch": epoch})
+                made, now = _record({**record, "epoch": epoch}), time.monotonic()
+                self._own = [*(own for own in self._own if own[0] > now - SETTLE_SECONDS), (now, made)]
+                self.current()
+                return made
+
+    def covers(self, labels: Sequence[str], epoch: int) -> bool:
+        """By the log as `current` last read it, and by what this process has added since."""
+        unread = any(own.epoch > epoch and own.labels.issubset(labels) for own in self._unread())
+        return unread or self._log.covers(labels, epoch)
+
+    def admits(self, labels: Sequence[str], epoch: int) -> bool:
+        log = self.current()
+        return 0 <= log.epoch - epoch <= len(log.records) and not self.covers(labels, epoch)
 
     def unsettled(self, count: int) -> list[Invalidation]:
         """The oldest whose deleting this process has yet to repeat, now that it can miss nothing."""
@@ -85,6 +95,10 @@ class Invalidations:
 
     def settle(self, record: Invalidation) -> None:
         self._settled = record.epoch
+
+    def _unread(self) -> list[Invalidation]:
+        recent = time.monotonic() - SETTLE_SECONDS
+        return [own for made, own in self._own if own.epoch > self._log.epoch and made > recent]
 
     def _follow(self, records: list[Invalidation], epoch: int) -> Log:
         stride = 4

@@ -1,5 +1,6 @@
 """Connects, creates or checks the indexes, and sends requests."""
 
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -90,7 +91,12 @@ class OpenSearchLink(Link[OpenSearch]):
                 raise StoreRefused(self.describe(_NO_PLUGIN)) from error
             if error.error != "resource_already_exists_exception":
                 raise
-        return self._mappings(client, part)
+        give_up = time.monotonic() + CREATE_SECONDS
+        while not (indexes := self._mappings(client, part)):  # on Serverless, a new index takes seconds to appear
+            if time.monotonic() > give_up:
+                raise TimeoutError(f"the new index {name} has not appeared yet")
+            time.sleep(0.2)
+        return indexes
 
     def _check(self, part: str, indexes: list[dict[str, Any]]) -> None:
         name, meta = self.name(part), indexes[0].get("_meta", {}) if len(indexes) == 1 else {}

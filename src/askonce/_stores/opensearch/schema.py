@@ -5,6 +5,7 @@ from typing import Any
 from askonce._stores.opensearch.options import Options
 
 FORMAT = 2
+BREADTH = 128  # candidates that a walk of the graph keeps, which Lucene takes from k
 
 # Whatever is not listed here is stored but not indexed.
 _SHARED = {"namespace": "keyword", "id": "keyword", "labels": "keyword"}
@@ -63,4 +64,4 @@ def nearest_query(vector: list[float], count: int, filter: dict[str, Any], optio
         script = {"source": _EXACT, "params": {"field": field, "vector": vector}}
         return {"script_score": {"query": filter, "script": script}}
     # Outside the clause, the filter would run after the search and lose a small tenant's entries.
-    return {"knn": {field: {"vector": vector, "k": count, "filter": filter}}}
+    return {"knn": {field: {"vector": vector, "k": max(count, BREADTH), "filter": filter}}}

@@ -3,13 +3,15 @@
 from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
 
+from askonce._stores import keys
+from askonce._stores.interface import Limits
 from askonce._stores.opensearch import schema
 from askonce._stores.opensearch.deletion import Deletion
 from askonce._stores.opensearch.index import Hit, Index, Source, Write, bound, term
 from askonce._stores.opensearch.invalidations import Invalidations
 from askonce._stores.opensearch.link import OpenSearchLink
-from askonce._stores.records import CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
-from askonce._stores.remote import keys, packing
+from askonce._stores.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
+from askonce._stores.remote import packing
 from askonce._stores.remote.address import Address
 from askonce._stores.remote.store import SCAN_PAGE, RemoteStore
 
@@ -33,22 +35,26 @@ class OpenSearchStore(RemoteStore):
         live = self._entries.where(term("shelf", shelf), bound("expires", gt=now))
         query = schema.nearest_query(vector.tolist(), count, live, self._link.options)
         hits = self._entries.search(query=query, size=count, _source=["sketch", *_VALIDITY])["hits"]["hits"]
-        return packing.to_neighbours((b64decode(source["sketch"]) for source in self._valid(hits)), vector, count)
+        return packing.to_neighbours((b64decode(source["sketch"]) for source in self._valid(hits)), vector, count, now)
 
     def epoch(self) -> int:
         return self._invalidations.current().epoch
 
     def put(self, entry: Entry, epoch: int) -> bool:
         source = self._source(entry, epoch)
-        if not self._invalidations.current().admits(source["labels"], epoch):
+        if not self._invalidations.admits(source["labels"], epoch):
             return False
 
-        def plan(_: str, hit: Hit) -> Write:
-            hits = max(entry.hits, hit.get("_source", {}).get("hits", 0))
-            return self._entries.replace(hit, {**source, "hits": hits})
+        def plan(_: str, hit: Hit) -> Write | None:
+            stored = hit.get("_source", {})
+            recent = stored and entry.as_of < stored.get("started", stored["created"]) <= entry.created + CLOCK_SKEW
+            if recent and self._valid([hit]):
+                return None
+            return self._entries.replace(hit, {**source, "hits": max(entry.hits, stored.get("hits", 0))})
 
-        self._entries.change([entry.id], ["hits"], plan)
-        if self._invalidations.current().admits(source["labels"], epoch):
+        if not self._entries.change([entry.id], ["hits", "created", "started", *_VALIDITY], plan):
+            return False
+        if self._invalidations.admits(source["labels"], epoch):
             return True
         # An invalidation came during the write, and its deleting may have been too early.
         self._entries.delete(self._entries.fetch([entry.id], ["id"]))
@@ -57,19 +63,26 @@ class OpenSearchStore(RemoteStore):
     def invalidate(self, filter: Filter) -> int:
         return self._deletion.invalidate(filter)
 
+    def scrub(self) -> None:
+        """Only an administrator can rewrite the server's files."""
+
     def add_hits(self, hits: Mapping[str, int]) -> None:
         def plan(id: str, hit: Hit) -> Write | None:
             return self._entries.amend(hit, {"hits": hit["_source"]["hits"] + hits[id]}) if "_source" in hit else None
 
         self._entries.change(hits, ["hits"], plan)
 
-    def sweep(self, now: float, max_entries: int) -> int:
-        return self._deletion.sweep(now, max_entries)
+    def sweep(self, now: float, limits: Limits) -> int:
+        return self._deletion.sweep(now, limits)
 
     def size(self) -> Size:
         total = {"bytes": {"sum": {"field": "bytes"}}}
         reply = self._entries.search(query=self._entries.where(), size=0, track_total_hits=True, aggs=total)
         return Size(reply["hits"]["total"]["value"], int(reply["aggregations"]["bytes"]["value"]))
+
+    def latest(self) -> float:
+        newest = self._entries.find(self._entries.where(), [{"created": "desc"}], 1)
+        return next((float(hit["sort"][0]) for hit in newest), 0.0)
 
     def read(self, name: str) -> Document | None:
         source = self._state.fetch([_document(name)], ["version", "body"])[0].get("_source")
@@ -82,8 +95,11 @@ class OpenSearchStore(RemoteStore):
         unchanged = hit.get("_source", {}).get("version", 0) == version
         return unchanged and self._state.apply([self._state.replace(hit, source)])[0]
 
+    def drop(self, name: str) -> None:
+        self._state.delete_ids([_document(name)])
+
     def add_counts(self, counts: Mapping[CountKey, float]) -> None:
-        named = {f"count:{keys.digest(*key)}": key for key in counts}
+        named = {_counter(key): key for key in counts}
 
         def plan(id: str, hit: Hit) -> Write:
             key = named[id]
@@ -94,8 +110,13 @@ class OpenSearchStore(RemoteStore):
         self._state.change(named, ["value"], plan)
 
     def counts(self) -> dict[CountKey, float]:
+        if not self._link.options.refresh:
+            self._state.refresh()
         hits = self._state.find(self._state.where(term("kind", "count")), _source=["name", "value"])
         return {packing.to_count_key(hit["_source"]["name"]): hit["_source"]["value"] for hit in hits}
+
+    def drop_counts(self, counters: Sequence[CountKey]) -> None:
+        self._state.delete_ids(map(_counter, counters))
 
     def add_events(self, events: Sequence[Event]) -> None:
         writes = []
@@ -112,6 +133,10 @@ class OpenSearchStore(RemoteStore):
 
     def _fetch(self, id: str) -> Entry | None:
         return next(map(_to_entry, self._valid(self._entries.fetch([id], _ENTRY))), None)
+
+    def _stands(self, id: str, labels: list[str]) -> bool:
+        source = self._entries.fetch([id], ["epoch"])[0].get("_source")
+        return source is not None and self._invalidations.admits(labels, source["epoch"])
 
     def _reshelve(self, entry: Entry) -> bool:
         def plan(_: str, hit: Hit) -> Write | None:
@@ -139,8 +164,8 @@ class OpenSearchStore(RemoteStore):
         sources = [hit["_source"] for hit in hits if "_source" in hit]
         if not sources:
             return []
-        log = self._invalidations.current()
-        return [source for source in sources if not log.covers(source["labels"], source["epoch"])]
+        self._invalidations.current()
+        return [source for source in sources if not self._invalidations.covers(source["labels"], source["epoch"])]
 
     def _source(self, entry: Entry, epoch: int) -> Source:
         source: Source = {
@@ -148,7 +173,8 @@ class OpenSearchStore(RemoteStore):
             "created": entry.created,
             "expires": keys.expiry(entry),
             "epoch": epoch,
-            "bytes": packing.weight(entry),
+            "bytes": entry.bytes,
+            "started": entry.as_of,
             "labels": keys.entry_labels(entry),
             "body": packing.body(entry).decode(),
         }
@@ -159,6 +185,10 @@ class OpenSearchStore(RemoteStore):
             source["sketch"] = b64encode(packing.sketch(entry, embedding)).decode()
             source[schema.vector_field(width)] = embedding.vector.tolist()
         return source
+
+
+def _counter(key: CountKey) -> str:
+    return f"count:{keys.digest(*key)}"
 
 
 def _document(name: str) -> str:

@@ -4,11 +4,12 @@ Writers share a lock that an invalidation takes alone while it starts its epoch.
 invalidation and gives way, or has committed before the deleting begins.
 """
 
-from askonce._stores.interface import MAX_EVENTS, MAX_INVALIDATIONS, spared
+from askonce._stores import keys
+from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, MAX_INVALIDATIONS, Limits
 from askonce._stores.postgres.link import PostgresLink
 from askonce._stores.postgres.schema import SWEEPING
 from askonce._stores.records import ALL_TIME, Filter
-from askonce._stores.remote import keys, packing
+from askonce._stores.remote import packing
 
 BATCH = 1000
 
@@ -19,11 +20,15 @@ _ENTRIES = f"(SELECT coalesce(sum(entries), 0)::bigint FROM askonce_totals WHERE
 
 EPOCH = f"SELECT {_LATEST}"
 HOLD_EPOCH = f"SELECT pg_advisory_xact_lock_shared({_EPOCH_LOCK})"
-NOT_OVERTAKEN = f"""
-    {_LATEST} - %(epoch)s BETWEEN 0 AND {MAX_INVALIDATIONS} AND NOT EXISTS (
-        SELECT FROM askonce_invalidations WHERE {_MINE} AND epoch > %(epoch)s AND labels <@ %(labels)s::text[]
-    )
-"""
+
+
+def not_overtaken(epoch: str) -> str:
+    return f"""
+        {_LATEST} - {epoch} BETWEEN 0 AND {MAX_INVALIDATIONS} AND NOT EXISTS (
+            SELECT FROM askonce_invalidations i WHERE {_MINE} AND i.epoch > {epoch} AND i.labels <@ %(labels)s::text[]
+        )
+    """
+
 
 _START_EPOCH = (
     f"SELECT pg_advisory_xact_lock({_EPOCH_LOCK})",
@@ -48,6 +53,7 @@ _COVERED = _delete(
     f"id > %(after)s AND labels @> %(labels)s::text[] AND epoch < %(epoch)s ORDER BY id LIMIT {BATCH} FOR UPDATE"
 )
 _EXPIRED = _delete(f"{SWEEPING} AND expires <= %(now)s ORDER BY expires LIMIT {BATCH} FOR UPDATE SKIP LOCKED")
+_POSTDATED = _delete(f"{SWEEPING} AND created > %(latest)s LIMIT {BATCH} FOR UPDATE SKIP LOCKED")
 _ONE_EVICTOR = "SELECT pg_advisory_xact_lock(hashtextextended('askonce eviction ' || %(namespace)s, 0))"
 _LEAST_USEFUL = _delete(f"""
     {SWEEPING} AND (created, id) <= (
@@ -56,6 +62,11 @@ _LEAST_USEFUL = _delete(f"""
     ) ORDER BY hits, created, id LIMIT least({BATCH}, greatest(0, {_ENTRIES} - %(max)s)) FOR UPDATE SKIP LOCKED
 """)
 _OLD_COUNTS = f"DELETE FROM askonce_counts WHERE {_MINE} AND day > {ALL_TIME} AND day < %(first_day)s"
+_EXPIRED_EVENTS = f"""
+    DELETE FROM askonce_events WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM askonce_events WHERE {_MINE} AND time < %(now)s - {HISTORY_SECONDS} FOR UPDATE SKIP LOCKED
+    ))
+"""
 _OLD_EVENTS = f"""
     DELETE FROM askonce_events WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM askonce_events WHERE {_MINE} AND (time, serial) <= (
@@ -75,20 +86,25 @@ def invalidate(link: PostgresLink, namespace: str, filter: Filter) -> int:
             _PLAN_AFRESH, _COVERED, values={**values, "epoch": epoch, "after": after}
         )
         total += deleted
-    if keys.erases_events(filter):
+    if filter.erases:
         link.transact(_ERASE_EVENTS, values=values)
     return total
 
 
-def sweep(link: PostgresLink, namespace: str, now: float, max_entries: int) -> int:
+def sweep(link: PostgresLink, namespace: str, now: float, limits: Limits) -> int:
     values = {
         "namespace": namespace,
         "now": float(now),
         "first_day": packing.first_counted_day(now),
-        "max": max_entries,
-        "spared": spared(max_entries),
+        "latest": float(limits.latest),
+        "max": limits.max_entries,
+        "spared": limits.spared,
     }
-    ((deleted, _, entries),) = link.transact(_PLAN_AFRESH, _OLD_COUNTS, _OLD_EVENTS, _EXPIRED, values=values)
-    if not deleted and entries > max_entries:
+    ((deleted, _, entries),) = link.transact(
+        _PLAN_AFRESH, _OLD_COUNTS, _EXPIRED_EVENTS, _OLD_EVENTS, _EXPIRED, values=values
+    )
+    if not deleted and limits.latest < keys.NEVER:
+        ((deleted, _, _),) = link.transact(_PLAN_AFRESH, _POSTDATED, values=values)
+    if not deleted and entries > limits.max_entries:
         ((deleted, _, _),) = link.transact(_PLAN_AFRESH, _ONE_EVICTOR, _LEAST_USEFUL, values=values)
     return int(deleted)

@@ -52,7 +52,8 @@ class PostgresLink(Link[Pool]):
         except psycopg.ProgrammingError as error:
             raise ConfigError(self.describe(error)) from None
         defaults = {"application_name": "askonce", "connect_timeout": math.ceil(address.timeout)}
-        self._parameters: dict[str, Any] = {**defaults, **given, "autocommit": True}
+        # A prepared statement belongs to a session, which a pooler hands to someone else.
+        self._parameters: dict[str, Any] = {**defaults, **given, "autocommit": True, "prepare_threshold": None}
         self._indexed: set[str] = set()
 
     def query(self, sql: str, values: Mapping[str, Any]) -> list[TupleRow]:

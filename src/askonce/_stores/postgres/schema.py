@@ -54,12 +54,11 @@ _REST = f"""
     CREATE TRIGGER askonce_tally AFTER INSERT OR DELETE OR UPDATE OF bytes ON askonce_entries
         FOR EACH ROW EXECUTE FUNCTION askonce_tally();
 
-    CREATE TABLE askonce_format AS SELECT {FORMAT} AS version;
+    CREATE TABLE askonce_format AS SELECT 1 AS version;
 """
-# Format 2 only adds to an entry's body. The number keeps out a release that could not read that.
-_UPGRADE = "UPDATE askonce_format SET version = 2"
+_TO_FORMAT_2 = "ALTER TABLE askonce_entries ADD started float8; UPDATE askonce_format SET version = 2"
 _COLUMNS = """
-    SELECT e.namespace, e.id, e.created, e.expires, e.hits, e.bytes, e.epoch, e.labels, e.body,
+    SELECT e.namespace, e.id, e.created, e.expires, e.hits, e.bytes, e.epoch, e.labels, e.body, e.started,
         v.created, v.expires, v.shelf, v.graphed, v.vector <=> v.vector, v.sketch, t.slot, t.entries, t.bytes,
         i.epoch, i.labels, d.name, d.version, d.body, c.day, c.name, c.value, h.serial, h.time, h.labels, h.body
     FROM askonce_entries e, askonce_vectors v, askonce_totals t, askonce_invalidations i, askonce_documents d,
@@ -73,7 +72,7 @@ class Unfit(Exception):
 
 
 def create(connection: psycopg.Connection[TupleRow]) -> object:
-    """Create the tables unless they are there, and return their format."""
+    """Create the tables unless they are there, upgrade them, and return the format that they had."""
     connection.execute(LOCK)
     _require_pgvector(connection)
     try:
@@ -81,7 +80,7 @@ def create(connection: psycopg.Connection[TupleRow]) -> object:
             connection.execute("".join(f"CREATE TABLE {name} ({rest});" for name, rest in _TABLES.items()) + _REST)
         found = connection.execute("SELECT max(version) FROM askonce_format").fetchall()[0][0]
         if found == 1:
-            connection.execute(_UPGRADE)
+            connection.execute(_TO_FORMAT_2)
         return found
     except (errors.DuplicateTable, errors.UndefinedColumn) as error:
         raise Unfit(f"a table has one of askonce's names but is not askonce's ({_words(error)})") from error

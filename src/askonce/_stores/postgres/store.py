@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from askonce._stores import keys
+from askonce._stores.interface import Limits
 from askonce._stores.postgres import deletion, vectors
 from askonce._stores.postgres.link import PostgresLink
-from askonce._stores.records import CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
-from askonce._stores.remote import keys, packing
+from askonce._stores.postgres.schema import SWEEPING
+from askonce._stores.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
+from askonce._stores.remote import packing
 from askonce._stores.remote.address import Address
 from askonce._stores.remote.store import SCAN_PAGE, RemoteStore
 
@@ -19,12 +22,14 @@ _PUT = f"""
     WITH written AS (
         INSERT INTO askonce_entries AS old
         SELECT %(namespace)s, %(id)s, %(created)s, %(expires)s, %(hits)s, %(bytes)s, %(epoch)s, %(labels)s::text[],
-            %(body)s
-        WHERE {deletion.NOT_OVERTAKEN}
-        ON CONFLICT (namespace, id) DO UPDATE SET (created, expires, hits, bytes, epoch, labels, body) = (
+            %(body)s, %(started)s
+        WHERE {deletion.not_overtaken("%(epoch)s")}
+        ON CONFLICT (namespace, id) DO UPDATE SET (created, expires, hits, bytes, epoch, labels, body, started) = (
             excluded.created, excluded.expires, greatest(old.hits, excluded.hits), excluded.bytes, excluded.epoch,
-            excluded.labels, excluded.body
+            excluded.labels, excluded.body, excluded.started
         )
+        WHERE coalesce(old.started, old.created) <= excluded.started
+            OR coalesce(old.started, old.created) > excluded.created + {CLOCK_SKEW}
         RETURNING namespace, id, created, expires
     )
     INSERT INTO askonce_vectors
@@ -51,6 +56,11 @@ _ADD_COUNTS = """
     INSERT INTO askonce_counts AS old
     SELECT %(namespace)s, * FROM unnest(%(ids)s::text[], %(days)s::int[], %(names)s::bytea[], %(values)s::float8[])
     ORDER BY 2 ON CONFLICT (namespace, day, id) DO UPDATE SET value = old.value + excluded.value
+"""
+_DROP_COUNTS = f"""
+    DELETE FROM askonce_counts WHERE {_MINE} AND id = ANY (ARRAY(
+        SELECT id FROM askonce_counts WHERE {_MINE} AND id = ANY (%(ids)s::text[]) ORDER BY id FOR UPDATE
+    ))
 """
 _ADD_EVENTS = """
     INSERT INTO askonce_events (namespace, id, time, labels, body)
@@ -86,7 +96,8 @@ class PostgresStore(RemoteStore):
         values = {
             **vectors.columns(self._link, self._namespace, entry),
             "hits": entry.hits,
-            "bytes": packing.weight(entry),
+            "bytes": entry.bytes,
+            "started": float(entry.as_of),
             "epoch": epoch,
             "labels": keys.entry_labels(entry),
             "body": packing.body(entry),
@@ -96,16 +107,22 @@ class PostgresStore(RemoteStore):
     def invalidate(self, filter: Filter) -> int:
         return deletion.invalidate(self._link, self._namespace, filter)
 
+    def scrub(self) -> None:
+        """Only an administrator can rewrite the server's files."""
+
     def add_hits(self, hits: Mapping[str, int]) -> None:
         if hits:
             self._write(_ADD_HITS, ids=list(hits), hits=list(hits.values()))
 
-    def sweep(self, now: float, max_entries: int) -> int:
-        return deletion.sweep(self._link, self._namespace, now, max_entries)
+    def sweep(self, now: float, limits: Limits) -> int:
+        return deletion.sweep(self._link, self._namespace, now, limits)
 
     def size(self) -> Size:
         (totals,) = self._query(f"SELECT sum(entries), sum(bytes) FROM askonce_totals WHERE {_MINE}")
         return Size(*(int(total or 0) for total in totals))
+
+    def latest(self) -> float:
+        return self._query(f"SELECT max(created) FROM askonce_entries WHERE {_MINE} AND {SWEEPING}")[0][0] or 0.0
 
     def read(self, name: str) -> Document | None:
         sql = f"SELECT version, body FROM askonce_documents WHERE {_MINE} AND id = %(id)s"
@@ -115,6 +132,9 @@ class PostgresStore(RemoteStore):
     def swap(self, name: str, version: int, body: bytes) -> bool:
         sql = _REPLACE_DOCUMENT if version else _CREATE_DOCUMENT
         return bool(self._write(sql, id=keys.digest(name), name=name.encode(), version=version, body=body))
+
+    def drop(self, name: str) -> None:
+        self._write(f"DELETE FROM askonce_documents WHERE {_MINE} AND id = %(id)s", id=keys.digest(name))
 
     def add_counts(self, counts: Mapping[CountKey, float]) -> None:
         if counts:
@@ -129,6 +149,9 @@ class PostgresStore(RemoteStore):
     def counts(self) -> dict[CountKey, float]:
         found = self._query(f"SELECT name, value FROM askonce_counts WHERE {_MINE}")
         return {packing.to_count_key(name): value for name, value in found}
+
+    def drop_counts(self, counters: Sequence[CountKey]) -> None:
+        self._write(_DROP_COUNTS, ids=[keys.digest(*key) for key in counters])
 
     def add_events(self, events: Sequence[Event]) -> None:
         if events:
@@ -148,6 +171,10 @@ class PostgresStore(RemoteStore):
     def _fetch(self, id: str) -> Entry | None:
         found = self._query(f"{_SELECT} AND id = %(id)s", id=id)
         return packing.to_entry(*found[0]) if found else None
+
+    def _stands(self, id: str, labels: list[str]) -> bool:
+        sql = f"SELECT 1 FROM askonce_entries e WHERE {_MINE} AND id = %(id)s AND {deletion.not_overtaken('e.epoch')}"
+        return bool(self._query(sql, id=id, labels=labels))
 
     def _reshelve(self, entry: Entry) -> bool:
         return bool(self._link.transact(_RESHELVE, values=vectors.columns(self._link, self._namespace, entry)))

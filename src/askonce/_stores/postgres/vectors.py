@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import orjson
 
+from askonce._stores import keys
 from askonce._stores.postgres import schema
 from askonce._stores.postgres.link import PostgresLink
 from askonce._stores.records import Entry, Neighbour, Vector
-from askonce._stores.remote import keys, packing
+from askonce._stores.remote import packing
 
 SCAN_LIMIT = 1000  # rows of a shelf outside the graph; as many again are scanned before the graph is used
 MAX_GRAPH_WIDTH = 4000
@@ -73,7 +74,7 @@ def columns(link: PostgresLink, namespace: str, entry: Entry) -> dict[str, Any]:
 def nearest(link: PostgresLink, shelf: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
     values = {"shelf": shelf, "vector": _literal(vector), "count": count + SPARE, "now": float(now)}
     rows = link.transact(_PLAN, _NEAREST.format(width=len(vector)), values=values)
-    return packing.to_neighbours((sketch for (sketch,) in rows), vector, count)
+    return packing.to_neighbours((sketch for (sketch,) in rows), vector, count, now)
 
 
 def _literal(vector: Vector) -> str:

@@ -61,8 +61,9 @@ local function forget_least_useful(wanted, spared)
     return deleted
 end
 
-function operations.sweep(now, max_entries, spared)
+function operations.sweep(now, latest, max_entries, spared)
     local deleted = forget_all(call('ZRANGEBYLEX', ledger, '[x', '(x' .. now .. '\255', 'LIMIT', 0, BATCH))
+    deleted = deleted + forget_all(members('c', BATCH, latest))
     if deleted == 0 then
         deleted = forget_evicted()
     end

@@ -3,14 +3,35 @@
 local function fetch(id)
     local card = card_of(id)
     local parts = stands(card) and call('HMGET', entry_key(id), 'body', 'sketch')
+    if parts and card.key then
+        call('TOUCH', card.key) -- FT.SEARCH does not count as use, so the server would evict a popular vector
+    end
     return parts and parts[1] and { parts[1], parts[2], tonumber(card.hits) } or false
 end
 
 operations.fetch = fetch
 
-function operations.put(id, packed, format, life, body, ...)
+function operations.stands(id, labels)
+    local card = card_of(id)
+    return card and not overtaken(card.epoch, labels)
+end
+
+function operations.latest()
+    local low, high = within('c')
+    local member = call('ZREVRANGEBYLEX', ledger, high, low, 'LIMIT', 0, 1)[1]
+    return member and member:sub(2, 17)
+end
+
+-- Whether the stored entry is more recent than this card's, without being from the future.
+local function superseded(id, card, horizon)
+    local stored = card_of(id)
+    local as_of = stands(stored) and call('EXISTS', entry_key(id)) == 1 and (stored.started or stored.created)
+    return as_of and precedes(card.started, as_of) and not precedes(horizon, as_of)
+end
+
+function operations.put(id, packed, horizon, format, life, body, ...)
     local card = cjson.decode(packed)
-    if overtaken(card.epoch, card.labels) then
+    if overtaken(card.epoch, card.labels) or superseded(id, card, horizon) then
         return 0
     end
     -- A full server refuses a script only at its first write. This also marks one that restarted empty.
@@ -54,6 +75,7 @@ function operations.sketches(search, shelf, ...)
         local sketch = stands(card) and card.shelf == shelf and call('HGET', entry_key(id), 'sketch')
         if sketch then
             found[#found + 1] = sketch
+            call('TOUCH', card.key)
         elseif not card or card.shelf == shelf then
             forget(id)
             unshelve(id, search, candidates[i + 1])

@@ -6,7 +6,7 @@
 --   x <expires> <id>           by expiry
 --   c <created> <id>           by age
 --   h <hits> <created> <id>    by usefulness
---   b <bytes>                  the size of all questions and answers
+--   b <bytes>                  the size of all entries
 --   i <epoch> <labels>         an invalidation
 --   f <epoch>                  entries from before this epoch are void
 --   p <id>                     where the search for evicted entries goes on
@@ -23,6 +23,12 @@ local operations = {}
 
 local function padded(number)
     return string.format('%016.0f', number)
+end
+
+-- Compares two times in hex. Lua's own order of strings follows the server's locale.
+local function precedes(a, b)
+    local high = tonumber(a:sub(1, 8), 16) - tonumber(b:sub(1, 8), 16)
+    return high < 0 or (high == 0 and tonumber(a:sub(9), 16) < tonumber(b:sub(9), 16))
 end
 
 local function within(start)

@@ -42,6 +42,14 @@ class Session:
     def format(self) -> str:
         return f"{FORMAT} {self.search.name}"
 
+    def primary(self, key: str) -> Redis:
+        """The one server that holds this key."""
+        client: Any = self.client
+        node: Redis = (
+            client if isinstance(client, Redis) else client.get_redis_connection(client.get_node_from_key(key))
+        )
+        return node
+
 
 class RedisLink(Link[Session]):
     product = "Redis"
@@ -54,7 +62,7 @@ class RedisLink(Link[Session]):
         if not database.isdecimal():
             raise ConfigError(f"the path of a {address.scheme}:// URL must be the number of a database")
         self.product = "Valkey" if address.scheme.startswith("valkey") else "Redis"
-        self._database, self._prefix = int(database), f"askonce:{{{namespace}}}:"
+        self._database, self.prefix = int(database), f"askonce:{{{namespace}}}:"
         self._wanted = address.choice("search", SEARCHES)
         self._seen = 0  # the latest epoch, by which the script can tell that the server has lost an invalidation
         host, port = address.host(6379)
@@ -76,7 +84,7 @@ class RedisLink(Link[Session]):
         return self.run(lambda session: self.evaluate(session, operation, *arguments), repeatable=repeatable)
 
     def evaluate(self, session: Session, operation: str, *arguments: Any) -> Any:
-        rest: tuple[Any, ...] = (f"{self._prefix}ledger", operation, MAX_INVALIDATIONS, self._seen, *arguments)
+        rest: tuple[Any, ...] = (f"{self.prefix}ledger", operation, MAX_INVALIDATIONS, self._seen, *arguments)
         try:
             reply: Any = session.client.evalsha(_SHA, 1, *rest)
         except NoScriptError:
@@ -89,21 +97,22 @@ class RedisLink(Link[Session]):
         client: Redis | RedisCluster = Redis(db=self._database, **self._parameters)
         try:
             # Unlike INFO, this is open to every user.
-            if b"cluster" in client.execute_command("HELLO", 2):  # type: ignore[no-untyped-call]
+            hello = client.execute_command("HELLO", 2)  # type: ignore[no-untyped-call]
+            if b"cluster" in hello:
                 client.close()
                 client = RedisCluster(require_full_coverage=False, **self._parameters)
-            return self._check(client)
+            return self._check(client, valkey=b"valkey" in hello)
         except BaseException:
             client.close()
             raise
 
-    def _check(self, client: Redis | RedisCluster) -> Session:
-        searches = [kind(client, self._prefix) for kind in SEARCHES.values()]
+    def _check(self, client: Redis | RedisCluster, *, valkey: bool) -> Session:
+        searches = [kind(client, self.prefix, valkey=valkey) for kind in SEARCHES.values()]
         # Redis indexes only database 0.
         usable = {each.name: each for each in searches[:: -1 if self._database else 1] if each.available()}
         if not usable:
             raise StoreRefused(self.describe(_NO_SEARCH))
-        name, key = self._wanted or next(iter(usable)), f"{self._prefix}format"
+        name, key = self._wanted or next(iter(usable)), f"{self.prefix}format"
         try:
             if name in usable and not client.exists(key):
                 client.set(key, f"{FORMAT} {name}", nx=True)

@@ -1,6 +1,7 @@
 """The two kinds of vector search. Either only suggests candidates, and the ledger has the last word."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import Any
 
 from redis import Redis, RedisCluster
@@ -15,14 +16,14 @@ BREADTH = 128  # candidates that a walk of the graph keeps
 class Search(ABC):
     name: str
 
-    def __init__(self, client: Redis | RedisCluster, prefix: str) -> None:
-        self._client, self._prefix = client, prefix
+    def __init__(self, client: Redis | RedisCluster, prefix: str, *, valkey: bool) -> None:
+        self._client, self._prefix, self._valkey = client, prefix, valkey
 
     def available(self) -> bool:
         try:
             self._probe()
         except ResponseError as error:
-            if _is_unsupported(error):
+            if is_unsupported(error):
                 return False
             raise
         return True
@@ -68,13 +69,14 @@ class VectorSets(Search):
 class SearchIndex(Search):
     """FT.SEARCH, in the subset that Redis, valkey-search, ElastiCache and MemoryDB share.
 
-    Some of them allow only ten indexes, so all namespaces share one for each width.
+    Some of them allow only ten indexes, so all namespaces share one for each width. Valkey's is FLAT, because its
+    HNSW never frees a deleted vector.
     """
 
     name = "ft"
 
-    def __init__(self, client: Redis | RedisCluster, prefix: str) -> None:
-        super().__init__(client, prefix)
+    def __init__(self, client: Redis | RedisCluster, prefix: str, *, valkey: bool) -> None:
+        super().__init__(client, prefix, valkey=valkey)
         self._created: set[int] = set()
 
     def key(self, shelf: str, width: int, id: str) -> str:
@@ -84,10 +86,11 @@ class SearchIndex(Search):
     def candidates(self, shelf: str, vector: Vector, count: int, now: float) -> list[str]:
         width = len(vector)
         self._create(width)
-        nearest = f"KNN {count} @vector $query EF_RUNTIME {max(BREADTH, count)} AS distance"
+        breadth = "" if self._valkey else f" EF_RUNTIME {max(BREADTH, count)}"
+        nearest = f"KNN {count} @vector $query{breadth} AS distance"
         try:
             found = self._send(
-                *("FT.SEARCH", _index(width), f"(@shelf:{{s{shelf}}} @expires:[({now:.7f} +inf])=>[{nearest}]"),
+                *("FT.SEARCH", self._name(width), f"(@shelf:{{s{shelf}}} @expires:[({now:.7f} +inf])=>[{nearest}]"),
                 *("PARAMS", 2, "query", packing.raw(vector), "RETURN", 1, "distance", "LIMIT", 0, count, "DIALECT", 2),
             )
         except ResponseError:
@@ -102,7 +105,7 @@ class SearchIndex(Search):
         try:
             self._send("FT.INFO", index)
         except ResponseError as error:
-            if _is_unsupported(error):
+            if is_unsupported(error):
                 raise
             return False  # each server words that differently
         return True
@@ -110,20 +113,36 @@ class SearchIndex(Search):
     def _create(self, width: int) -> None:
         if width in self._created:
             return
-        if not self._exists(_index(width)):
+        if not self._exists(self._name(width)):
             try:
                 self._send(
-                    *("FT.CREATE", _index(width), "ON", "HASH", "PREFIX", 1, f"{_index(width)}:"),
-                    *("SCHEMA", "shelf", "TAG", "expires", "NUMERIC", "vector", "VECTOR", "HNSW", 6),
+                    *("FT.CREATE", self._name(width), "ON", "HASH", "PREFIX", 1, f"{_index(width)}:"),
+                    *(
+                        "SCHEMA",
+                        "shelf",
+                        "TAG",
+                        "expires",
+                        "NUMERIC",
+                        "vector",
+                        "VECTOR",
+                        "FLAT" if self._valkey else "HNSW",
+                        6,
+                    ),
                     *("TYPE", "FLOAT32", "DIM", width, "DISTANCE_METRIC", "COSINE"),
                 )
             except ResponseError as error:
                 if "already exists" not in str(error).lower():
                     raise
+        if self._valkey:
+            with suppress(ResponseError):  # format 1's graph over the same keys, if it is still there
+                self._send("FT.DROPINDEX", _index(width))
         self._created.add(width)
 
+    def _name(self, width: int) -> str:
+        return f"askonce_flat_{width}" if self._valkey else _index(width)
 
-def _is_unsupported(error: ResponseError) -> bool:
+
+def is_unsupported(error: ResponseError) -> bool:
     return isinstance(error, NoPermissionError) or "unknown command" in str(error).lower()
 
 

@@ -21,6 +21,10 @@ function operations.swap(name, version, body)
     return 1
 end
 
+function operations.drop(name)
+    call('HDEL', documents, 'v' .. name, 'b' .. name)
+end
+
 function operations.document_names()
     local names = {}
     for _, field in ipairs(call('HKEYS', documents)) do
@@ -39,6 +43,12 @@ function operations.add_counts(packed)
         -- HINCRBYFLOAT would round a small value.
         local total = (call('HGET', counts_key(row[1]), row[2]) or 0) + row[3]
         call('HSET', counts_key(row[1]), row[2], string.format('%.17g', total))
+    end
+end
+
+function operations.drop_counts(packed)
+    for _, row in ipairs(cjson.decode(packed)) do
+        call('HDEL', counts_key(row[1]), row[2])
     end
 end
 
@@ -85,12 +95,13 @@ function operations.erase_events(labels, after)
     return #batch == EVENT_BATCH and batch[EVENT_BATCH]:sub(2, 49)
 end
 
-function operations.trim(first_day, max_events)
+function operations.trim(first_day, first_stamp, max_events)
     for _, day in ipairs(call('ZRANGEBYSCORE', days, 0, '(' .. first_day)) do
         call('UNLINK', counts_key(day))
         call('ZREM', days, day)
     end
-    local excess = math.min(call('ZCARD', events) / 2 - max_events, max_events)
+    local expired = call('ZLEXCOUNT', events, '[t', '(t' .. first_stamp)
+    local excess = math.min(math.max(call('ZCARD', events) / 2 - max_events, expired), max_events)
     if excess > 0 then
         for _, member in ipairs(call('ZRANGEBYLEX', events, '[t', '+', 'LIMIT', 0, excess)) do
             call('ZREM', events, member, by_reply(member))

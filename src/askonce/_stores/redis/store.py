@@ -8,10 +8,12 @@ from typing import Any
 
 import orjson
 
-from askonce._stores.interface import MAX_EVENTS, spared
-from askonce._stores.records import CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
+from askonce._stores import keys
+from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, Limits
+from askonce._stores.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
+from askonce._stores.redis import persistence
 from askonce._stores.redis.link import RedisLink, Session
-from askonce._stores.remote import keys, packing
+from askonce._stores.remote import packing
 from askonce._stores.remote.address import Address
 from askonce._stores.remote.store import SCAN_PAGE, RemoteStore
 
@@ -39,7 +41,7 @@ class RedisStore(RemoteStore):
                 sketches = self._link.evaluate(session, "sketches", search.name, shelf, *pairs) if ids else []
                 if len(sketches) >= min(count, len(ids)):
                     break
-            return packing.to_neighbours(sketches, vector, count)
+            return packing.to_neighbours(sketches, vector, count, now)
 
         return self._link.run(work)
 
@@ -50,16 +52,18 @@ class RedisStore(RemoteStore):
         expires = keys.expiry(entry)
         card = {
             "created": _sortable(entry.created),
+            "started": _sortable(entry.as_of),
             "expires": _sortable(expires),
             "hits": f"{entry.hits:016}",
             "epoch": f"{epoch:016}",
-            "bytes": packing.weight(entry),
+            "bytes": entry.bytes,
             "labels": " ".join(keys.entry_labels(entry)),
         }
         life = "" if expires == keys.NEVER else math.ceil(1000 * (max(expires - entry.created, 0) + GRACE))
+        horizon = _sortable(entry.created + CLOCK_SKEW)
 
         def work(session: Session) -> Any:
-            head = (entry.id, orjson.dumps(card), session.format, life, packing.body(entry))
+            head = (entry.id, orjson.dumps(card), horizon, session.format, life, packing.body(entry))
             return self._link.evaluate(session, "put", *head, *self._shelving(session, entry))
 
         return bool(self._link.run(work))
@@ -71,21 +75,30 @@ class RedisStore(RemoteStore):
         while after is not None:
             deleted, after = self._link.script("delete_covered", labels, epoch, after)
             total += deleted
-        stamp = "" if keys.erases_events(filter) else None
+        stamp = "" if filter.erases else None
         while stamp is not None:
             stamp = self._link.script("erase_events", labels, stamp)
         return total
+
+    def scrub(self) -> None:
+        self._link.run(lambda session: persistence.rewrite(session.primary(self._link.prefix)))
 
     def add_hits(self, hits: Mapping[str, int]) -> None:
         if hits:
             self._link.script("add_hits", orjson.dumps(dict(hits)), repeatable=False)
 
-    def sweep(self, now: float, max_entries: int) -> int:
-        self._link.script("trim", packing.first_counted_day(now), MAX_EVENTS)
-        return int(self._link.script("sweep", _sortable(now), max_entries, spared(max_entries)))
+    def sweep(self, now: float, limits: Limits) -> int:
+        self._link.script("trim", packing.first_counted_day(now), _sortable(now - HISTORY_SECONDS), MAX_EVENTS)
+        return int(
+            self._link.script("sweep", _sortable(now), _sortable(limits.latest), limits.max_entries, limits.spared)
+        )
 
     def size(self) -> Size:
         return Size(*self._link.script("size"))
+
+    def latest(self) -> float:
+        created = self._link.script("latest")
+        return struct.unpack(">d", bytes.fromhex(created.decode()))[0] if created else 0.0
 
     def read(self, name: str) -> Document | None:
         version, body = self._link.script("read", name)
@@ -93,6 +106,9 @@ class RedisStore(RemoteStore):
 
     def swap(self, name: str, version: int, body: bytes) -> bool:
         return bool(self._link.script("swap", name, version, body, repeatable=False))
+
+    def drop(self, name: str) -> None:
+        self._link.script("drop", name)
 
     def add_counts(self, counts: Mapping[CountKey, float]) -> None:
         rows = [(str(key.day), packing.count_key(key).decode(), repr(float(value))) for key, value in counts.items()]
@@ -102,6 +118,10 @@ class RedisStore(RemoteStore):
     def counts(self) -> dict[CountKey, float]:
         pairs = (pair for day in self._link.script("counts") for pair in zip(day[::2], day[1::2], strict=True))
         return {packing.to_count_key(name): float(value) for name, value in pairs}
+
+    def drop_counts(self, counters: Sequence[CountKey]) -> None:
+        rows = [(str(key.day), packing.count_key(key).decode()) for key in counters]
+        self._link.script("drop_counts", orjson.dumps(rows))
 
     def add_events(self, events: Sequence[Event]) -> None:
         members = [
@@ -126,6 +146,9 @@ class RedisStore(RemoteStore):
     def _fetch(self, id: str) -> Entry | None:
         found = self._link.script("fetch", id)
         return packing.to_entry(*found) if found else None
+
+    def _stands(self, id: str, labels: list[str]) -> bool:
+        return bool(self._link.script("stands", id, " ".join(labels)))
 
     def _reshelve(self, entry: Entry) -> bool:
         def work(session: Session) -> Any:

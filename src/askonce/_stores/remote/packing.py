@@ -5,24 +5,31 @@ An entry has two parts: its body, and a sketch with all that a neighbour search 
 
 import json
 from collections.abc import Iterable
-from dataclasses import astuple, fields
+from dataclasses import astuple, fields, replace
 
 import numpy as np
 import orjson
 
 from askonce._errors import StoreError
 from askonce._stores.interface import COUNTER_DAYS
-from askonce._stores.records import EXTRAS, CountKey, Embedding, Entry, Event, Neighbour, Vector, extras_of, from_extras
+from askonce._stores.records import (
+    CLOCK_SKEW,
+    EXTRAS,
+    CountKey,
+    Embedding,
+    Entry,
+    Event,
+    Neighbour,
+    Vector,
+    extras_of,
+    from_extras,
+)
 
 _BODY = [field.name for field in fields(Entry) if field.name not in ("embedding", "hits", *EXTRAS)]
 
 
 def body(entry: Entry) -> bytes:
     return orjson.dumps({name: getattr(entry, name) for name in _BODY} | {"extras": extras_of(entry)})
-
-
-def weight(entry: Entry) -> int:
-    return len(entry.question.encode()) + len(entry.answer.encode())
 
 
 def searchable(entry: Entry) -> Embedding | None:
@@ -50,11 +57,12 @@ def to_entry(body: bytes, sketch: bytes | None, hits: int) -> Entry:
     return Entry(**values, **extras, embedding=_unpack(sketch)[3] if sketch else None, hits=hits)
 
 
-def to_neighbours(sketches: Iterable[bytes], vector: Vector, count: int) -> list[Neighbour]:
+def to_neighbours(sketches: Iterable[bytes], vector: Vector, count: int, now: float) -> list[Neighbour]:
     """Servers only suggest candidates. Similarity is worked out here, so that it is the same on all of them."""
     found = [
         Neighbour(id, min(float(embedding.vector @ vector), 1.0), question, embedding.vector, embedding.gist, created)
         for id, question, created, embedding in map(_unpack, sketches)
+        if created <= now + CLOCK_SKEW
     ]
     return sorted(found, key=lambda neighbour: -neighbour.similarity)[:count]
 
@@ -70,7 +78,8 @@ def event(event: Event) -> bytes:
 
 
 def to_event(packed: bytes | str) -> Event:
-    return Event(*json.loads(packed))
+    event = Event(*json.loads(packed))
+    return replace(event, tags=tuple(event.tags))
 
 
 def count_key(key: CountKey) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from askonce._stores import keys
 from askonce._stores.records import Document, Embedding, Entry
 from askonce._stores.remote.link import Link
 
@@ -21,9 +22,13 @@ class RemoteStore(ABC):
     def close(self) -> None:
         self._link.close()
 
-    def get(self, id: str, now: float) -> Entry | None:
+    def get(self, id: str, now: float, tags: Sequence[str] = ()) -> Entry | None:
         entry = self._fetch(id)
-        return entry if entry is not None and entry.live(now) else None
+        if entry is None or not entry.live(now):
+            return None
+        if not set(tags).issubset(entry.tags) and not self._stands(id, keys.entry_labels(entry) + keys.labels(tags)):
+            return None
+        return entry
 
     def embed(self, id: str, created: float, embedding: Embedding) -> bool:
         entry = self._fetch(id)
@@ -48,6 +53,10 @@ class RemoteStore(ABC):
     @abstractmethod
     def _fetch(self, id: str) -> Entry | None:
         """The entry, expired or not."""
+
+    @abstractmethod
+    def _stands(self, id: str, labels: list[str]) -> bool:
+        """Whether the entry would have outlasted the invalidations since it was written, with these labels."""
 
     @abstractmethod
     def _reshelve(self, entry: Entry) -> bool:

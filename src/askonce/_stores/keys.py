@@ -1,8 +1,8 @@
-"""Names reach a server's queries only as digests, so no character in a tenant or tag can mean anything there."""
+"""Names as digests: no character in a tenant or tag can mean anything in a query, and no log keeps an erased name."""
 
 import secrets
 import time
-from dataclasses import asdict
+from collections.abc import Iterable
 from hashlib import blake2b
 
 import orjson
@@ -27,20 +27,17 @@ def expiry(entry: Entry) -> float:
 
 def filter_labels(filter: Filter) -> list[str]:
     """A filter covers whatever has all of its labels."""
-    return _labels(**asdict(filter))
+    return labels(
+        filter.tags, source_version=filter.source_version, tenant=filter.tenant, user=filter.user, id=filter.id
+    )
 
 
 def entry_labels(entry: Entry) -> list[str]:
-    named = _labels(id=entry.id, tenant=entry.tenant, user=entry.user, source_version=entry.source_version)
-    return named + [digest("tag", tag) for tag in entry.tags]
+    return labels(entry.tags, id=entry.id, tenant=entry.tenant, user=entry.user, source_version=entry.source_version)
 
 
 def event_labels(event: Event) -> list[str]:
-    return _labels(tenant=event.tenant, user=event.user)
-
-
-def erases_events(filter: Filter) -> bool:
-    return filter.tag is None and filter.source_version is None and filter.id is None
+    return labels(event.tags, tenant=event.tenant, user=event.user)
 
 
 def serials(count: int) -> list[str]:
@@ -49,5 +46,6 @@ def serials(count: int) -> list[str]:
     return [f"{batch}{i:06x}" for i in range(count)]
 
 
-def _labels(**names: str | None) -> list[str]:
-    return [digest(field, name) for field, name in names.items() if name is not None]
+def labels(tags: Iterable[str] = (), **names: str | None) -> list[str]:
+    named = [digest(field, name) for field, name in names.items() if name is not None]
+    return [digest("tag", tag) for tag in tags] + named

@@ -1,0 +1,49 @@
+"""Questions that were served a wrong answer. Each gets no semantic hit again: its neighbours hold that answer too.
+
+A report is a document of its own, so that a lookup reads little. A table of them bounds their number, and says whose
+each is.
+"""
+
+from collections.abc import Callable
+
+from askonce._observe import tombstones
+from askonce._observe.documents import Table
+from askonce._request.inner import is_asker_tag, owner_tags
+from askonce._request.labels import split_reply_id
+from askonce._stores import keys
+from askonce._stores.interface import Store
+from askonce._stores.records import Filter
+
+OWNERS = Table("reports", pages=32)  # a question's id: the time, and the labels of its scope's owners
+
+
+def document_name(asked_id: str) -> str:
+    return f"reported/{asked_id}"
+
+
+def is_reported(store: Store, asked_id: str) -> bool:
+    return store.read(document_name(asked_id)) is not None
+
+
+def report_wrong(store: Store, reply_id: str, now: float) -> None:
+    """Never serve this reply's answer to its question again."""
+    entry_id, asked_id = split_reply_id(reply_id)
+    if entry_id == asked_id:
+        store.invalidate(Filter(id=entry_id))
+        tombstones.add(store, [Filter(id=entry_id)], now)
+        return
+    served = next((event for event in store.events(100, reply_id) if event.kind == "hit"), store.get(entry_id, now))
+    # A report on a shared answer says nothing of who asked, and must outlast them.
+    tags = [tag for tag in owner_tags(served.tags) if not is_asker_tag(tag)] if served else []
+    owners = keys.labels(tags, tenant=served.tenant, user=served.user) if served else []
+    for oldest in OWNERS.put(store, {asked_id: [now, *owners]}):
+        store.drop(document_name(oldest))
+    store.swap(document_name(asked_id), 0, entry_id.encode())
+
+
+def erase(store: Store, covered: Callable[[list[str]], bool]) -> None:
+    """Delete the reports whose owners' labels are covered."""
+    gone = [asked_id for asked_id, (_, *owners) in OWNERS.rows(store).items() if covered(owners)]
+    for asked_id in gone:
+        store.drop(document_name(asked_id))
+    OWNERS.remove(store, gone)
