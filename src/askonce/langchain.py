@@ -16,7 +16,7 @@ from askonce._hooks.hook import note_failure
 from askonce._protocols.base import Reading
 from askonce._protocols.conversation import split_turns
 from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, without
-from askonce._protocols.stored import FORMAT, from_answer, suits, to_answer
+from askonce._protocols.stored import FORMAT, from_answer, to_answer, typed_alike
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
 from askonce._request.scope import digest
@@ -100,7 +100,7 @@ class LangChainCache(caches.BaseCache):
         query = make_query(question, self._options)
         query.transparent = True
         query.context = [_TAG, FORMAT, query.context, digest(json.dumps([llm_string, turns], sort_keys=True))]
-        query.exact_only, query.suits = exact_only, partial(suits, question)
+        query.exact_only, query.prompt, query.typed_alike = exact_only, turns or [], partial(typed_alike, question)
         return query
 
     def _serve(self, query: Query, reply: Reply, call: _Call) -> list[Generation] | None:

@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from askonce import ModelError, StoreError
-from askonce._engine import faults, lookup, models
+from askonce._engine import faults, models, semantic
 from tests.support.waiting import until
 
 

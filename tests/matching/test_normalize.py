@@ -14,7 +14,7 @@ from tests.matching.pairs import LOOK_ALIKES
         "How Do I Reset My Password?",
         "  How do I  reset my\u00a0password ?? ",
         "How do I reset my password...",
-        "Ｈｏｗ do I reset my pass\u00adword？",
+        "Ｈｏｗ do I reset my password？",
         "Hi there, how do I reset my password? Thanks in advance!",
         "Quick question: how do I reset my password, please?",
         "Hello!\nHow do I reset my password?",

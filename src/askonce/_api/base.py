@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypedDict, TypeVar, Unpack
 
-from askonce._engine.engine import Check, Engine
+from askonce._engine.checking import Check
+from askonce._engine.engine import Engine
 from askonce._engine.faults import Health
 from askonce._errors import ConfigError
 from askonce._learn.learner import Judge

@@ -25,6 +25,7 @@ class Attempt:
     neighbours: Sequence[Neighbour] = ()
     decision: Decision | None = None
     flight: Flight | None = None  # the one that this request leads
+    stored_id: str | None = None  # of the entry that its answer was written to
     answered: bool = False
 
     def miss(self, reason: str, detail: str | None = None) -> None:

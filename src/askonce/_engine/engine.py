@@ -6,7 +6,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
@@ -16,6 +16,8 @@ from askonce import _screen
 from askonce._engine import process
 from askonce._engine.attempt import Attempt
 from askonce._engine.backfill import Backfill
+from askonce._engine.checking import Check, Checker
+from askonce._engine.exact import MaterialScopes
 from askonce._engine.faults import Faults, Health
 from askonce._engine.flights import Caller, Flights
 from askonce._engine.housekeeping import Housekeeping
@@ -26,6 +28,7 @@ from askonce._engine.saving import MAX_SAVES, Saving
 from askonce._engine.teaching import Teaching
 from askonce._engine.threads import Workers
 from askonce._engine.waiting import Flow, adrive, drive
+from askonce._engine.write_through import WriteThrough
 from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
 from askonce._learn.learner import Judge, Learner
 from askonce._models.choose import EmbedderSpec, choose_embedder
@@ -40,9 +43,6 @@ from askonce._request.scope import Request, prepare
 from askonce._settings import Settings
 from askonce._stores import make_store
 from askonce._stores.records import Entry, Filter
-
-Check = Callable[[str, Reply], bool | Coroutine[Any, Any, bool]]
-"""Given the question and the hit that it would get, says whether to serve it."""
 
 INLINE_QUESTION = 2_000  # characters that the event loop screens itself
 log = logging.getLogger("askonce")
@@ -59,25 +59,27 @@ class Engine:
         clock: Callable[[], float] | None = None,
         verifier: Verifier | None = None,
     ) -> None:
-        self.settings, self._check = settings, check
-        if check is not None and not callable(check):
-            raise ConfigError("check must be a function of the question and the reply")
+        self.settings = settings
         judge = None if judge is None else UsersJudge(judge)
         self.clock = now = clock or (lambda: time.time())
-        self.store = make_store(store, settings.namespace)
         self._faults = faults = Faults(now, lambda part: self.recorder.count(f"error.{part}"))
+        self._checker = None if check is None else Checker(check, faults)
+        self.store = make_store(store, settings.namespace)
         chosen = metered(
             choose_embedder(embedder, settings.models), lambda name, n: self.recorder.count(name, amount=n)
         )
         verifier = (verifier or Verifier(settings.models)) if settings.verifier else None
         self.models = Models(chosen, verifier, lambda: Learner(self.store, chosen, judge, now), faults)
-        self._flights = Flights()
+        self._flights, self._material_scopes = Flights(), MaterialScopes()
+        self._write_through = WriteThrough(settings.deadline)
         self._backfill = Backfill(self.store, settings, self.models, faults, now)
         self.housekeeping = Housekeeping(self.store, settings, self.models, faults, self._backfill, now)
         self.recorder = self.housekeeping.recorder
         self._teaching = Teaching(self.store, self.models, judge, self.recorder, faults, now)
-        self._lookup = Lookup(self.store, settings, self.models, self._flights, faults, now)
-        self._saving = Saving(self.store, settings, self.models, self._teaching, self._backfill, faults, now)
+        self._lookup = Lookup(self.store, settings, self.models, self._flights, self._material_scopes, faults, now)
+        self._saving = Saving(
+            self.store, settings, self.models, self._teaching, self._backfill, self._material_scopes, faults, now
+        )
         self._workers = Workers(MAX_SAVES)
         self.chores = (self._teaching.chore, self.housekeeping.backfilling, self.housekeeping.upkeep)
         self._loaded = self._closed = False
@@ -159,10 +161,16 @@ class Engine:
             not_stored = "invalid"
         finally:
             self._flights.land(attempt.flight, answered=True)
+        id = miss.id
+        if not_stored is None and attempt.stored_id is not None:
+            id = attempt.stored_id
+            self._flights.answered(id)
         if not attempt.answered:
             attempt.answered = True
             self.recorder.answered(attempt, answer, not_stored, seconds)
-        return replace(miss, answer=answer.value, stored=not_stored is None, not_stored=not_stored)
+            if not self._closed:
+                drive(self._write_through.run(lambda: self._record(learned=attempt.reason == "audit")))
+        return replace(miss, id=id, answer=answer.value, stored=not_stored is None, not_stored=not_stored)
 
     async def afinish(self, miss: Reply, answer: Answer) -> Reply:
         return await adrive(self._finish_aside(miss, answer))
@@ -224,6 +232,7 @@ class Engine:
 
     def stepwise(self) -> AbstractContextManager[object]:
         """Holds learning back until this thread calls `catch_up`, so that timing cannot change a run's result."""
+        self._write_through.stop()
         return self._teaching.chore.busy
 
     def catch_up(self) -> None:
@@ -247,19 +256,23 @@ class Engine:
     def after_fork(self) -> None:
         """The child has none of the parent's threads, and must not repeat their work."""
         parts = (self._flights, self._lookup, self._saving, self._teaching, self._workers, self.models)
-        for part in (*parts, self.housekeeping):
+        for part in (*parts, self.housekeeping, self._material_scopes, self._write_through):
             part.reset()
+        if self._checker is not None:
+            self._checker.reset()
 
     def _begin(self, attempt: Attempt, caller: Caller | None) -> Flow[Reply]:
         if self._closed:
             raise AskonceError("this cache is closed")
         query = attempt.request.query
         try:
-            yield from self._lookup.find(attempt, None if self.settings.shadow or query.only_if_cached else caller)
-            if attempt.hit and self._check is not None:
-                yield from self._run_check(attempt, self._check)
+            waiter = None if self.settings.shadow or query.only_if_cached else caller
+            deadline = yield from self._lookup.find(attempt, waiter)
+            found = attempt.hit
+            if found and self._checker is not None and (hit := self._reply(attempt)).hit:
+                yield from self._checker.run(attempt, hit, deadline.left())
             self._hold_back(attempt)
-            if not attempt.hit and attempt.epoch is None and attempt.reason in ("audit", "shadow", "check"):
+            if found and not attempt.hit and attempt.epoch is None:
                 yield from self._lookup.epoch(attempt)
         except BaseException:
             self._flights.land(attempt.flight, answered=False)
@@ -270,24 +283,18 @@ class Engine:
         attempt.missed = None if reply.hit else self.clock()
         self.recorder.decided(attempt, reply)
         self._teaching.chore.request()  # a replica that only serves hits still needs what the others have learned
+        try:
+            spent = self.settings.deadline - deadline.left()
+            yield from self._write_through.run(lambda: self._record(learned=reply.reason == "semantic"), spent)
+        except BaseException:  # a cancelled caller will never finish its miss
+            self._flights.land(attempt.flight, answered=False)
+            raise
         return reply
 
-    def _run_check(self, attempt: Attempt, check: Check) -> Flow[None]:
-        def run() -> object:
-            verdict = check(attempt.request.query.question, self._reply(attempt))
-            if not asyncio.iscoroutine(verdict):
-                return verdict
-            if attempt.loop is None:
-                return asyncio.run(verdict)
-            return asyncio.run_coroutine_threadsafe(verdict, attempt.loop).result()
-
-        verdict, passed = self._workers.submit(run), False
-        if verdict is not None:
-            yield verdict, None
-            with self._faults.absorbing("check"):
-                passed = bool(verdict.result())
-        if not passed:
-            attempt.miss("check")
+    def _record(self, *, learned: bool) -> None:
+        if learned:
+            self._teaching.flush()
+        self.recorder.flush()
 
     def _hold_back(self, attempt: Attempt) -> None:
         """Send a would-be hit to the model, in shadow mode or as an audit."""

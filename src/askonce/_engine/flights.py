@@ -60,6 +60,10 @@ class Flights:
             self.landings += 1
         flight.landed.set_result(answered)
 
+    def answered(self, id: str) -> None:
+        """An answer is stored, so nobody need wait for a leader that hangs."""
+        self.land(self._flights.get(id), answered=True)
+
     def writing(self, write: Future[Any], flight: Flight | None, request: Request, vector: Vector | None) -> None:
         def written(_: object) -> None:
             with self._lock:

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from askonce._engine.attempt import Attempt
 from askonce._engine.deadline import Deadline, GaveUp
+from askonce._engine.exact import MaterialScopes, accepts, locate
 from askonce._engine.faults import Faults
-from askonce._engine.flights import Caller, Flights
+from askonce._engine.flights import Caller, Flight, Flights
 from askonce._engine.models import Models
 from askonce._engine.semantic import SemanticLookup
 from askonce._engine.threads import Workers
@@ -28,10 +30,11 @@ class Lookup:
         settings: Settings,
         models: Models,
         flights: Flights,
+        material_scopes: MaterialScopes,
         faults: Faults,
         clock: Callable[[], float],
     ) -> None:
-        self._store, self._settings = store, settings
+        self._store, self._settings, self._material_scopes = store, settings, material_scopes
         self._flights, self._faults, self._clock = flights, faults, clock
         self._readers = Workers(MAX_READS)
         self._semantic = SemanticLookup(store, settings, models, flights, faults, clock, self.fresh)
@@ -40,31 +43,46 @@ class Lookup:
         self._readers.reset()
         self._semantic.reset()
 
-    def find(self, attempt: Attempt, caller: Caller | None) -> Flow[None]:
-        """Gives the attempt its reason, and its entry if there is one. A `caller` waits for identical misses."""
-        request = attempt.request
-        if request.kept_out is not None:
-            return attempt.miss(*request.kept_out)
-        if (write := self._flights.write_of(request.id)) is not None:
-            yield write, self._settings.deadline
-            if not write.done():  # what the store holds is about to be replaced
-                return attempt.miss("timeout", "write")
+    def find(self, attempt: Attempt, caller: Caller | None) -> Flow[Deadline]:
+        """Gives the attempt its reason, and its entry if there is one. A `caller` waits for identical misses.
+
+        Returns what is left of the deadline, which starts again after such a wait.
+        """
+        request, deadline = attempt.request, self._deadline()
+        if request.scope in self._material_scopes:
+            attempt.request = replace(request, verbatim=True)
         try:
-            deadline = yield from self._find_exact(attempt, caller)
-            if not attempt.reason:
+            if request.literal_id:
+                deadline = yield from self._find_exact(attempt, None if request.kept_out else caller)
+            if not attempt.reason and request.kept_out is None:
                 yield from self._semantic.find(attempt, deadline)
         except GaveUp as cause:
             attempt.miss(cause.reason, cause.part)
+        if request.kept_out is not None and not attempt.hit:
+            attempt.miss(*request.kept_out)
+        return deadline
 
     def _find_exact(self, attempt: Attempt, caller: Caller | None) -> Flow[Deadline]:
         """Look for the very question, in the store and then among the answers on their way."""
-        request, deadline, waits = attempt.request, self._deadline(), 0
+        asked, waits = attempt.request, 0
+        for id in (asked.id, asked.literal_id):
+            if (write := self._flights.write_of(id)) is not None:
+                yield write, self._settings.deadline
+                if not write.done():  # what the store holds is about to be replaced
+                    raise GaveUp("timeout", "write")
+        deadline = self._deadline()
+        waited_for: Flight | None = None
         while True:
             landings = self._flights.landings
             yield from self._read(attempt, deadline)
+            request = attempt.request
             if attempt.reason or attempt.flight is not None:
                 return deadline
-            flight, leads = self._flights.join(request.id, caller, lead=request.query.store)
+            # Take over from a leader that failed, but do not queue up for an answer that cannot be stored.
+            gave_up = waited_for is not None and waited_for.id == request.id and _is_futile(waited_for)
+            flight, leads = self._flights.join(
+                request.id, None if gave_up or waits >= 2 else caller, lead=request.query.store
+            )
             if leads:
                 attempt.flight = flight
                 if self._flights.landings == landings:  # otherwise this very answer may have landed meanwhile
@@ -73,10 +91,7 @@ class Lookup:
                 return deadline
             else:
                 yield flight.landed, max(attempt.started + request.query.patience - time.perf_counter(), 0)
-                deadline, waits = self._deadline(), waits + 1
-                # Take over from a leader that failed, but do not queue up for an answer that cannot be stored.
-                if waits == 2 or not flight.landed.done() or flight.landed.result():
-                    caller = None
+                deadline, waits, waited_for = self._deadline(), waits + 1, flight
 
     def epoch(self, attempt: Attempt) -> Flow[None]:
         """For an exact hit that goes to the model after all."""
@@ -96,7 +111,7 @@ class Lookup:
         """Leaves the attempt without a reason if the search should go on."""
         request, found = attempt.request, None
 
-        def patiently() -> tuple[Entry | None, int | None]:
+        def patiently() -> tuple[Request, Entry | None, int | None]:
             with deadline.using("store"):
                 if self._store.embedded:
                     self._store.epoch()  # which waits for a connection, as `get` will not
@@ -106,7 +121,7 @@ class Lookup:
             with suppress(StoreError):  # tried again below, and reported
                 found = self._stored(request)
                 self._faults.worked("store")
-        entry, attempt.epoch = found or (yield from deadline.run(self._readers, patiently))
+        attempt.request, entry, attempt.epoch = found or (yield from deadline.run(self._readers, patiently))
         if request.query.refresh:
             attempt.miss("refresh")
         elif entry is not None and attempt.epoch is None:
@@ -114,13 +129,21 @@ class Lookup:
         elif entry is not None:
             attempt.miss("stale")
 
-    def _stored(self, request: Request) -> tuple[Entry | None, int | None]:
-        """The entry for this very question and, unless it is a hit, the store's epoch."""
-        entry = None if request.query.refresh else self._store.get(request.id, self._clock(), request.query.tags)
-        return entry, None if entry and self.fresh(entry, request) else self._store.epoch()
+    def _stored(self, request: Request) -> tuple[Request, Entry | None, int | None]:
+        """The request under its entry's id, that entry and, unless it is a hit, the store's epoch."""
+        request, entry = locate(request, lambda id: self._store.get(id, self._clock(), request.query.tags))
+        hit = entry is not None and not request.query.refresh and self._recent(entry, request)
+        return request, entry, None if hit else self._store.epoch()
 
     def fresh(self, entry: Entry, request: Request) -> bool:
+        return self._recent(entry, request) and accepts(request, entry)
+
+    def _recent(self, entry: Entry, request: Request) -> bool:
         now = self._clock()
         young = request.max_age is None or now - entry.created < request.max_age
-        suits = not entry.exact_only or request.query.suits is None or request.query.suits(entry.answer)
-        return young and suits and entry.live(now) and entry.live(now + request.query.min_fresh)
+        return young and entry.live(now) and entry.live(now + request.query.min_fresh)
+
+
+def _is_futile(flight: Flight) -> bool:
+    """Whether its leader hangs, or got an answer that was not stored."""
+    return not flight.landed.done() or flight.landed.result()

@@ -7,12 +7,13 @@ from dataclasses import replace
 from askonce._engine.attempt import Attempt
 from askonce._engine.backfill import Backfill, embed_entry
 from askonce._engine.deadline import Deadline, GaveUp
+from askonce._engine.exact import MaterialScopes, locate
 from askonce._engine.faults import Faults
 from askonce._engine.models import Models
 from askonce._engine.teaching import Teaching
 from askonce._engine.threads import Workers
 from askonce._engine.waiting import Flow
-from askonce._request.entry import make_entry
+from askonce._request.entry import instructions, make_entry, material_kind
 from askonce._request.reply import Answer
 from askonce._settings import Settings
 from askonce._stores.interface import Store
@@ -31,11 +32,13 @@ class Saving:
         models: Models,
         teaching: Teaching,
         backfill: Backfill,
+        material_scopes: MaterialScopes,
         faults: Faults,
         clock: Callable[[], float],
     ) -> None:
         self._store, self._settings, self._models = store, settings, models
         self._teaching, self._backfill, self._faults, self._clock = teaching, backfill, faults, clock
+        self._material_scopes = material_scopes
         self._embedders = Workers(MAX_LOCAL_EMBEDS if models.embedder.local else MAX_SAVES)
         self._writers = Workers(MAX_SAVES)
 
@@ -45,13 +48,17 @@ class Saving:
 
     def save(self, attempt: Attempt, answer: Answer) -> Flow[str | None]:
         """Returns why the answer was not stored, if it was not."""
-        entry = make_entry(attempt.request, answer, self._settings, self._clock())
+        request, kind = attempt.request, material_kind(attempt.request, answer)
+        entry = make_entry(request, answer, self._settings, self._clock(), kind)
         # An FAQ's answer is no fresh opinion, and neither is a second `save` of one miss.
         teaches = not attempt.answered and attempt.reason != "warm"
         if isinstance(entry, str):
             if teaches and entry == "non_answer":
                 self._teaching.declined(attempt)
             return entry
+        # A tool call or a second opinion says nothing new of the prompt.
+        if attempt.entry is None and (kind or not answer.exact_only) and instructions(request).strip():
+            self._material_scopes.note(request.scope, kind is not None)
         entry, epoch = replace(entry, started=attempt.missed), attempt.epoch
         if entry.bytes > self._settings.max_bytes:
             return "too_large"
@@ -72,9 +79,10 @@ class Saving:
 
         def write() -> str | None:
             with deadline.using("write"):
-                if self._store.put(entry, epoch):
+                placed = self._placed(attempt, entry)
+                if self._store.put(placed, epoch):
                     return None
-                stored = self._store.get(entry.id, self._clock())
+                stored = self._store.get(placed.id, self._clock())
                 return "superseded" if stored and stored.as_of > entry.as_of else "invalidated"
 
         with suppress(GaveUp):
@@ -84,6 +92,16 @@ class Saving:
                 self._backfill.add(entry.id)
             return None
         return "error"
+
+    def _placed(self, attempt: Attempt, entry: Entry) -> Entry:
+        """Another spelling may have taken the id during the model call."""
+        request = attempt.request
+        if entry.id != request.literal_id and (entry.exact_only or request.policy.max_wrong == 0):
+            request, _ = locate(request, lambda id: self._store.get(id, self._clock()))
+            if request.id != entry.id:
+                entry = replace(entry, id=request.id, exact_only=True, embedding=None)
+        attempt.stored_id = entry.id
+        return entry
 
     def _embed(self, attempt: Attempt, entry: Entry) -> Flow[Embedding | None]:
         learner = self._models.learner

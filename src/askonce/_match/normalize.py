@@ -6,44 +6,38 @@ Two questions that normalize alike share an answer with no further check, so wha
 import re
 import unicodedata
 
+from askonce._match.invisible import lost_in_normalizing
+from askonce._match.wordlists import word_lists
+
+VERSION = 2
+"""An entry's id is a digest of `normalize`'s result, so any change to a result orphans stored entries and reports.
+
+Version 2 differs from 1 only in keeping invisible characters. A test pins each version's results.
+"""
+
+_WORDS = word_lists("askonce._match", "normalize.toml")
+TECHNOLOGIES = _WORDS["technologies"]
+_CODE_WORDS = TECHNOLOGIES | _WORDS["code_words"]
+CAPITONYMS = _WORDS["capitonyms"]
+_SHORT_WORDS = _WORDS["short_words"]
+_BEFORE_LETTER = _WORDS["before_letter"]
+_SHOUTED = _WORDS["shouted"]
+_LETTER_TASKS = _WORDS["letter_tasks"]
+_WORD_TASKS = _WORDS["word_tasks"]
+_TASK_HINTS = _WORDS["task_hints"]
+_POLITE = _WORDS["polite"]
+_INTRODUCERS = _WORDS["introducers"]
+
 _SAME_CHARACTER = {
     **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},  # full-width ASCII
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},  # ligatures
-    **dict.fromkeys(map(ord, "\u200b\ufeff\u00ad\u2060"), ""),
     **dict.fromkeys(map(ord, "‘’ʼ"), "'"),
     **dict.fromkeys(map(ord, "“”„"), '"'),
     **dict.fromkeys(map(ord, "\u00a0\u202f\u3000"), " "),
     ord("…"): "...",
 }
 
-TECHNOLOGIES = frozenset(
-    """python java javascript typescript ruby rust golang kotlin scala haskell perl php c# c++ sql bash shell linux
-    unix git docker kubernetes react vue angular node django flask rails pandas numpy postgres mysql regex vim css
-    html npm pip terraform powershell""".split()
-)
-_CODE_WORDS = TECHNOLOGIES | frozenset("import variable keyword operator identifier cd ls mkdir rm grep".split())
 
-CAPITONYMS = frozenset(
-    """polish turkey china march may august nice reading mobile bath lent mercury earth apple amazon shell windows
-    word excel go swift catholic liberal conservative democratic republican labour god bill mark chad jersey
-    guinea cologne champagne mosaic titanic cancer pole scotch target gap subway slack zoom teams chrome safari
-    edge oracle corona jaguar puma dove tide sprint notion string object boolean integer true false none""".split()
-)
-"""Words that name one thing with a capital and another without."""
-
-_SHORT_WORDS = frozenset("am an as at be by do he hi if in is it me my no of ok on or so to up we".split())
-_BEFORE_LETTER = frozenset("does the press letter".split())  # "what does I do in vim"
-_SHOUTED = frozenset("HOW WHAT WHAT'S WHY WHEN WHERE WHICH WHO CAN DO DOES IS ARE THE MY I YOU YOUR PLEASE".split())
-
-_LETTER_TASKS = frozenset(
-    """capitalize capitalise capitalized capitalised capitalization capitalisation uppercase lowercase
-    punctuation punctuate punctuated proofread grammar grammatical grammatically palindrome base64 md5 sha1 sha256
-    rot13 verbatim echo letters characters""".split()
-)
-_WORD_TASKS = frozenset(
-    """translate translation rephrase paraphrase reword rewrite spell spelling spelled spelt pronounce rhyme rhymes
-    opposite plural synonym synonyms antonym antonyms etymology anagram syllables phrase lyrics""".split()
-)
 _TASK = re.compile(
     r"(?P<letters>^(?:please )?(?:reverse|encode|decode|hash|repeat|type|print|say)\b(?! (?:a|an|my)\b)"
     r"|\b(?:upper|lower|title)[ -]case\b)"
@@ -51,10 +45,6 @@ _TASK = re.compile(
     r"|\bis \S+ an? (?:real |valid |proper |english )?word\b(?! doc| file)"
     r"|\b(?:in|into) (?:french|spanish|german|italian|portuguese|dutch|russian|chinese|japanese|korean|arabic|hindi"
     r"|english|latin)\W{0,3}$"
-)
-_TASK_HINTS = frozenset(
-    """reverse encode decode hash repeat type print say case upper-case lower-case word french spanish german italian
-    portuguese dutch russian chinese japanese korean arabic hindi english latin""".split()
 )
 
 _AUXILIARY = r"(?:can|could|do|does|did|is|are|am|was|were|will|would|should|may|has|have)"
@@ -77,12 +67,6 @@ _THANKS = re.compile(
     r"(?: (?:a lot|so much|very much|in advance))?|,?\s{1,9}(?:please|pls|plz|thanks|thx))[\s.!?]{0,9}\Z",
     re.IGNORECASE,
 )
-_POLITE = frozenset("please pls plz thanks thank cheers thx ty tia".split())
-# After one of these, a closing "please" or "?" is what the question is about.
-_INTRODUCERS = frozenset(
-    """is are of to for and or vs versus about the a an with without than say says saying said use using mean means
-    define word give giving gives sang wrote called operator symbol character sign""".split()
-)
 
 _BARE_WORD = re.compile(r"[a-z][a-z0-9'+#-]*")
 _CODE = re.compile(r"[={}\[\]<>|\\]|\w\(|::")
@@ -94,6 +78,8 @@ _END_MARKS = "?!.。؟। "
 
 def normalize(text: str) -> str:
     """`text` without differences of Unicode form, spacing, ordinary case, end punctuation, greetings and thanks."""
+    if lost_in_normalizing(text):
+        return text
     plain = text if text.isascii() else unicodedata.normalize("NFC", text.translate(_SAME_CHARACTER))
     lower = plain.lower().strip()
     words = set(_BARE_WORD.findall(lower))

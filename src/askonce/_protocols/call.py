@@ -15,7 +15,7 @@ from askonce._protocols.end_users import may_personalise
 from askonce._protocols.headers import MAX_NAME, Caller, bypass_status, read_headers, reply_headers
 from askonce._protocols.jsonvalue import MALFORMED, Skip, load
 from askonce._protocols.recorder import Recorder, read_answer
-from askonce._protocols.stored import FORMAT, from_answer, suits
+from askonce._protocols.stored import FORMAT, from_answer, typed_alike
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
 
@@ -89,7 +89,7 @@ def plan(
         query.askers = tuple(name for name in names if name != query.user)
         query.transparent = query.user is not None or not may_personalise(protocol, upstream, request, by_headers)
         query.question, query.exact_only = split.question, split.exact_only
-        query.suits = partial(suits, split.question)
+        query.prompt, query.typed_alike = split.rest, partial(typed_alike, split.question)
         query.context = [caller.context, _digest(scope)]
         query.model = split.model if _is_name(split.model) else None
         return Call(protocol, request, query, split.stream, rewritten)

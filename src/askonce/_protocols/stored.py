@@ -7,7 +7,7 @@ from typing import Any
 
 from askonce._protocols.base import Reading
 from askonce._protocols.jsonvalue import Json, Skip, leaves
-from askonce._protocols.wording import extracts
+from askonce._request.material import extracts
 from askonce._request.reply import Answer
 from askonce._request.scope import digest
 
@@ -38,10 +38,8 @@ def to_answer(reading: Reading, shared: Json, question: str) -> Answer:
     )
 
 
-def suits(question: str, stored: str) -> bool:
-    """A tool call is for the question as it was typed: the next turn needs its reasoning, which is signed for that."""
-    value = json.loads(stored)
-    return not value["calls"] or from_answer(value, question)[1]
+def typed_alike(question: str, stored: str) -> bool:
+    return from_answer(json.loads(stored), question)[1]
 
 
 def from_answer(value: Json, question: str) -> tuple[Json, bool]:

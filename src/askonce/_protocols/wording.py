@@ -1,19 +1,12 @@
-"""Tells when a message is the model's material rather than a question to it.
+"""Prompts whose requests each have a scope of their own, because they plainly set a task on the message's wording.
 
-Two messages can mean the same and still have different translations, or differ in just the name that the model was
-asked to pick out. Such answers look alike to the judge, so traffic would not correct a wrong match.
+Stored scopes depend on this pattern, so it must not change. `_request/material.py` finds such tasks from the answer.
 """
 
 import re
 from functools import lru_cache
 
-import orjson
-
-from askonce._protocols.jsonvalue import leaves
-
-_PROSE_WORDS = 8
 _EDGE = 600  # characters at each end of a prompt that state its task; passages lie between
-_WORD = re.compile(r"\w+")
 _TASK = re.compile(
     r"""(?: ^\W{0,9} | [.:,!]\s | \b(?:please|and|will|must|should|only|always|is\sto|that|who|you)\s )
         (?: (?:translate|proofread|transliterate|transcribe|anonymi[sz]e|redact)s?\b
@@ -37,19 +30,3 @@ def works_on_wording(prompt: str) -> bool:
 @lru_cache(1024)  # an application sends the same few prompts, and the search is most of a request's planning
 def _sets_task(text: str) -> bool:
     return _TASK.search(text) is not None
-
-
-def extracts(text: str, question: str) -> bool:
-    """Whether `text` is JSON that holds no prose, or holds a value taken from the question."""
-    bare = text.strip().removeprefix("```json").strip("`").strip()
-    if not bare.startswith(("{", "[")):
-        return False
-    try:
-        found = [value for _, value in leaves(orjson.loads(bare)) if not isinstance(value, bool | None)]
-    except orjson.JSONDecodeError:
-        return False
-    values = [_WORD.findall(str(value).casefold()) for value in found]
-    asked = set(_WORD.findall(question.casefold()))
-    return all(len(words) < _PROSE_WORDS for words in values) or any(
-        words and asked.issuperset(words) for words in values
-    )

@@ -12,6 +12,8 @@ from askonce._proxy.wire import Head
 from askonce._request.query import Query
 from askonce._settings import Settings
 
+PATIENCE = 3  # seconds of waiting for an identical miss; the caller's own timeout is not known here
+
 
 class Planner:
     def __init__(self, proxy: ProxySettings, settings: Settings) -> None:
@@ -31,7 +33,7 @@ class Planner:
             planned = plan(protocol, upstream.base, head.target, head.headers, body, caller)
             if isinstance(planned, Bypass):
                 return planned
-            rewritten = planned.body
+            rewritten, planned.query.patience = planned.body, PATIENCE
             # A hit would lack the provider's CORS headers, and any web page could read or seed a keyless scope.
             if "origin" in head.headers:
                 reason = "browser"

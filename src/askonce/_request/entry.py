@@ -3,11 +3,14 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from askonce._errors import ConfigError
+from askonce._match.invisible import has_stacked_marks
+from askonce._request.json_leaves import json_leaves
 from askonce._request.labels import UNSTORABLE, tag_list
+from askonce._request.material import Material, material
 from askonce._request.reply import Answer
 from askonce._request.scope import Request, model_label
 from askonce._screen import non_answer, screen_answer
@@ -15,12 +18,14 @@ from askonce._settings import Settings, check_seconds
 from askonce._stores.records import Entry
 
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_PROMPT_FIELDS = ("text", "content", "system", "instructions", "description", "enum")
+_MAX_INSTRUCTIONS = 50_000  # characters searched for a label
 
 
-def make_entry(request: Request, answer: Answer, settings: Settings, now: float) -> Entry | str:
+def make_entry(request: Request, answer: Answer, settings: Settings, now: float, kind: Material | None) -> Entry | str:
     """The entry, as yet without an embedding, or the reason not to store one. Raises ConfigError for a bad answer."""
     query = request.query
-    if request.kept_out is not None:
+    if request.kept_out is not None and not _proves_material(request.kept_out[1], kind):
         return request.kept_out[0]
     if not (answer.store and query.store):
         return "no_store"
@@ -33,7 +38,7 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float)
         return "no_store"
 
     body = _encode(answer.value)
-    if len(body.encode()) > settings.max_entry_bytes:
+    if len(body.encode()) > settings.max_entry_bytes or has_stacked_marks(body):
         return "too_large"
     text = prose(answer)
     if non_answer(text) and not (answer.exact_only and not text.strip()):  # a tool call need not say anything
@@ -42,7 +47,7 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float)
         return "screen"
     input_tokens, output_tokens = token_counts(answer.usage)
     return Entry(
-        id=request.id,
+        id=request.literal_id if request.kept_out else request.id,
         scope=request.scope,
         question=request.question,
         answer=body,
@@ -56,9 +61,43 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float)
         model=model_label(answer.model) or query.model,
         input_tokens=input_tokens,
         output_tokens=output_tokens,
-        exact_only=answer.exact_only or request.exact_only,
+        exact_only=answer.exact_only or request.exact_only or kind is not None,
         wording=request.wording or None,
+        literal_id=request.literal_id,
     )
+
+
+def material_kind(request: Request, answer: Answer) -> Material | None:
+    """What the answer is to the question, if it is no reply to it. Raises ConfigError for a bad answer."""
+    if not request.literal_id:
+        return None
+    text, told = _encode(answer.value) if answer.text is None else answer.text, instructions(request)
+    if answer.text is None and isinstance(answer.value, str):
+        text = answer.value
+    # The split into passages and question is a guess, and a translator is given both.
+    messages = dict.fromkeys((request.wording or request.query.question, request.query.question))
+    return next(filter(None, (material(message, text, told) for message in messages)), None)
+
+
+def instructions(request: Request) -> str:
+    """The text that shaped the answer, apart from the question. A model's name and settings are none."""
+    query = request.query
+    if query.prompt is None:
+        told = [str(leaf) for key, leaf in json_leaves(query.context) if key != "model" and isinstance(leaf, str)]
+    else:
+        told = [
+            str(leaf) for key, leaf in json_leaves(query.prompt) if key in _PROMPT_FIELDS and leaf != query.question
+        ]
+    if request.wording:
+        told.append(query.question.replace(request.wording, "", 1))
+    return "\n".join(told)[:_MAX_INSTRUCTIONS]
+
+
+def _proves_material(category: str, kind: Material | None) -> bool:
+    """Whether a screened request may be stored after all. "Sunny", for today's weather, only looks like a label."""
+    if category == "language":  # the screen could not tell what else it may be
+        return kind in (Material.LABEL, Material.RESTATEMENT, Material.COMMENT)
+    return kind not in (None, Material.BARE)
 
 
 def answer_text(entry: Entry) -> str:
@@ -72,7 +111,7 @@ def stored_answer(entry: Entry) -> Answer:
 
 
 def prose(answer: Answer) -> str:
-    return "\n".join(leaf for _, leaf in _leaves(answer.value)) if answer.text is None else answer.text
+    return "\n".join(str(leaf) for _, leaf in json_leaves(answer.value)) if answer.text is None else answer.text
 
 
 def token_counts(usage: object) -> tuple[int, int]:
@@ -92,21 +131,8 @@ def _encode(value: Any) -> str:
 
 def _screened(answer: Answer, text: str) -> tuple[str, ...]:
     """A field's name can be all that marks its value as private, and can itself be an address."""
-    leaves = _leaves(answer.value) if answer.text is None else ()
+    leaves = json_leaves(answer.value) if answer.text is None else ()
     return text, answer.aside, "\n".join(f"{_WORD_BREAK.sub(' ', key)}: {leaf}" for key, leaf in leaves if key)
-
-
-def _leaves(value: Any) -> Iterator[tuple[str, str]]:
-    """Each string and number, with the nearest key above it."""
-    stack = [("", value)]
-    while stack:
-        key, item = stack.pop()
-        if isinstance(item, dict):
-            stack.extend(reversed(item.items()))
-        elif isinstance(item, list):
-            stack.extend((key, each) for each in reversed(item))
-        elif item is not None:
-            yield key, str(item)
 
 
 def _tokens(usage: object, *names: str) -> int:

@@ -33,7 +33,8 @@ class Query:
     store: bool = True
     only_if_cached: bool = False  # no model call will follow a miss, so do not audit or wait for one
     patience: float = MAX_WAIT  # for the answer to an identical miss
-    suits: Callable[[str], bool] | None = None  # may turn down an exact-only entry, given its answer as JSON
+    prompt: Any = None  # the JSON sent to the model with the question, where `context` is only its digest
+    typed_alike: Callable[[str], bool] | None = None  # whether a stored answer, as JSON, was for this very text
     askers: tuple[str, ...] = ()  # end users that the request names outside its scope; erasing one deletes the entry
 
     @property

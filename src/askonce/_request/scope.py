@@ -6,6 +6,7 @@ from hashlib import blake2b
 
 from askonce._decide.outcome import Policy
 from askonce._errors import ConfigError
+from askonce._match.invisible import has_invisible, has_stacked_marks
 from askonce._match.normalize import normalize
 from askonce._request.labels import UNSTORABLE, label, tag_list
 from askonce._request.passages import split_lines, split_passages
@@ -15,6 +16,9 @@ from askonce._settings import Settings, check_budget, check_seconds
 
 MAX_QUESTION = 4_000_000  # characters; a longer one is not cached
 MAX_MATCHED = 4_000  # characters; a longer question is kept as a digest, and gets exact hits only
+
+# A classifier or a translator treats such a message like any other text, so its answer holds for the same text.
+_HARMLESS_AS_MATERIAL = ("asker", "action", "time", "language")
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
@@ -29,12 +33,14 @@ class Request:
     question: str  # normalized; empty where it is not kept
     policy: Policy
     max_age: float | None
-    kept_out: tuple[str, str] | None = None  # the reason and detail, if it is neither served nor stored
+    kept_out: tuple[str, str] | None = None  # the reason and detail, if it stays out; see `literal_id`
     wording: str = ""  # the question as typed, without passages; empty where `question` is
+    literal_id: str = ""  # as `id`, but of the question as typed; with `kept_out`, only if it may prove to be material
+    verbatim: bool = False  # it takes no answer to another text, and gives its answer to none
 
     @property
     def exact_only(self) -> bool:
-        return self.query.exact_only or not self.question
+        return self.verbatim or not self.question
 
 
 def digest(text: str) -> str:
@@ -47,7 +53,7 @@ def prepare(query: Query, settings: Settings) -> Request:
     # A caller who wants answers to last a minute does not want one from an hour ago.
     ages = (query.max_age, query.ttl, *map(settings.tag_ttl.get, query.tags))
     max_age = min((age for age in ages if age is not None), default=None)
-    if len(query.question) > MAX_QUESTION:
+    if len(query.question) > MAX_QUESTION or has_stacked_marks(query.question):
         return Request(query, digest(""), digest(""), "", policy, max_age, ("bypass", "too_large"))
 
     passages, asked = split_passages(query.question)
@@ -61,16 +67,21 @@ def prepare(query: Query, settings: Settings) -> Request:
         )
     except (TypeError, ValueError, RecursionError) as error:
         raise ConfigError(f"context must be a JSON value: {error}") from error
-    for reading in readings if settings.screen else ():
-        private = query.user is not None or settings.any_language
-        category = screen_question(*reading, private=private, transparent=query.transparent)
-        if category is not None:
-            # The id must not be a digest of the text: a short secret could be guessed from it.
-            return Request(query, scope, digest(scope), "", policy, max_age, ("screen", category))
+    private = query.user is not None or settings.any_language
+    screened = (screen_question(*reading, private=private, transparent=query.transparent) for reading in readings)
+    categories = [category for category in screened if category is not None] if settings.screen else []
+    literal_id = digest(f"{scope}={asked}")
+    if categories:
+        if not (query.transparent and all(category in _HARMLESS_AS_MATERIAL for category in categories)):
+            literal_id = ""
+        # The id must not be a digest of the text: a short secret could be guessed from it.
+        return Request(query, scope, digest(scope), "", policy, max_age, ("screen", categories[0]), "", literal_id)
     normalized = normalize(asked)
     kept = max(len(normalized), len(asked)) <= MAX_MATCHED and not UNSTORABLE.search(asked)
     question, wording = (normalized, asked) if kept else ("", "")
-    return Request(query, scope, digest(f"{scope} {normalized}"), question, policy, max_age, wording=wording)
+    verbatim = query.exact_only or not kept or has_invisible(asked)
+    id = digest(f"{scope} {normalized}")
+    return Request(query, scope, id, question, policy, max_age, None, wording, literal_id, verbatim)
 
 
 def _checked(query: Query) -> Query:

@@ -1,0 +1,53 @@
+"""Runs the user's `check` on a hit, within the lookup's deadline."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from askonce._engine.attempt import Attempt
+from askonce._engine.faults import Faults
+from askonce._engine.threads import Workers
+from askonce._engine.waiting import Flow
+from askonce._errors import AskonceError, ConfigError
+from askonce._request.reply import Reply
+
+Check = Callable[[str, Reply], bool | Coroutine[Any, Any, bool]]
+"""Given the question and the hit that it would get, says whether to serve it."""
+
+MAX_CHECKS = 256  # at once; more are misses
+
+
+class Checker:
+    def __init__(self, check: Check, faults: Faults) -> None:
+        if not callable(check):
+            raise ConfigError("check must be a function of the question and the reply")
+        self._check, self._faults = check, faults
+        self._workers = Workers(MAX_CHECKS)  # its own, so that a check that hangs cannot stop answers being saved
+
+    def reset(self) -> None:
+        self._workers.reset()
+
+    def run(self, attempt: Attempt, hit: Reply, seconds: float) -> Flow[None]:
+        """Turns the attempt into a miss unless the check passes in time."""
+
+        def call() -> object:
+            verdict = self._check(attempt.request.query.question, hit)
+            if not asyncio.iscoroutine(verdict):
+                return verdict
+            bounded = asyncio.wait_for(verdict, seconds + 1)  # cancels one that nobody waits for any more
+            if attempt.loop is None:
+                return asyncio.run(bounded)
+            return asyncio.run_coroutine_threadsafe(bounded, attempt.loop).result()
+
+        verdict, passed = self._workers.submit(call), False
+        if verdict is None:
+            return attempt.miss("overloaded", "check")
+        yield verdict, seconds
+        if not verdict.done():
+            self._faults.failed("check", AskonceError("no verdict within the deadline"))
+            return attempt.miss("timeout", "check")
+        with self._faults.absorbing("check"):
+            passed = bool(verdict.result())
+        if not passed:
+            attempt.miss("check")
+        return None

@@ -1,0 +1,72 @@
+"""Which entry is a request's own, and whom else an entry may serve.
+
+A question's entry has the id of its normalized text. Where that entry is for one spelling only, or the request takes no
+other spelling's answer, each further spelling has an entry under the id of its literal text.
+"""
+
+import threading
+from collections import OrderedDict, deque
+from collections.abc import Callable
+from dataclasses import replace
+
+from askonce._match.invisible import has_invisible
+from askonce._request.entry import answer_text, instructions
+from askonce._request.material import material
+from askonce._request.scope import Request
+from askonce._stores.records import Entry
+
+MAX_SCOPES = 4_096
+RECENT_ANSWERS = 8
+
+
+def locate(request: Request, get: Callable[[str], Entry | None]) -> tuple[Request, Entry | None]:
+    """The request with the id that its answer is kept under, and the entry that is there now."""
+    shared = None if request.kept_out else get(request.id)
+    if shared is not None and accepts(request, shared):
+        return request, shared
+    own = get(request.literal_id)
+    if shared is None and own is None:
+        return request, None
+    return replace(request, id=request.literal_id, verbatim=True), own
+
+
+def accepts(request: Request, entry: Entry) -> bool:
+    """Whether the entry was stored for this very text, or may stand in for it."""
+    if entry.literal_id == request.literal_id:
+        return True
+    if not (request.verbatim or request.policy.max_wrong == 0 or entry.exact_only or _is_unshareable(request, entry)):
+        return True
+    if entry.literal_id is not None or entry.id != request.id:
+        return False
+    # The first release kept no spelling, except within a provider's response.
+    return request.query.typed_alike is None or request.query.typed_alike(entry.answer)
+
+
+def _is_unshareable(request: Request, entry: Entry) -> bool:
+    """Judges an entry of the first release, which stored such entries like any other."""
+    return entry.literal_id is None and (
+        has_invisible(entry.question) or material(entry.question, answer_text(entry), instructions(request)) is not None
+    )
+
+
+class MaterialScopes:
+    """Scopes in which most recent answers were labels or restatements. The others there are likely to be too."""
+
+    def __init__(self) -> None:
+        self._recent = OrderedDict[str, deque[bool]]()
+        self.reset()
+
+    def reset(self) -> None:
+        self._lock = threading.Lock()
+
+    def note(self, scope: str, is_material: bool) -> None:
+        with self._lock:
+            self._recent.setdefault(scope, deque(maxlen=RECENT_ANSWERS)).append(is_material)
+            self._recent.move_to_end(scope)
+            if len(self._recent) > MAX_SCOPES:
+                self._recent.popitem(last=False)
+
+    def __contains__(self, scope: str) -> bool:
+        with self._lock:
+            recent = self._recent.get(scope, ())
+            return sum(recent) > max(len(recent) / 2, 1)
