@@ -164,6 +164,19 @@ def test_invalidated_text_leaves_the_files(store, path):
     assert (left.count(b"DOOMED"), b"KEPT" in left) == (0, True)
 
 
+def test_a_scrub_leaves_no_copy_of_a_row_that_had_moved_between_pages(store, path):
+    rng, owners = np.random.default_rng(0), [f"OWNER{i:03}" for i in range(100)]
+    for gone in np.array_split(owners[:80], 4):
+        for owner in map(str, rng.choice(owners[owners.index(gone[0]) :], 500)):
+            answer = f'"{owner * int(rng.choice([1, 5, 30, 200]))}"'
+            store.put(entry(f"{owner} {rng.random()}", answer=answer, user=owner, tags=(owner,)), store.epoch())
+        for owner in gone:
+            store.invalidate(Filter(user=str(owner)))
+    store.scrub()
+    left = all_bytes(path.parent)
+    assert [owner for owner in owners if owner.encode() in left] == owners[80:]
+
+
 def test_a_reader_only_delays_the_scrub(store, path):
     store.put(entry("DOOMED"), 0)
     with contextlib.closing(sqlite3.connect(path)) as other:

@@ -29,5 +29,8 @@ def invalidate(store: Store, filter: Filter, now: float, *, confined: bool) -> i
     if filter.tenant is not None and filter == Filter(tenant=filter.tenant):
         labels.erase(store, filter.tenant)
     tombstones.add(store, filters, now)  # writes only if the first try failed
-    store.scrub()
+    try:
+        store.scrub()
+    except StoreError as error:
+        raise StoreError(f"{error}. The entries are deleted, but traces may be left on disk: try again") from error
     return deleted

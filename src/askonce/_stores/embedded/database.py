@@ -17,6 +17,7 @@ from askonce._stores.embedded import forks, schema
 PATIENCE = 5.0  # seconds that a write waits for its turn
 CHECKED_BYTES = 64 << 20  # a larger file takes too long to check whole on opening, and damage shows when it is read
 WAL_BYTES = 16 << 20
+DRAFT_BYTES = 64 << 20
 
 _PRAGMAS = ("secure_delete = ON", "temp_store = MEMORY", f"journal_size_limit = {WAL_BYTES}")
 _FAULTS = (sqlite3.Error, OSError, OverflowError, UnicodeError)
@@ -93,13 +94,26 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
-    def scrub(self) -> None:
+    def rewrite(self) -> None:
+        """Build the file afresh. Deleting zeroes a row, but not the copies left behind when it moved between pages."""
+        if self.path is None:
+            return
+        with self._writing() as connection:
+            # The draft goes to an unnamed temporary file only if it is too large for memory.
+            connection.execute(f"PRAGMA temp_store = {'FILE' if self.path.stat().st_size > DRAFT_BYTES else 'MEMORY'}")
+            try:
+                connection.execute("VACUUM")
+            finally:
+                connection.execute("PRAGMA temp_store = MEMORY")
+        self.scrub(PATIENCE)
+
+    def scrub(self, patience: float = 0.1) -> None:
         """Empty the write-ahead log, which holds old copies of deleted rows. `tidy` retries if it is in use."""
         if self.path is None:
             return
         self._unscrubbed = True
         with contextlib.suppress(StoreError), self._writing() as connection:
-            _wait(connection, 0.1)
+            _wait(connection, patience)
             try:
                 self._unscrubbed = bool(connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
             finally:

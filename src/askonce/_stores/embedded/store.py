@@ -69,7 +69,7 @@ class EmbeddedStore:
 
     def scrub(self) -> None:
         self._index.scrub()
-        self._database.scrub()
+        self._database.rewrite()
 
     def scan(self, after: str = "") -> Iterator[Entry]:
         sql = rows.SELECT + f"e.id > ? ORDER BY e.id LIMIT {SCAN_PAGE}"
