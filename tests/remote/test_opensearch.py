@@ -101,6 +101,19 @@ def test_on_serverless_an_invalidation_holds_before_any_refresh(double, opened, 
     assert replica.get(digest("a"), NOW)
 
 
+def test_on_serverless_history_that_an_erasure_could_not_see_goes_later(double, opened, monkeypatch):
+    collection = double(service="aoss", refresh_interval="-1")
+    store = opened(collection.url)
+    store.add_events([Event("before", NOW, "hit", "acme"), Event("other", NOW, "hit", "globex")])
+    store.invalidate(Filter(tenant="acme"))
+    store.add_events([Event("after", NOW, "hit", "acme")])
+    collection.refresh()
+    monkeypatch.setattr(invalidations, "SETTLE_SECONDS", 0)
+    sweep(store)
+    collection.refresh()
+    assert {event.id for event in store.events(5)} == {"other", "after"}
+
+
 def test_a_classic_collection_is_refused(double, opened):
     with pytest.raises(StoreRefused, match="NextGen"):
         opened(double(service="aoss", classic=True).url)

@@ -177,6 +177,19 @@ def test_a_scrub_leaves_no_copy_of_a_row_that_had_moved_between_pages(store, pat
     assert [owner for owner in owners if owner.encode() in left] == owners[80:]
 
 
+def test_a_file_that_was_replaced_while_open_is_no_longer_served(store, path):
+    store.put(entry("a"), 0)
+    for file in path.parent.iterdir():
+        file.unlink()
+    with contextlib.closing(make_store(path, "default")) as successor:
+        successor.put(entry("b"), 0)
+        for use in (lambda: sweep(store), lambda: store.get(digest("a"), NOW), lambda: store.invalidate(Filter())):
+            with pytest.raises(StoreError, match="deleted or replaced"):
+                use()
+        store.close()
+        assert names(store) == names(successor) == {"b"}
+
+
 def test_a_reader_only_delays_the_scrub(store, path):
     store.put(entry("DOOMED"), 0)
     with contextlib.closing(sqlite3.connect(path)) as other:

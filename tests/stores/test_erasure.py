@@ -134,12 +134,12 @@ def test_work_in_progress_on_another_replica_does_not_write_the_name_again(site,
     admin, replica = site(), site()
     with replica._engine.housekeeping.upkeep.busy:
         replica.ask("What is tea?", lambda _: "A drink.", tenant="doomed")
-        slow = replica.lookup("What is coffee?", tenant="doomed")
+        slow, other = (replica.lookup(f"What is {drink}?", tenant="doomed") for drink in ("coffee", "cocoa"))
         admin.invalidate(tenant="doomed")
-    for step in (lambda: None, lambda: replica.save(slow, "Another drink.")):
+    for step in (lambda: None, lambda: replica.save(slow, "Another drink."), lambda: replica.save(other, "")):
         clock.advance(1)
         step()
-        assert replica.stats().requests == 2
+        assert replica.stats().requests == 3
         assert "doomed" not in everything(admin)
 
 

@@ -46,6 +46,7 @@ class Recorder:
         self._hits = Counter[str]()
         self._history = History(self._store)
         self._checked: tuple[int | None, float] = None, self._clock()  # the store's epoch at the last flush, and when
+        self._late: dict[str, tuple[float, int]] = {}  # by tenant, the time and epoch of the earliest miss just counted
         self.serving = False
         """Whether this process has taken requests. One that only looks at the store must not pass for the cache."""
 
@@ -89,12 +90,13 @@ class Recorder:
         query = attempt.request.query
         outcome = "stored" if not_stored is None else f"not_stored.{not_stored}"
         counts = {outcome: 1, f"seconds.miss.{latency_bucket(seconds)}": 1, "elapsed.miss": seconds}
-        # The tenant may be the very thing that was invalidated, and its name must not come back.
-        self._add(query.tenant and labels.OTHER if not_stored == "invalidated" else query.tenant, query.model, counts)
+        self._add(query.tenant, query.model, counts)
+        self._note_late(attempt)
 
     def judged(self, attempt: Attempt, *, agreed: bool) -> None:
         query = attempt.request.query
         self.count(f"{attempt.reason}.{attempt.detail}.{'right' if agreed else 'wrong'}", query.tenant, query.model)
+        self._note_late(attempt)
 
     def reported(self) -> None:
         """The learner has a new report, which is published even if traffic has stopped."""
@@ -111,14 +113,16 @@ class Recorder:
     def flush(self) -> None:
         self._telemetry.find_tracer()
         with self._flushing:
-            now = self._clock()
+            with self._lock:
+                now, late, self._late = self._clock(), self._late, {}
             self._gather()
+            counts: dict[CountKey, float] = {}
             if self._unsent:
                 self._labels = known = self._labels.admitting(self._store, self._unsent)
                 counts = as_stored((known.bound(key), amount) for key, amount in self._unsent.items())
                 self._store.add_counts(counts)
                 self._unsent.clear()
-                self._follow_erasures({key.tenant for key in counts} - {"", labels.OTHER}, now)
+            self._follow_erasures({key.tenant for key in counts} - {"", labels.OTHER}, late, now)
             with self._lock:
                 hits = self._hits.copy()
             if hits:
@@ -139,12 +143,22 @@ class Recorder:
         with self._flushing:
             self._labels, self._checked = Labels(), (None, math.nextafter(self._clock(), math.inf))
 
-    def _follow_erasures(self, tenants: set[str], now: float) -> None:
-        """Another process may have erased a tenant while its counts were waiting here."""
+    def _note_late(self, attempt: Attempt) -> None:
+        tenant = attempt.request.query.tenant
+        if tenant and attempt.missed is not None and attempt.epoch is not None:
+            began = attempt.missed, attempt.epoch
+            with self._lock:
+                self._late[tenant] = min(began, self._late.get(tenant, began))
+            self._changed()
+
+    def _follow_erasures(self, tenants: set[str], late: Mapping[str, tuple[float, int]], now: float) -> None:
+        """A tenant may have been erased while its counts were waiting here, or while its model call ran."""
         seen, since = self._checked
-        epoch = self._store.epoch() if tenants else seen
-        for tenant in tenants if epoch and epoch != seen else ():
-            if tombstones.erased_since(self._store, tenant, since):
+        epoch = self._store.epoch() if tenants or late else seen
+        suspects = dict.fromkeys(tenants, since) if epoch and epoch != seen else {}
+        suspects |= {tenant: min(missed, since) for tenant, (missed, then) in late.items() if then != epoch}
+        for tenant, start in suspects.items():
+            if tombstones.erased_since(self._store, tenant, start):
                 labels.erase(self._store, tenant)
                 self._labels = Labels()
         self._checked = epoch, max(now, since)

@@ -50,12 +50,15 @@ class Database:
         self._growing = threading.Lock()
         self._checked = self._locked_out = False
         self._damage: str | None = None
-        self._unscrubbed = False
+        self._unscrubbed = self._moved = False
+        self._identity: os.stat_result | None = None
         weakref.finalize(self, _disconnect, self._lanes).atexit = False
         forks.watch(self)
 
     def read(self, sql: str, values: Sequence[object] = (), patience: float = PATIENCE) -> list[Any]:
         """The rows of one query. Under WAL it waits for no writer: `patience` applies only to connecting."""
+        if self._moved:
+            self._check_unmoved()
         if self.path is None:
             lane = self._writer
             lane.lock.acquire()
@@ -121,6 +124,7 @@ class Database:
 
     def tidy(self) -> None:
         """Finish a put-off scrub, and cut back a log that overlapping readers have kept from starting over."""
+        self._check_unmoved()
         with contextlib.suppress(OSError):
             if self.path and (self._unscrubbed or os.path.getsize(f"{self.path.resolve()}-wal") > 2 * WAL_BYTES):
                 self.scrub()
@@ -128,6 +132,7 @@ class Database:
     def close(self) -> None:
         """Let go of the file; a later call reconnects. A database in memory lasts as long as this object."""
         self.before_fork()
+        self._identity, self._moved = None, False
         self.after_fork(child=False)
 
     def before_fork(self) -> None:
@@ -159,6 +164,7 @@ class Database:
     def _writing(self) -> Iterator[sqlite3.Connection]:
         if self._damage:
             raise StoreRefused(self._damage)
+        self._check_unmoved()
         if not self._writer.lock.acquire(timeout=PATIENCE):
             raise self._busy()
         try:
@@ -167,6 +173,16 @@ class Database:
             raise self._translate(error) from error
         finally:
             self._writer.lock.release()
+
+    def _check_unmoved(self) -> None:
+        """An open file outlives its name, and no invalidation by another process would reach it then."""
+        if self.path is not None and (identity := self._identity) is not None:
+            try:
+                self._moved = not os.path.samestat(identity, self.path.stat())
+            except OSError as error:
+                self._moved = isinstance(error, FileNotFoundError)
+            if self._moved:
+                raise StoreError(f"{self.name} was deleted or replaced while it was open: restart this process")
 
     def _connect(self, lane: _Lane, patience: float) -> sqlite3.Connection:
         if self._locked_out and patience < PATIENCE:
@@ -199,6 +215,8 @@ class Database:
             connection.execute("PRAGMA journal_mode = WAL")
             if applied < len(schema.MIGRATIONS):
                 schema.migrate(connection, self.name)
+            if self.path is not None and self._identity is None:
+                self._identity = self.path.stat()
         except BaseException:
             connection.close()
             raise

@@ -37,6 +37,7 @@ class Deletion:
         deleted = self._entries.delete(self._entries.find(expired, limit=PAGE, seq_no_primary_term=True))
         if unsettled := self._invalidations.unsettled(SETTLE_BATCH):
             deleted += self._delete_covered(unsettled)
+            self._erase_unseen_events(unsettled)
             self._invalidations.settle(unsettled[-1])
         return deleted or self._evict(limits.max_entries, limits.spared)
 
@@ -44,6 +45,13 @@ class Deletion:
         covered = [{"bool": {"filter": [bound("epoch", lt=each.epoch), *_all(each.labels)]}} for each in invalidations]
         self._entries.refresh()
         return self._entries.delete(self._entries.find(self._entries.where({"bool": {"should": covered}})))
+
+    def _erase_unseen_events(self, invalidations: Iterable[Invalidation]) -> None:
+        """Events carry only their owners' labels, so none but an erasure covers any."""
+        earlier = [[bound("serial", lt=each.serial), *_all(each.labels)] for each in invalidations if each.serial]
+        if earlier:
+            covered = {"bool": {"should": [{"bool": {"filter": each}} for each in earlier]}}
+            self._state.delete(self._state.find(self._state.where(term("kind", "event"), covered), ["serial"]))
 
     def _evict(self, max_entries: int, spared: int) -> int:
         entries = self._entries

@@ -10,18 +10,20 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from askonce._stores import keys
 from askonce._stores.interface import MAX_INVALIDATIONS
 from askonce._stores.opensearch.index import Index, Source
 
 SETTLE_SECONDS = 120  # by when any write that raced an invalidation has landed and become searchable
 MAX_STRIDE = 1000
-_FIELDS = ("epoch", "covers", "nonce")
+_FIELDS = ("epoch", "covers", "nonce", "serial")
 
 
 class Invalidation(NamedTuple):
     epoch: int
     labels: frozenset[str]
     nonce: str  # tells it from one with the same number in an index that has since been replaced
+    serial: str = ""  # events with a lower one came before it
 
 
 class Log:
@@ -65,7 +67,7 @@ class Invalidations:
         return log
 
     def append(self, labels: Sequence[str]) -> Invalidation:
-        record = {"covers": labels, "nonce": secrets.token_hex(8)}
+        record = {"covers": labels, "nonce": secrets.token_hex(8), "serial": keys.serials(1)[0]}
         attempts, epoch = self._state.attempts(), max((own.epoch for own in self._unread()), default=0)
         while True:
             next(attempts)
@@ -123,4 +125,4 @@ def _slot(epoch: int) -> str:
 
 
 def _record(source: Source) -> Invalidation:
-    return Invalidation(source["epoch"], frozenset(source.get("covers", ())), source["nonce"])
+    return Invalidation(source["epoch"], frozenset(source.get("covers", ())), source["nonce"], source.get("serial", ""))
