@@ -57,21 +57,19 @@ USAGE = {"prompt_tokens": 30, "completion_tokens": 48, "total_tokens": 78}
 CHOICE = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": ANSWER}}
 COMPLETION = json.dumps({**HEAD, "object": "chat.completion", "choices": [CHOICE], "usage": USAGE}).encode()
 
-# wrk goes round the bodies in a file, and gives each SERIAL in them a new number.
+# wrk goes round the bodies in a file, and gives each SERIAL_NUMBER in them a new number of the same width.
 SCRIPT = """
-local bodies, built, n = {}, {}, 0
+local bodies, n = {}, 0
 function init(args)
   wrk.method = "POST"
   n = tonumber(args[2])
   for line in io.lines(args[1]) do
-    bodies[#bodies + 1] = line
-    built[#bodies] = not line:find("SERIAL") and wrk.format(nil, nil, nil, line)
+    bodies[#bodies + 1] = wrk.format(nil, nil, nil, line)
   end
 end
 function request()
   n = n + 1
-  local i = n % #bodies + 1
-  return built[i] or wrk.format(nil, nil, nil, (bodies[i]:gsub("SERIAL", tostring(n))))
+  return (bodies[n % #bodies + 1]:gsub("SERIAL_NUMBER", string.format("%013d", n)))
 end
 """
 ASKONCE_CONFIG = '[[policy]]\nmodel = "uncached"\ncache = false\n'
@@ -192,8 +190,10 @@ def litellm(path, upstream, folder, *, cache):
 
 
 def body(question, system="You are a bank's support assistant. Answer briefly.", **fields):
+    """No two that wrk sends are alike. Neither askonce nor LiteLLM counts `metadata` in its key."""
     messages = [{"role": "system", "content": system}, {"role": "user", "content": question}]
-    return json.dumps({"model": "gpt-4o-mini", "messages": messages, **fields}, separators=(",", ":"))
+    request = {"model": "gpt-4o-mini", "messages": messages, "metadata": {"request": "SERIAL_NUMBER"}, **fields}
+    return json.dumps(request, separators=(",", ":"))
 
 
 def repeatable(server, data):
@@ -228,12 +228,12 @@ def workloads(stack, arguments, folder):
     questions = list(islice(repeatable(ours, arguments.data), QUESTIONS))
     repeats = [body(question) for question in questions]
     passed = [body(question, model="uncached", stream=True) for question in questions]
+    fresh = [body(question, "Case SERIAL_NUMBER.", stream=True) for question in questions]
     loads = {
         "empty app": (empty, repeats),
         "exact hits": (ours, repeats),
-        "exact hits, no two requests alike": (ours, [body(question, user="user-SERIAL") for question in questions]),
         "streams passed through": (ours, passed),
-        "streams looked up and stored": (ours, [body(question, "Case SERIAL.", stream=True) for question in questions]),
+        "streams looked up and stored": (ours, fresh),
     }
     if arguments.litellm:
         caching = stack.enter_context(litellm(arguments.litellm, upstream, folder, cache=True))
@@ -245,13 +245,14 @@ def workloads(stack, arguments, folder):
             caching.request("POST", PATH, request)
         plain.request("POST", PATH, passed[0])
         loads |= {"LiteLLM, cached replies": (caching, few), "LiteLLM, streams": (plain, passed)}
-    return loads
+    return {name: each for name, each in loads.items() if re.search(arguments.only, name)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds banking77.log.jsonl")
     parser.add_argument("--litellm", help="LiteLLM's program, in an environment of its own")
+    parser.add_argument("--only", default="", help="a pattern for the names of the rows to measure")
     parser.add_argument("--seconds", type=int, default=5, help="of each run")
     parser.add_argument("--rounds", type=int, default=3, help="each figure is their median")
     arguments = parser.parse_args()
@@ -270,12 +271,11 @@ def main():
     print()
     for name, peer in (
         ("exact hits", "empty app"),
-        ("exact hits, no two requests alike", "empty app"),
         ("exact hits", "LiteLLM, cached replies"),
         ("streams passed through", "LiteLLM, streams"),
         ("streams looked up and stored", "LiteLLM, streams"),
     ):
-        if peer in rates:
+        if name in rates and peer in rates:
             print(f"{name} / {peer}: {rates[name] / rates[peer]:.2f}")
 
 

@@ -7,16 +7,21 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Unpack
 
 from askonce._api.base import BaseCache, Options, make_query
 from askonce._errors import ConfigError, MissingExtra
 from askonce._hooks.hook import note_failure
+from askonce._observe import documents
 from askonce._protocols.base import Reading
 from askonce._protocols.conversation import split_turns
-from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, without
-from askonce._protocols.stored import FORMAT, from_answer, to_answer, typed_alike
+from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, dig, parse, without
+from askonce._protocols.passthrough import check_repeatable
+from askonce._protocols.reasoning import visible
+from askonce._protocols.recorder import for_replay, usable_answer
+from askonce._protocols.stored import FORMAT, from_answer, typed_alike
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
 from askonce._request.scope import digest
@@ -26,6 +31,8 @@ try:
     from langchain_core import caches
     from langchain_core.messages import message_to_dict, messages_from_dict
     from langchain_core.outputs import ChatGeneration, Generation
+
+    from askonce._hooks.langchain_model import ModelCall, check_described, describe
 except ImportError:
     raise MissingExtra("askonce.langchain", "langchain") from None
 
@@ -65,48 +72,76 @@ class LangChainCache(caches.BaseCache):
         self._options: Options = options | {"tags": (*checked.tags, _TAG)}
         self._own = Filter(_TAG, tenant=checked.tenant, user=checked.user)
         self._pending = _Pending()
+        self._by_key = checked.tenant is None and checked.user is None
+        self._first_keys: dict[str, str] = {}
 
     def lookup(self, prompt: str, llm_string: str) -> list[Generation] | None:
         with self._failing_open(prompt, llm_string):
-            if query := self._query(prompt, llm_string):
-                return self._serve(query, self._engine.begin(query, coalesce=False), _call(prompt, llm_string))
+            if query := self._query(prompt, llm_string, model := describe(llm_string)):
+                reply = self._engine.begin(query, coalesce=False)
+                if _is_outdated(reply, query, model):
+                    reply = self._engine.begin(replace(query, refresh=True), coalesce=False)
+                return self._serve(query, model, reply, _call(prompt, llm_string))
         return None
 
     async def alookup(self, prompt: str, llm_string: str) -> list[Generation] | None:
         with self._failing_open(prompt, llm_string):
-            if query := self._query(prompt, llm_string):
-                return self._serve(query, await self._engine.abegin(query, coalesce=False), _call(prompt, llm_string))
+            if query := self._query(prompt, llm_string, model := describe(llm_string)):
+                reply = await self._engine.abegin(query, coalesce=False)
+                if _is_outdated(reply, query, model):
+                    reply = await self._engine.abegin(replace(query, refresh=True), coalesce=False)
+                return self._serve(query, model, reply, _call(prompt, llm_string))
         return None
 
     def update(self, prompt: str, llm_string: str, return_val: Sequence[Generation]) -> None:
-        self._save(_call(prompt, llm_string), prompt, llm_string, return_val)
+        with _not_storing():
+            self._save(_call(prompt, llm_string), prompt, llm_string, describe(llm_string), return_val)
 
     async def aupdate(self, prompt: str, llm_string: str, return_val: Sequence[Generation]) -> None:
-        await asyncio.to_thread(self._save, _call(prompt, llm_string), prompt, llm_string, return_val)
+        with _not_storing():
+            call, model = _call(prompt, llm_string), describe(llm_string)
+            await asyncio.to_thread(self._save, call, prompt, llm_string, model, return_val)
 
     def clear(self, **kwargs: Any) -> None:
         """Deletes what LangChain stored, for this tenant and user if there are any."""
         self._engine.invalidate(self._own)
 
-    def _query(self, prompt: str, llm_string: str, *, counted: bool = True) -> Query | None:
+    def _query(self, prompt: str, llm_string: str, model: ModelCall, *, counted: bool = True) -> Query | None:
         try:
             if held := _AT_THE_PROVIDER.search(llm_string):
                 raise Skip(held.lastgroup)
             question, turns, exact_only = _split(prompt)
+            check_described(model, llm_string)
+            check_repeatable(model.parameters, question, model.parameters.get("model_name"))
+            model.parameters["messages"] = prompt  # which may ask for reasoning in tags
         except (Skip, *MALFORMED) as cause:
             if counted:
                 self._engine.bypassed(str(cause) if isinstance(cause, Skip) else "malformed")
             return None
         query = make_query(question, self._options)
         query.transparent = True
-        query.context = [_TAG, FORMAT, query.context, digest(json.dumps([llm_string, turns], sort_keys=True))]
+        if self._by_key and model.key is not None and not self._is_first_key(*model.key):
+            model.unreported.append(model.key)
+        query.context = [
+            _TAG,
+            FORMAT,
+            query.context,
+            digest(json.dumps([llm_string, turns, *model.unreported], sort_keys=True)),
+        ]
         query.exact_only, query.prompt, query.typed_alike = exact_only, turns or [], partial(typed_alike, question)
         return query
 
-    def _serve(self, query: Query, reply: Reply, call: _Call) -> list[Generation] | None:
+    def _is_first_key(self, kind: str, key: str) -> bool:
+        """A store's first key has the scope that names none, and with it the entries that were stored without one."""
+        if kind not in self._first_keys:
+            self._first_keys = documents.edit(self._engine.store, "langchain-keys", {}, lambda kept: {kind: key} | kept)
+        return self._first_keys[kind] == key
+
+    def _serve(self, query: Query, model: ModelCall, reply: Reply, call: _Call) -> list[Generation] | None:
         if reply.hit:
             outcome = {"hit": True, "reason": reply.reason, "similarity": reply.similarity, "id": reply.id}
-            return [_generation(_restore(*from_answer(reply.answer, query.question)), outcome)]
+            kept, verbatim = from_answer(reply.answer, query.question)
+            return [_generation(_restore(kept, model, verbatim), model, outcome)]
         self._pending.add(call, reply)
         return None
 
@@ -119,18 +154,25 @@ class LangChainCache(caches.BaseCache):
             note_failure(self._engine, error)
             self._pending.add(_call(prompt, llm_string), None)
 
-    def _save(self, call: _Call, prompt: str, llm_string: str, generations: Sequence[Generation]) -> None:
+    def _save(
+        self, call: _Call, prompt: str, llm_string: str, model: ModelCall, generations: Sequence[Generation]
+    ) -> None:
         looked_up, miss = self._pending.take(call)
-        try:
-            query = self._query(prompt, llm_string, counted=False)
-            if query is None or (answer := _answer(generations, query.question)) is None:
-                return
-            if miss is not None:
-                self._engine.finish(miss, answer)
-            elif not looked_up and not self._engine._closed:  # an answer that the application loads itself
-                self._engine.preload(self._engine.explain(query), lambda: answer)
-        except Exception as error:
-            log.warning("the answer was not stored (%s)", type(error).__name__)
+        query = self._query(prompt, llm_string, model, counted=False)
+        if query is None or (answer := _answer(generations, query.question, model)) is None:
+            return
+        if miss is not None:
+            self._engine.finish(miss, answer)
+        elif not looked_up and not self._engine._closed:  # an answer that the application loads itself
+            self._engine.preload(self._engine.explain(query), lambda: answer)
+
+
+@contextmanager
+def _not_storing() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.warning("the answer was not stored (%s)", type(error).__name__)
 
 
 class _Pending:
@@ -178,7 +220,7 @@ def _split(prompt: str) -> tuple[str, list[Json] | None, bool]:
     return split_turns(turns)
 
 
-def _answer(generations: Sequence[Generation], question: str) -> Answer | None:
+def _answer(generations: Sequence[Generation], question: str, model: ModelCall) -> Answer | None:
     try:
         (generation,) = generations
         message = message_to_dict(generation.message) if isinstance(generation, ChatGeneration) else None
@@ -192,16 +234,27 @@ def _answer(generations: Sequence[Generation], question: str) -> Answer | None:
         if message:
             metadata = without(data["response_metadata"], "id", "headers", "ResponseMetadata")
             kept["message"] = {**message, "data": {**data, "id": None, "response_metadata": metadata}}
+            if isinstance(data["additional_kwargs"].get("parsed"), dict):  # its dates and enums are no JSON
+                kept["message"]["data"]["additional_kwargs"]["parsed"] = parse(visible(kept["text"]))
         kept = json.loads(json.dumps(kept, allow_nan=False))
+        if not model.can_parse(kept["text"], data.get("tool_calls", [])):
+            return None
         usage, raw = data.get("usage_metadata") or {}, data.get("additional_kwargs", {})
         calls = [call["args"] for call in data.get("tool_calls", ())] or [raw[key] for key in _CALLING if raw.get(key)]
-        model = reported.get("model_name")
-        reading = Reading(
-            kept, [kept["text"]], calls, model, usage.get("input_tokens", 0), usage.get("output_tokens", 0)
-        )
-        return to_answer(reading, _restore(kept, False), question)
-    except (Skip, *MALFORMED):  # nothing was said, there are several choices, or one is not JSON
+        tokens = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
+        names = [call["name"] for call in data.get("tool_calls", ())]
+        reading = Reading(kept, [kept["text"]], calls, reported.get("model_name"), *tokens, names)
+        return usable_answer(reading, _restore(kept, model, False), model.parameters, question)
+    except (Skip, *MALFORMED):  # nothing was said, there are several choices, or one is unusable
         return None
+
+
+def _is_outdated(reply: Reply, query: Query, model: ModelCall) -> bool:
+    """Whether a hit was stored for an output class that has changed in a way that the model does not see."""
+    if not reply.hit:
+        return False
+    kept, _ = from_answer(reply.answer, query.question)
+    return not model.can_parse(kept["text"], dig(kept, "message.data.tool_calls") or [])
 
 
 def _is_plain(data: Json) -> bool:
@@ -210,7 +263,8 @@ def _is_plain(data: Json) -> bool:
     return kinds <= {"text", *_REASONING, *_CALLING} and not data.get("additional_kwargs", {}).get("refusal")
 
 
-def _restore(kept: Json, verbatim: bool) -> Json:
+def _restore(kept: Json, model: ModelCall, verbatim: bool) -> Json:
+    kept = for_replay(kept, model.parameters, verbatim)
     if verbatim or "message" not in kept:
         return kept
     data = kept["message"]["data"]
@@ -223,10 +277,12 @@ def _restore(kept: Json, verbatim: bool) -> Json:
     return kept | {"message": kept["message"] | {"data": data}}
 
 
-def _generation(kept: Json, outcome: Json) -> Generation:
+def _generation(kept: Json, model: ModelCall, outcome: Json) -> Generation:
     info = kept["info"] | {"askonce": outcome}
     if "message" not in kept:
         return Generation(text=kept["text"], generation_info=info)
     (message,) = messages_from_dict([kept["message"]])
     message.response_metadata["askonce"] = outcome
+    if model.output is not None and message.additional_kwargs.get("parsed") is not None:
+        message.additional_kwargs["parsed"] = model.output.model_validate_json(visible(kept["text"]))
     return ChatGeneration(message=message, generation_info=info)

@@ -74,10 +74,10 @@ def test_a_hit_equals_the_original_in_either_form(ask, provider, stream):
 
 
 def test_thinking_is_replayed_only_to_the_wording_that_it_was_for(ask, provider):
-    provider.script.append(Say("Open Billing.", thinking=f"They ask: {QUESTION}"))
+    provider.script.append(Say("Open Billing and press Export.", thinking=f"They ask: {QUESTION}"))
     assert ask(QUESTION).thinking == ask(QUESTION).thinking == f"They ask: {QUESTION}"
     for seen in (ask(REWORDED), ask(REWORDED, stream=True), ask(QUESTION.lower())):
-        assert (seen.hit, seen.text, seen.thinking) == (True, "Open Billing.", "")
+        assert (seen.hit, seen.text, seen.thinking) == (True, "Open Billing and press Export.", "")
 
 
 def test_a_tool_call_is_not_served_to_another_question_or_after_its_result(ask, provider):
@@ -166,7 +166,8 @@ def test_tenants_share_nothing_and_the_headers_stay_here(ask, provider):
         "Cache-Control": "max-age=99",
     }
     ask(QUESTION, headers=acme)
-    assert not [name for name in provider.requests[0].headers if name.startswith(("askonce", "cache-control"))]
+    assert not [name for name in provider.requests[0].headers if name.startswith("askonce")]
+    assert provider.requests[0].headers["cache-control"] == "max-age=99"  # for any cache upstream
     assert not ask(REWORDED, headers={"Askonce-Tenant": "globex"}).hit
     assert ask(QUESTION, headers={"Askonce-Tenant": "globex"}).text == "This is answer 2."
     assert not ask(QUESTION).hit

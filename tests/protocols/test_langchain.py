@@ -2,12 +2,15 @@
 
 import asyncio
 import dataclasses
+import enum
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
 import pytest
 from langchain_core.language_models import BaseChatModel, FakeListLLM
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult, Generation
+from pydantic import Field, SecretStr, create_model
 
 import askonce
 from askonce import langchain
@@ -176,3 +179,74 @@ def test_update_needs_no_lookup_and_clear_spares_other_entries(cache):
     cache.ask(QUESTION, lambda _: "Not from LangChain.")
     ours.clear()
     assert (ours.lookup(QUESTION, "llm"), cache.lookup(QUESTION).hit) == (None, True)
+
+
+class Configured(Scripted):
+    """Described to a cache by its fields, as the providers' models are."""
+
+    temperature: float = 0
+    api_key: SecretStr | None = None
+    script: list = Field([], exclude=True)
+    calls: list = Field([], exclude=True)
+
+    @classmethod
+    def is_lc_serializable(cls):
+        return True
+
+
+@pytest.mark.parametrize("awaited", [False, True])
+def test_a_copied_model_goes_by_its_new_parameters(cache, world, awaited):
+    model = Configured(cache=LangChainCache(cache), temperature=0.1)
+
+    def ask(each):
+        return (world.run(each.ainvoke(QUESTION)) if awaited else each.invoke(QUESTION)).content[-2]
+
+    assert ask(model) == "1"
+    warmer, sampling = (model.model_copy(update={"temperature": value}) for value in (0.5, 1.2))
+    assert [ask(each) for each in (warmer, warmer, model, sampling, sampling)] == ["2", "2", "1", "3", "4"]
+
+
+def test_two_keys_share_no_answer_unless_a_tenant_stands_for_them(cache):
+    def hits(key, **options):
+        model = Configured(cache=LangChainCache(cache, **options), api_key=key)
+        return "askonce" in model.invoke(QUESTION).response_metadata
+
+    assert [hits(key) for key in "abab"] == [False, False, True, True]
+    assert [hits(key, tenant="acme") for key in "ab"] == [False, True]
+
+
+def test_an_output_class_goes_by_its_schema(model):
+    plan = enum.Enum("Plan", {"FREE": "free"})
+    first = create_model("Step", day=(date, ...), plan=(plan, ...))
+    second = create_model("Step", day=(date, ...), plan=(plan, ...), page=(int, ...))
+
+    def ask(kind, text):
+        model.script[:] = [lambda: AIMessage(text, additional_kwargs={"parsed": kind.model_validate_json(text)})]
+        return model.invoke(QUESTION, response_format=kind).additional_kwargs["parsed"]
+
+    assert ask(first, '{"day": "2026-02-03", "plan": "free"}') == ask(first, "")
+    assert ask(second, '{"day": "2026-02-03", "plan": "free", "page": 4}').page == 4
+    assert len(model.calls) == 2
+
+
+def test_an_answer_that_the_output_parser_would_refuse_is_neither_stored_nor_served(model):
+    """As in JSON mode, where the model is not sent the schema."""
+    model.script += map(AIMessage, ['{"page": "x"}', '{"page": 4}', '{"page": 4, "line": 2}'])
+    first, second = create_model("Step", page=(int, ...)), create_model("Step", page=(int, ...), line=(int, ...))
+    for kind in (first, first, first, second, second):
+        answer = model.invoke(QUESTION, ls_structured_output_format={"schema": kind})
+    assert (answer.content, len(model.calls)) == ('{"page": 4, "line": 2}', 3)
+
+
+def test_unusable_answers_probes_reasoning_and_costs(model):
+    model.script += [AIMessage("", tool_calls=[CALL | {"args": {}}]) for _ in range(2)]
+    tool = {"type": "function", "function": {"name": "track", "parameters": {"required": ["parcel"]}}}
+    for _ in range(2):
+        model.invoke(QUESTION, tools=[tool])
+    assert model.invoke("ping").content != model.invoke("ping").content
+    assert len(model.calls) == 4
+    usage = {"token_usage": {"cost": 0.02}}
+    model.script.append(AIMessage(f"<think>{QUESTION}</think>Open Billing.", response_metadata=usage))
+    model.invoke(QUESTION)
+    hit = model.invoke(REWORDED)
+    assert (hit.content, hit.response_metadata["token_usage"]) == ("Open Billing.", {"cost": 0})

@@ -126,3 +126,16 @@ def test_input_too_long_for_an_id_is_cached_only_without_store(create):
 def test_an_answer_that_reached_the_limit_is_cut_off_whatever_its_status(create):
     assert len({create(QUESTION, max_output_tokens=7).output_text for _ in range(2)}) == 2
     assert len({create(QUESTION, max_output_tokens=8).output_text for _ in range(2)}) == 1
+
+
+@pytest.mark.parametrize("store", [True, False])
+def test_an_agent_s_turn_after_a_replayed_tool_call_hits_too(create, provider, store):
+    provider.script.append(Say(calls=(("track", {"parcel": "81"}),), thinking="Look it up."))
+
+    def run():
+        output = [item.to_dict() for item in create(QUESTION, store=store).output]
+        result = {"type": "function_call_output", "call_id": output[-1]["call_id"], "output": "ok"}
+        return create([{"role": "user", "content": QUESTION}, *output, result], store=store).output_text
+
+    assert run() == run()
+    assert len(provider.requests) == 2

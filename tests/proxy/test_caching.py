@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 from askonce import Cache
-from askonce._proxy import memo
 from askonce._proxy.settings import Policy
 from tests.support.fakes import Clock, ScriptedEmbedder
 from tests.support.proxy import CHAT, finish, read_response
@@ -18,7 +17,7 @@ REWORDED = "How can I export invoices?"
 
 
 def hot(proxy, *arguments, **fields):
-    """Asks until the proxy knows the request by heart."""
+    """Asks once for a miss, and then for a few hits."""
     responses = [proxy.ask(QUESTION, *arguments, **fields) for _ in range(4)]
     assert [response.hit for response in responses] == [False, True, True, True]
     return responses[-1]
@@ -93,8 +92,7 @@ def test_a_hot_request_sees_an_invalidation_from_outside_at_once(proxy):
             assert elsewhere.invalidate(tag=proxy.credential) == 1
 
 
-def test_a_hot_request_sees_an_answer_replaced_from_outside(proxy, monkeypatch):
-    monkeypatch.setattr(memo, "REPEAT_SECONDS", 600)
+def test_a_hot_request_sees_an_answer_replaced_from_outside(proxy):
     hot(proxy)
     store, now = proxy.engine.store, proxy.engine.clock()
     entry = store.get(proxy.ask(QUESTION).headers["askonce-id"], now)
@@ -103,7 +101,6 @@ def test_a_hot_request_sees_an_answer_replaced_from_outside(proxy, monkeypatch):
 
 
 def test_a_hot_request_can_be_audited(start, upstream, monkeypatch):
-    monkeypatch.setattr(memo, "REPEAT_SECONDS", 0)
     hot(proxy := start(threshold=None))
     monkeypatch.setattr(proxy.engine.models.learner, "audits", lambda decision: True)
     assert "detail=audit" in proxy.ask(QUESTION).outcome
@@ -190,13 +187,6 @@ def test_identical_misses_make_one_call(proxy, upstream):
     connections = [proxy.begin(QUESTION, stream=number % 2 == 0) for number in range(20)]
     assert sum(finish(connection).hit for connection in connections) == 19
     assert len(upstream.seen) == 1
-
-
-def test_remembered_requests_are_bounded(proxy, monkeypatch):
-    monkeypatch.setattr(memo, "MAX_BYTES", 50_000)
-    hot(proxy)
-    assert all(proxy.ask(QUESTION, user=f"user-{number}").hit for number in range(30))
-    assert 0 < len(proxy.app._gateway.memo._parsed) < 10
 
 
 def test_scope_by_user_reads_the_body(start):

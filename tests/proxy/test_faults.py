@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from askonce._engine import lookup
+from askonce._engine import semantic
 from askonce._protocols import Call
 from askonce._proxy import relay
 from tests.support.fakes import Clock, ScriptedEmbedder
@@ -207,7 +207,7 @@ def test_a_failed_embedder_degrades_and_recovers(start, upstream):
 
 
 def test_overload_skips_the_semantic_lookup_and_leaves_hits_alone(start, upstream, gate, monkeypatch):
-    monkeypatch.setattr(lookup, "MAX_SEARCHES", 2)
+    monkeypatch.setattr(semantic, "MAX_SEARCHES", 2)
     embedder, stuck = ScriptedEmbedder(), []
     proxy = start(embedder=embedder)
     proxy.ask(QUESTION)
@@ -233,11 +233,10 @@ def test_too_many_open_requests_are_refused_at_once(proxy, upstream, monkeypatch
     assert proxy.ask("What is a ledger?").status == 200
 
 
-@pytest.mark.parametrize("part", ["aprepare", "abegin", "replay"])
+@pytest.mark.parametrize("part", ["prepare", "abegin", "replay"])
 def test_a_fault_in_the_cache_does_not_fail_the_request(proxy, monkeypatch, part):
     assert [proxy.ask(QUESTION).hit for _ in range(2)] == [False, True]
     monkeypatch.setattr(Call if part == "replay" else proxy.engine, part, lambda *_: 1 / 0)
-    response = proxy.ask(QUESTION, **{} if part == "replay" else {"user": "new"})
+    response = proxy.ask(QUESTION)
     assert (response.text, response.outcome) == ("This is answer 2.", "askonce; fwd=bypass; detail=error")
-    if part != "aprepare":
-        assert proxy.ask(QUESTION, {"cache-control": "only-if-cached"}).status == 504
+    assert proxy.ask(QUESTION, {"cache-control": "only-if-cached"}).status == 504

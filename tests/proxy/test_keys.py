@@ -235,3 +235,20 @@ def test_a_sample_that_fails_says_why(proxy, upstream, target, body, key, messag
     upstream.handler = lambda exchange: exchange.reply(b"", 429)
     with pytest.raises(AskonceError, match=message):
         ask_upstream(proxy.settings, Settings(), target, body, bearer(key))
+
+
+def test_a_key_that_the_provider_refused_gets_no_hits_from_any_worker(start, upstream, tmp_path):
+    first, second = start(tmp_path / "cache.db"), start(tmp_path / "cache.db")
+    other = {"authorization": "Bearer sk-other"}
+    for headers in ({}, other):
+        first.ask("What is a ledger?", headers)
+    first.settle()
+    assert second.ask("What is a ledger?").hit
+    upstream.handler = lambda exchange: exchange.reply({"error": {"message": "revoked"}}, 401)
+    assert first.ask("What is a debit?").status == 401
+    first.settle()
+    second.ask("What is a ledger?", other)
+    second.settle()
+    for proxy in (first, second, start(tmp_path / "cache.db")):
+        assert proxy.ask("What is a ledger?").status == 401
+        assert proxy.ask("What is a ledger?", other).hit

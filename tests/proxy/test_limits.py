@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askonce._proxy.connection import MAX_HEAD, MIN_PROGRESS
+from askonce._proxy.limits import MAX_HEAD, MAX_UNREAD, MIN_PROGRESS
 from tests.support.proxy import CHAT, read_response
 from tests.support.proxy_upstream import chat, events
+from tests.support.waiting import until
 
 POST = f"POST {CHAT} HTTP/1.1\r\nHost: x\r\n".encode()
 TIMEOUT = 2  # longer than a busy machine holds up a caller who means to send
@@ -40,18 +41,31 @@ def drip(caller):
 @pytest.mark.parametrize(
     ("data", "status"),
     [
-        (b"\x16\x03\x01 TLS to a plain port\r\n\r\n", 400),
-        (POST + b"Content-Length: 2\r\nTransfer-Encoding: chunked\r\n\r\n", 400),
         (POST + b"X-Name: caf\xe9\r\nContent-Length: 0\r\n\r\n", 400),
         ((POST + b"X-Long: ").ljust(MAX_HEAD, b"x"), 431),
         (b"GET /".ljust(MAX_HEAD, b"x"), 431),
+        (POST + b"X-Long: " + b"x" * MAX_HEAD + b"\r\n\r\n", 431),
     ],
-    ids=["garbage", "two lengths", "not UTF-8", "long header", "long path"],
+    ids=["not UTF-8", "long header", "long path", "whole"],
 )
 def test_a_bad_head_is_refused(proxy, upstream, dial, data, status):
     response = read_response(dial(proxy, data))
     assert (response.status, response.outcome, upstream.seen) == (status, "askonce; detail=proxy", [])
     assert response.json()["error"]["message"].startswith("askonce: ")
+
+
+@pytest.mark.parametrize(
+    "data", [b"\x16\x03\x01 TLS to a plain port", POST + b"Content-Length: 2\r\nTransfer-Encoding: chunked\r\n\r\n"]
+)
+def test_what_is_not_http_gets_400(proxy, upstream, dial, data):
+    assert (read_response(dial(proxy, data)).status, upstream.seen) == (400, [])
+
+
+def test_a_later_head_that_never_ends_is_refused(proxy, dial):
+    read_response(caller := dial(proxy, POST + b"Content-Length: 2\r\n\r\n{}"))
+    proxy.settle()
+    caller.sendall((POST + b"X-Long: ").ljust(MAX_UNREAD + 1, b"x"))
+    assert read_response(caller).status == 431
 
 
 NAMES = b"""authorization x-api-key anthropic-version askonce-tenant askonce-tags askonce-ttl cache-control connection
@@ -73,8 +87,9 @@ def test_any_request_gets_a_marked_response_and_no_crash(proxy, dial, method, ta
     with dial(proxy, b"\r\n".join([*lines, b"Content-Length: %d" % len(body), b"", body])) as caller:
         response = read_response(caller)
     assert response.status < 500
-    assert response.outcome.startswith("askonce;")
-    assert "detail=error" not in response.outcome
+    if response.body != b"Invalid HTTP request received.":  # the server's own answer
+        assert response.outcome.startswith("askonce;")
+        assert "detail=error" not in response.outcome
 
 
 def test_large_heads_within_the_limit_pass_one_after_another(proxy, dial):
@@ -84,11 +99,18 @@ def test_large_heads_within_the_limit_pass_one_after_another(proxy, dial):
         assert read_response(caller).status == 200
 
 
-def test_trailers_are_dropped_and_limited(proxy, upstream, dial):
+def test_trailers_are_limited_and_never_join_headers_that_were_checked(proxy, upstream, dial):
     chunked = POST + b"Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n"
-    read_response(dial(proxy, chunked + b"X-Late: 1\r\n\r\n"))
+    proxy.settle()
+    caller = dial(proxy, chunked)
+    until(lambda: proxy.state.tasks)
+    proxy.request("GET", "/healthz")  # by when that request has begun
+    caller.sendall(b"X-Late: 1\r\n\r\n")
+    read_response(caller)
     assert upstream.seen[0].headers["x-late"] is None
-    caller = dial(proxy, (chunked + b"X-Late: ").ljust(2 * MAX_HEAD + 100, b"x"))
+    caller = dial(proxy, chunked + b"X-Late: ")
+    with suppress(ConnectionError):
+        caller.sendall(b"x" * 2 * MAX_UNREAD)
     assert caller.recv(12) == b"HTTP/1.1 431"
 
 

@@ -61,6 +61,7 @@ def test_a_miss_goes_byte_for_byte_without_our_headers(proxy, upstream):
         "authorization": "Bearer sk-1",
         "content-length": str(len(body)),
         "accept-encoding": "identity",
+        "cache-control": "max-age=5",
     }
 
 

@@ -32,10 +32,12 @@ class Say:
     calls: tuple = ()  # of (name, arguments)
     extra: dict = field(default_factory=dict)  # fields that no SDK knows
     end: str = "complete"  # or "cut_off", "refusal"
-    # "503"; "error": in a body or an event, under status 200; "broken": the connection; "early": a clean, short body
+    # "401", "403", "503"; "error": in a body or an event, under status 200; "broken": the connection; "early": a clean, short body
     fault: str | None = None
     hold: threading.Event | None = None  # keeps back all but the start of the body
     gzip: bool = False
+    headers: dict = field(default_factory=dict)
+    usage: dict = field(default_factory=dict)  # further figures
 
 
 @dataclass
@@ -79,7 +81,10 @@ class _Handler(BaseHTTPRequestHandler):
             return self._error(404, "NotFound", f"{unknown[0][:64]} not found")
         if say.fault == "503":
             return self._error(503, "ServiceUnavailableException", "try later")
+        if say.fault in ("401", "403"):
+            return self._error(int(say.fault), "UnrecognizedClientException", "this key was revoked")
         whole, events = spell(say, request, number)
+        whole["usage"] |= say.usage
         if spell is wire.responses:
             self.server.issued.update([whole["id"], *(item["id"] for item in whole["output"])])
         if operation.endswith("-stream") or request.get("stream"):
@@ -100,7 +105,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, kind, chunks, say, number):
         headers = {"content-type": kind, "transfer-encoding": "chunked", "x-request-id": f"request-{number}"}
-        self._start(200, headers | ({"content-encoding": "gzip"} if say.gzip else {}))
+        self._start(200, headers | say.headers | ({"content-encoding": "gzip"} if say.gzip else {}))
         framed = [b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in [*chunks, b""]]
         self.wfile.write(b"".join(framed[:2]))
         if say.hold is not None:

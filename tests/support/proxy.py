@@ -70,14 +70,10 @@ class Proxy:
         return finish(connection)
 
     def begin(self, question, headers=None, path=CHAT, **fields):
-        """Sends a chat request in one piece, so that a repeat takes the short way. Returns its connection."""
+        """Sends a chat request, and returns its connection."""
         connection = self.connect()
         headers = {"authorization": f"Bearer {self.credential}", **(headers or {})}
-        pieces, send = [], connection.send
-        connection.send = pieces.append
         connection.request("POST", path, json.dumps(chat(question, **fields)), headers)
-        connection.send = send
-        send(b"".join(pieces))
         return connection
 
     def ask(self, *arguments, **fields):

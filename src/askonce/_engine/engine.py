@@ -74,7 +74,7 @@ class Engine:
         self._write_through = WriteThrough(settings.deadline)
         self._backfill = Backfill(self.store, settings, self.models, faults, now)
         self.housekeeping = Housekeeping(self.store, settings, self.models, faults, self._backfill, now)
-        self.recorder = self.housekeeping.recorder
+        self.recorder, self.credentials = self.housekeeping.recorder, self.housekeeping.credentials
         self._teaching = Teaching(self.store, self.models, judge, self.recorder, faults, now)
         self._lookup = Lookup(self.store, settings, self.models, self._flights, self._material_scopes, faults, now)
         self._saving = Saving(
@@ -85,6 +85,7 @@ class Engine:
         self._loaded = self._closed = False
         try:
             self.store.open()
+            self.credentials.load()
         except StoreRefused:
             raise
         except StoreError as error:
@@ -113,41 +114,22 @@ class Engine:
         return Health("degraded" if problems else "ok", problems)
 
     def prepare(self, query: Query) -> Request:
-        """The part of a lookup that does no I/O. A caller may keep the result and pass it in place of the query."""
+        """The part of a lookup that does no I/O."""
         return prepare(query, self.settings)
 
-    def begin(self, query: Query | Request, *, coalesce: bool = True) -> Reply:
+    def begin(self, query: Query, *, coalesce: bool = True) -> Reply:
         """A hit, or a miss that the caller must `finish` or `abandon`, since identical requests wait for it."""
         started = time.perf_counter()
-        request = query if isinstance(query, Request) else self.prepare(query)
+        request = self.prepare(query)
         caller = Caller(threading.get_ident(), None) if coalesce else None
         return drive(self._begin(Attempt(request, started), caller))
 
-    async def abegin(self, query: Query | Request, *, coalesce: bool = True) -> Reply:
+    async def abegin(self, query: Query, *, coalesce: bool = True) -> Reply:
         started = time.perf_counter()
-        request = query if isinstance(query, Request) else await self.aprepare(query)
+        long = isinstance(query.question, str) and len(query.question) > INLINE_QUESTION
+        request = await asyncio.to_thread(self.prepare, query) if long else self.prepare(query)
         caller = Caller(threading.get_ident(), id(asyncio.current_task())) if coalesce else None
         return await adrive(self._begin(Attempt(request, started, asyncio.get_running_loop()), caller))
-
-    async def aprepare(self, query: Query) -> Request:
-        if isinstance(query.question, str) and len(query.question) > INLINE_QUESTION:
-            return await asyncio.to_thread(self.prepare, query)
-        return self.prepare(query)
-
-    def repeat(self, hit: Reply, *, reread: bool) -> Reply | None:
-        """An exact hit once more, or None if it is outdated. `reread` unless the store is known not to have changed."""
-        attempt: Attempt = hit._origin[1]
-        request, entry = attempt.request, attempt.entry
-        if entry is None or self._flights.write_of(request.id) or not self._lookup.fresh(entry, request):
-            return None
-        attempt.started = time.perf_counter()
-        if reread:
-            stored = self.store.get(entry.id, self.clock(), request.query.tags)
-            if stored is None or (stored.created, stored.answer) != (entry.created, entry.answer):
-                return None
-        reply = self._hit(attempt, entry, hit.answer)
-        self.recorder.decided(attempt, reply)
-        return reply
 
     def finish(self, miss: Reply, answer: Answer) -> Reply:
         """Store the answer, if it may be, and return after the commit."""

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 
 from askonce._engine.backfill import Backfill
+from askonce._engine.credentials import RefusedCredentials
 from askonce._engine.faults import Faults
 from askonce._engine.models import Models
 from askonce._engine.threads import Chore
@@ -31,14 +32,16 @@ class Housekeeping:
         self.upkeep = Chore(self._keep_up, INTERVAL)
         self.backfilling = Chore(self._fill, INTERVAL)  # apart, since an embedder can hang
         self.recorder = Recorder(store, settings, clock, self.upkeep.request)
+        self.credentials = RefusedCredentials(store, self.upkeep.request)
 
     def reset(self) -> None:
-        for part in (self.upkeep, self.backfilling, self.recorder):
+        for part in (self.upkeep, self.backfilling, self.recorder, self.credentials):
             part.reset()
 
     def _keep_up(self) -> None:
         with self._faults.absorbing("upkeep"):
             try:
+                self.credentials.sync()
                 self.recorder.flush()
                 self.recorder.publish(self._models)
                 self._backfill.publish()

@@ -1,6 +1,7 @@
 """Who signed with temporary AWS credentials, whose key id changes with each renewal.
 
 A key id is always a safe name for a caller, and stands wherever botocore cannot tell more without a network call.
+botocore has no public way to name a role, so each reading of its fields falls back on the key id.
 """
 
 from collections.abc import Mapping
@@ -10,6 +11,13 @@ from weakref import WeakKeyDictionary
 
 _MACHINE = ("iam-role", "container-role")
 _first_keys = WeakKeyDictionary[Any, str]()
+
+
+def credentials_of(client: Any) -> Any:
+    """A boto3 client's credentials, if they can be found."""
+    with suppress(AttributeError):
+        return client._get_credentials()
+    return None
 
 
 def caller(headers: Mapping[str, str], credentials: Any, tenant: object) -> str:

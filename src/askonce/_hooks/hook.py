@@ -5,13 +5,16 @@ import logging
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import urlsplit
 
 from askonce._api.base import Options, make_query
+from askonce._engine.credentials import CredentialWatch
 from askonce._engine.engine import Engine
 from askonce._errors import AskonceError, ConfigError
 from askonce._protocols import Bypass, Call, Caller, Canned, Protocol, Refusal, bypass_status, plan, refusal, route
 from askonce._protocols.base import Headers
+from askonce._protocols.headers import credential_digest
 from askonce._protocols.recorder import INLINE_BYTES
 from askonce._request.labels import tag_list
 from askonce._request.reply import Reply
@@ -52,8 +55,12 @@ class Forward:
     """Send the request on, with `body` if there is one, and add `headers` to the response."""
 
     headers: Headers
+    credential: CredentialWatch
     body: bytes | None = None
     miss: Miss | None = None
+
+    def responded(self, status: int) -> None:
+        self.credential.responded(status)
 
     def abandon(self) -> None:
         if self.miss is not None:
@@ -82,28 +89,39 @@ class Hook:
         self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes, timeout: float | None
     ) -> Canned | Forward:
         """`timeout` is the SDK's, for an answer."""
-        call = self._plan(protocol, url, headers, body, timeout)
+        watch = self._watch(url, headers)
+        call = self._plan(protocol, url, headers, body, timeout, watch)
         if not isinstance(call, Call):
             return call
         try:
-            return self._outcome(call, self._engine.begin(call.query))
+            return self._outcome(call, watch, self._engine.begin(call.query))
         except Exception as error:
-            return self._failed(call, error)
+            return self._failed(call, watch, error)
 
     async def alook_up(
         self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes, timeout: float | None
     ) -> Canned | Forward:
-        arguments = protocol, url, headers, body, timeout
+        watch = self._watch(url, headers)
+        arguments = protocol, url, headers, body, timeout, watch
         call = self._plan(*arguments) if len(body) <= INLINE_BYTES else await asyncio.to_thread(self._plan, *arguments)
         if not isinstance(call, Call):
             return call
         try:
-            return self._outcome(call, await self._engine.abegin(call.query))
+            return self._outcome(call, watch, await self._engine.abegin(call.query))
         except Exception as error:
-            return self._failed(call, error)
+            return self._failed(call, watch, error)
+
+    def _watch(self, url: str, headers: Mapping[str, str]) -> CredentialWatch:
+        return CredentialWatch(self._engine.credentials, partial(credential_digest, urlsplit(url).netloc, headers))
 
     def _plan(
-        self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes, timeout: float | None
+        self,
+        protocol: Protocol,
+        url: str,
+        headers: Mapping[str, str],
+        body: bytes,
+        timeout: float | None,
+        watch: CredentialWatch,
     ) -> Call | Canned | Forward:
         parts = urlsplit(url)
         try:
@@ -113,24 +131,25 @@ class Hook:
             return refused.response
         if isinstance(planned, Bypass):
             self._engine.bypassed(planned.reason)
-            return Forward([bypass_status(planned.reason)], planned.body)
+            return Forward([bypass_status(planned.reason)], watch, planned.body)
         patience = STREAM_PATIENCE if planned.stream else planned.query.patience
         planned.query.patience = patience if timeout is None else min(patience, timeout / 2)
+        watch.check(planned.query)
         return planned
 
-    def _outcome(self, call: Call, reply: Reply) -> Canned | Forward:
+    def _outcome(self, call: Call, watch: CredentialWatch, reply: Reply) -> Canned | Forward:
         if reply.hit:
             return call.replay(reply)
         if call.query.only_if_cached:
             return call.not_cached(reply)
-        return Forward(call.headers(reply), call.body, Miss(self._engine, call, reply))
+        return Forward(call.headers(reply), watch, call.body, Miss(self._engine, call, reply))
 
-    def _failed(self, call: Call, error: Exception) -> Canned | Forward:
+    def _failed(self, call: Call, watch: CredentialWatch, error: Exception) -> Canned | Forward:
         """An SDK would take an exception for a broken connection, and retry."""
         reason, message = note_failure(self._engine, error)
         if isinstance(error, ConfigError) or call.query.only_if_cached:
             return refusal(call.protocol, 400, message).response
-        return Forward([bypass_status(reason)], call.body)
+        return Forward([bypass_status(reason)], watch, call.body)
 
 
 def note_failure(engine: Engine, error: Exception) -> tuple[str, str]:

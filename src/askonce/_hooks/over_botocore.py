@@ -1,9 +1,9 @@
-"""The hook for a boto3 `bedrock-runtime` client."""
+"""The hook for a boto3 `bedrock-runtime` client, made of handlers for botocore's events."""
 
-import copy
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
 import urllib3
@@ -18,95 +18,115 @@ from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
 from askonce._protocols import Canned, collect, is_ours
 from askonce._protocols.framing import EVENT_STREAM
 
-_lifted = ContextVar[dict[str, str] | None]("askonce.headers", default=None)
-"""The cache's headers for the call under way. None in a client that is not wrapped."""
+
+@dataclass(slots=True)
+class _Operation:
+    """A call that is under way on a caching client."""
+
+    hook: Hook
+    client: Any
+    headers: dict[str, str]  # for the cache
+    forward: Forward | None = None  # of the attempt whose response has yet to come
+
+    def give_up(self) -> None:
+        if self.forward is not None:
+            self.forward.abandon()
+            self.forward = None
+
+
+_current = ContextVar[_Operation | None]("askonce.operation", default=None)
 
 
 def wrap_botocore(engine: Engine, client: Any, options: Options) -> Any:
-    """botocore cannot copy a client, and a handler on its events would cache the original too."""
-    current = client._endpoint.http_session
-    wrapped = isinstance(current, _Session)
-    hook = Hook(engine, options, current.hook if wrapped else None)
+    """The copy shares the client's events, so the handlers act only within a call that the copy began."""
+    hook = Hook(engine, options, vars(client).get("askonce_hook"))
     caching = object.__new__(type(client))
-    caching.__dict__.update(client.__dict__, _endpoint=copy.copy(client._endpoint))
-    caching._endpoint.http_session = _Session(hook, current.inner if wrapped else current, client)
-
-    def call(operation: str, parameters: dict[str, Any]) -> Any:
-        headers = {name.lower(): str(value) for name, value in (parameters.pop("extra_headers", None) or {}).items()}
-        if foreign := [name for name in headers if not is_ours(name)]:
-            raise ConfigError(f"extra_headers takes only Askonce-* and Cache-Control here, not {foreign[0]!a}")
-        token = _lifted.set(headers)
-        try:
-            return type(caching)._make_api_call(caching, operation, parameters)
-        finally:
-            _lifted.reset(token)
-
-    caching._make_api_call = call
-    client.meta.events.register_last("before-sign", _lift, unique_id="askonce")
+    vars(caching).update(vars(client), askonce_hook=hook)
+    for name in client.meta.method_to_api_mapping.keys() & dir(type(client)):  # it lists some that Python lacks
+        setattr(caching, name, _cached(getattr(type(client), name), caching, hook))
+    handlers = {"before-sign": _lift, "before-send": _look_up, "before-parse": _watch, "response-received": _end}
+    for event, handler in handlers.items():
+        client.meta.events.register_last(event, handler, unique_id=f"askonce-{event}")
     return caching
 
 
-def _lift(request: Any, **_: Any) -> None:
-    """Headers that the application's own handlers add come off before the signature covers them."""
-    if (lifted := _lifted.get()) is not None:
-        for name in {name.lower() for name in request.headers if is_ours(name.lower())}:
-            values = (value.decode() if isinstance(value, bytes) else value for value in request.headers.get_all(name))
-            lifted.setdefault(name, ", ".join(values))
-            del request.headers[name]
-
-
-class _Session:
-    """Stands in for the client's connection pool, below its signing and its retries."""
-
-    def __init__(self, hook: Hook, inner: Any, client: Any) -> None:
-        self.hook, self.inner = hook, inner
-        self._credentials, self._timeout = client._get_credentials(), client.meta.config.read_timeout
-        self.close = inner.close
-
-    def send(self, request: Any) -> Any:
-        if (protocol := protocol_of(request.method, request.url)) is None:
-            return self.inner.send(request)
-        if hasattr(request.body, "read"):
-            request.body = request.body.read()
-        outcome = self.hook.look_up(
-            protocol, request.url, self._take_headers(request), _bytes(request.body or b""), self._timeout
-        )
-        if isinstance(outcome, Canned):
-            headers = dict(outcome.headers) | {"content-length": str(len(outcome.body))}
-            return AWSResponse(request.url, outcome.status, headers, _raw(outcome.body))
+def _cached(method: Callable[..., Any], client: Any, hook: Hook) -> Callable[..., Any]:
+    def call(*arguments: Any, extra_headers: dict[str, Any] | None = None, **parameters: Any) -> Any:
+        headers = {name.lower(): str(value) for name, value in (extra_headers or {}).items()}
+        if foreign := [name for name in headers if not is_ours(name) and name != "cache-control"]:
+            raise ConfigError(f"extra_headers takes only Askonce-* and Cache-Control here, not {foreign[0]!a}")
+        token = _current.set(operation := _Operation(hook, client, headers))
         try:
-            return _relayed(self.inner.send(request), request, outcome)
-        except BaseException:
-            outcome.abandon()
-            raise
+            return method(client, *arguments, **parameters)
+        finally:
+            operation.give_up()
+            _current.reset(token)
 
-    def _take_headers(self, request: Any) -> dict[str, str]:
-        headers = collect((name.encode(), _bytes(value)) for name, value in request.headers.items())
-        for name in filter(is_ours, headers):  # added after signing
-            del request.headers[name]
-        if "authorization" in headers:
-            headers["authorization"] = aws.caller(headers, self._credentials, self.hook.options.get("tenant"))
-        return headers | (_lifted.get() or {})
+    return call
 
 
-def _relayed(response: Any, request: Any, forward: Forward) -> Any:
+def _lift(request: Any, **_: Any) -> None:
+    """Before the signature covers them, Askonce-* headers come off and Cache-Control goes on."""
+    if (operation := _current.get()) is None:
+        return
+    for name in {name.lower() for name in request.headers if is_ours(name.lower())}:
+        values = (value.decode() if isinstance(value, bytes) else value for value in request.headers.get_all(name))
+        operation.headers.setdefault(name, ", ".join(values))
+        del request.headers[name]
+    if "cache-control" in operation.headers:
+        del request.headers["cache-control"]
+        request.headers["cache-control"] = operation.headers["cache-control"]
+
+
+def _look_up(request: Any, **_: Any) -> AWSResponse | None:
+    """botocore takes a response from here in place of sending the request."""
+    if (operation := _current.get()) is None or (protocol := protocol_of(request.method, request.url)) is None:
+        return None
+    if hasattr(request.body, "read"):
+        request.body = request.body.read()
+    headers, timeout = _take_headers(request, operation), operation.client.meta.config.read_timeout
+    outcome = operation.hook.look_up(protocol, request.url, headers, _bytes(request.body or b""), timeout)
+    if isinstance(outcome, Canned):
+        headers = dict(outcome.headers) | {"content-length": str(len(outcome.body))}
+        return AWSResponse(request.url, outcome.status, headers, _raw(outcome.body))
+    operation.forward = outcome
+    return None
+
+
+def _take_headers(request: Any, operation: _Operation) -> dict[str, str]:
+    headers = collect((name.encode(), _bytes(value)) for name, value in request.headers.items())
+    for name in filter(is_ours, headers):  # added after signing
+        del request.headers[name]
+    if "authorization" in headers:
+        tenant = operation.hook.options.get("tenant")
+        headers["authorization"] = aws.caller(headers, aws.credentials_of(operation.client), tenant)
+    return headers | operation.headers
+
+
+def _watch(response_dict: dict[str, Any], **_: Any) -> None:
+    if (operation := _current.get()) is None or (forward := operation.forward) is None:
+        return
+    headers, status, body = response_dict["headers"], response_dict["status_code"], response_dict["body"]
     for name, value in forward.headers:
-        response.headers[name] = f"{response.headers[name]}, {value}" if name in response.headers else value
+        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+    forward.responded(status)
     if (miss := forward.miss) is None:
-        return response
-    headers = {name.lower(): value for name, value in response.headers.items()}
-    miss.start(response.status_code, headers)
-    if headers.get("content-type", "").startswith(EVENT_STREAM):
-        response.raw = _Tee(response.raw, miss)
-        return response
-    # botocore has read the body, unless it is InvokeModel's.
-    body = (
-        StreamingBody(response.raw, headers.get("content-length")).read() if request.stream_output else response.content
-    )
-    response.raw = _raw(body)
-    miss.feed(body)
-    miss.settle()
-    return response
+        return
+    miss.start(status, {name.lower(): value for name, value in headers.items()})
+    if isinstance(body, StreamingBody):  # InvokeModel's
+        body = body.read()
+        response_dict["body"] = StreamingBody(_raw(body), len(body))
+    if isinstance(body, bytes):
+        miss.feed(body)
+        miss.settle()
+    elif headers.get("content-type", "").startswith(EVENT_STREAM):
+        response_dict["body"], operation.forward = _Tee(body, miss), None
+
+
+def _end(**_: Any) -> None:
+    """A retry must not wait for the attempt that failed."""
+    if (operation := _current.get()) is not None:
+        operation.give_up()
 
 
 class _Tee:

@@ -72,8 +72,7 @@ class _Caching:
     def build_request(self, *args: Any, **kwargs: Any) -> Any:
         """The cache's headers come off here, before an AWS signature can cover them."""
         request = super().build_request(*args, **kwargs)  # type: ignore[misc]
-        cached = protocol_of(request.method, str(request.url)) is not None
-        ours = [name for name in request.headers if is_ours(name) and (cached or name != "cache-control")]
+        ours = [name for name in request.headers if is_ours(name)]
         request.extensions[_LIFTED] = {name: request.headers.pop(name) for name in ours}
         return request
 
@@ -167,6 +166,7 @@ def _outgoing(request: Any, forward: Forward) -> Any:
 def _relayed(response: Any, request: Any, forward: Forward) -> Any:
     library, miss = _library(request), forward.miss
     headers = [*response.headers.raw, *forward.headers]
+    forward.responded(response.status_code)
     if miss is None or response.status_code != 200:
         forward.abandon()
         response.headers = library.Headers(headers)
@@ -174,7 +174,7 @@ def _relayed(response: Any, request: Any, forward: Forward) -> Any:
     if "content-encoding" in response.headers:  # the body goes on decoded
         headers = [header for header in headers if header[0].lower() not in (b"content-encoding", b"content-length")]
     response.request = request
-    miss.start(200, {"content-type": response.headers.get("content-type", "")})
+    miss.start(200, {name: response.headers.get(name, "") for name in ("content-type", "cache-control")})
     return library.Response(200, headers=headers, stream=_tee(library)(response, miss), extensions=response.extensions)
 
 

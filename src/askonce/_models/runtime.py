@@ -1,5 +1,6 @@
 """Opens the two kinds of file that a default model is made of."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 
 def open_session(model: Path | bytes) -> Any:
     """An ONNX Runtime session that computes on its caller's thread alone, so it survives a fork."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import, when it would write a device id
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # for an application that had imported it already
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +37,8 @@ class Request:
     headers: Mapping[str, str]
     body: Json
     tenant: str | None
+    sent: Json | None = None
+    """The body as the caller sent it, where `Protocol.rewrite` has replaced that."""
 
 
 @dataclass(slots=True)
@@ -61,6 +63,7 @@ class Reading:
     model: str | None
     input_tokens: int
     output_tokens: int
+    tool_names: Sequence[str] = ()
 
 
 class Protocol(ABC):
@@ -106,6 +109,10 @@ class Protocol(ABC):
     @abstractmethod
     def events(self, response: Json, request: Request) -> Iterator[Event]:
         """The stream that spells a response."""
+
+    def comparable(self, response: Json) -> Json:
+        """Without what a whole response and its stream may differ in."""
+        return response
 
     def decode(self, data: bytes) -> Iterator[Event]:
         return read_sse(data)

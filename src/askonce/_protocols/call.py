@@ -14,7 +14,8 @@ from askonce._protocols.base import Canned, Headers, Protocol, Refusal, Request
 from askonce._protocols.end_users import may_personalise
 from askonce._protocols.headers import MAX_NAME, Caller, bypass_status, read_headers, reply_headers
 from askonce._protocols.jsonvalue import MALFORMED, Skip, load
-from askonce._protocols.recorder import Recorder, read_answer
+from askonce._protocols.passthrough import check_repeatable
+from askonce._protocols.recorder import Recorder, for_replay, read_answer
 from askonce._protocols.stored import FORMAT, from_answer, typed_alike
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
@@ -43,7 +44,7 @@ class Call:
     def replay(self, hit: Reply) -> Canned:
         protocol, request = self.protocol, self.request
         kept, verbatim = from_answer(hit.answer, self.query.question)
-        response = protocol.restore(kept, request, verbatim)
+        response = protocol.restore(for_replay(kept, request.body, verbatim), request, verbatim)
         body = protocol.encode(protocol.events(response, request)) if self.stream else orjson.dumps(response)
         return Canned(200, protocol.replay_headers(response, request, self.stream) + reply_headers(hit), body)
 
@@ -79,8 +80,9 @@ def plan(
         request = Request(path, headers, load(body), query.tenant)
         protocol = protocol.dialect(request)
         if (expanded := protocol.rewrite(request)) is not None:
-            request.body, rewritten = expanded, json.dumps(expanded).encode()
+            request.sent, request.body, rewritten = request.body, expanded, json.dumps(expanded).encode()
         split = protocol.split(request)
+        check_repeatable(request.body, split.question, split.model)
         scope = [FORMAT, protocol.name, upstream, protocol.place(path), parameters, by_headers, split.rest]
         users, names = _end_users(protocol, request)
         if caller.scope_by_user:

@@ -19,6 +19,7 @@ _REASONING = ("reasoning_content", "reasoning", "reasoning_details", "thinking_b
 _TEXTS = ("reasoning_content", "reasoning", "content", "refusal")
 # These make the response measure or repeat the very wording. The last three are vLLM's.
 _ABOUT_WORDING = ("logprobs", "prompt_logprobs", "echo", "return_token_ids")
+_PADDING = ("obfuscation", "p")  # OpenAI's and Mistral's, which hides a token's length
 _NO_USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
 
@@ -30,13 +31,18 @@ def split_openai(request: Request, turns_field: str, turns: list[Json], *, verba
         raise Skip("prewarm")
     if body.get("tools"):
         rest["tools"] = unmarked(body["tools"])
-        if any(tool.get("type") not in ("function", "custom", "namespace") for tool in rest["tools"]):
+        if not all(map(_runs_at_the_client, rest["tools"])):
             raise Skip("hosted_tool")
     question, rest[turns_field], exact_only = split_turns(
         turns, body.get("instructions"), verbatim=verbatim or bool(body.get("moderation"))
     )
     deployment = request.path.partition("/deployments/")[2].partition("/")[0]
     return Split(question, rest, exact_only, body.get("model") or unquote(deployment) or None, wants_stream(body))
+
+
+def _runs_at_the_client(tool: Json) -> bool:
+    kind = tool.get("type") or ("function" in tool and "function")  # Mistral and Ollama need no type
+    return kind in ("function", "custom", "namespace")
 
 
 def arguments_of(call: Json) -> Json | str:
@@ -66,7 +72,7 @@ class Chat(Protocol):
         message, finish = choice["message"], choice["finish_reason"]
         if message.get("refusal") or finish == "content_filter":
             raise Skip("refusal")
-        if finish not in ("stop", "tool_calls", "function_call"):
+        if finish not in ("stop", "eos", "eos_token", "tool_calls", "function_call"):
             raise Skip("cut_off")
         calls = [call.get("function") or call["custom"] for call in message.get("tool_calls") or ()]
         calls += filter(None, [message.get("function_call")])
@@ -78,6 +84,7 @@ class Chat(Protocol):
             response.get("model"),
             usage.get("prompt_tokens") or 0,
             usage.get("completion_tokens") or 0,
+            [call["name"] for call in calls],
         )
 
     def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:
@@ -100,19 +107,19 @@ class Chat(Protocol):
         response: Json = {}
         message: Json = {"role": "assistant", "content": None}
         choice: Json = {"index": 0, "finish_reason": None, "message": message}
-        calls: dict[int, Json] = {}
+        calls = _ToolCalls()
         fragments = Fragments()
         for event in events:
             if event == DONE:
                 fragments.join()
-                if calls:
-                    message["tool_calls"] = [calls[index] for index in sorted(calls)]
+                if made := calls.in_order():
+                    message["tool_calls"] = made
                 return {**response, "object": "chat.completion", "choices": [choice]}
             chunk = event[1]
             if chunk.get("error"):
                 raise Skip("error")
             response.update({key: chunk[key] for key in ("id", "created", "usage") if chunk.get(key)})
-            absorb(response, without(chunk, "id", "created", "usage", "object", "choices", "obfuscation"))
+            absorb(response, without(chunk, "id", "created", "usage", "object", "choices", *_PADDING))
             for piece in chunk.get("choices") or ():
                 absorb(choice, without(piece, "delta", "logprobs"))
                 for key, tokens in (piece.get("logprobs") or {}).items():
@@ -138,30 +145,64 @@ class Chat(Protocol):
             yield "", {**head, "choices": [], "usage": response["usage"]}
         yield DONE
 
+    def comparable(self, response: Json) -> Json:
+        """A stream must number its tool calls, and a whole response may."""
+        (choice,) = response["choices"]
+        calls = [without(call, "index") for call in choice["message"].get("tool_calls") or ()]
+        return {**response, "choices": [{**choice, "message": {**choice["message"], "tool_calls": calls}}]}
+
     def from_list(self, payloads: Iterable[Json]) -> Iterator[Event]:
         yield from (("", payload) for payload in payloads)
         yield DONE
 
 
-def _add_delta(delta: Json, message: Json, calls: dict[int, Json], fragments: Fragments) -> None:
+class _ToolCalls:
+    """Finds the call that a piece belongs to. Some servers give no index, or give every call index 0."""
+
+    def __init__(self) -> None:
+        self._at: dict[int, list[Json]] = {}
+
+    def of(self, piece: Json) -> Json:
+        calls = self._at.setdefault(piece.get("index") or 0, [{}])
+        if piece.get("id") and calls[-1].get("id") not in (None, "", piece["id"]):
+            calls.append({})
+        return calls[-1]
+
+    def in_order(self) -> list[Json]:
+        return [call for index in sorted(self._at) for call in self._at[index]]
+
+
+def _add_delta(delta: Json, message: Json, calls: _ToolCalls, fragments: Fragments) -> None:
     for key, value in delta.items():
-        if is_blank(value) or key == "role":
+        if is_blank(value) or key in ("role", "channel"):  # Groq labels each delta with its channel
             continue
         if key in _TEXTS:
             fragments.add(message, key, value)
         elif key == "tool_calls":
             for piece in value:
-                call = calls.setdefault(piece["index"], {})
+                call = calls.of(piece)
                 absorb(call, without(piece, "index", "function", "custom"))
                 for kind, field in (("function", "arguments"), ("custom", "input")):
                     if piece.get(kind):
                         _add_call(call.setdefault(kind, {}), piece[kind], field, fragments)
         elif key == "function_call":
             _add_call(message.setdefault(key, {}), value, "arguments", fragments)
-        elif key in message:
+        elif key == "reasoning_details":
+            _add_details(message.setdefault(key, []), value, fragments)
+        elif message.setdefault(key, value) != value:
             raise Skip("unfaithful")  # clients differ on how an unknown field adds up
+
+
+def _add_details(details: list[Json], pieces: list[Json], fragments: Fragments) -> None:
+    """As OpenRouter's own SDK does: a delta goes on with the block before it if that is of the same type."""
+    for at, piece in enumerate(pieces):
+        field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(piece.get("type", ""))
+        same = details and all(details[-1].get(key) == piece.get(key) for key in ("type", "index"))
+        if at == 0 and field and same:
+            absorb(details[-1], without(piece, field))
+            fragments.add(details[-1], field, piece.get(field) or "")
         else:
-            message[key] = value
+            details.append(dict(piece))
 
 
 def _add_call(call: Json, piece: Json, field: str, fragments: Fragments) -> None:

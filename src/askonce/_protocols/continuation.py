@@ -10,6 +10,8 @@ import hashlib
 import json
 import secrets
 import zlib
+from contextlib import suppress
+from typing import Any
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -40,16 +42,36 @@ def is_kept(body: Json) -> bool:
 
 def with_ids(output: list[Json], request: Request) -> tuple[str, list[Json]]:
     """The response's id, and its items with theirs."""
-    cipher = _cipher(request) if is_kept(request.body) else None
+    cipher, kept = _cipher(request), is_kept(request.body)
 
-    def seal(prefix: str, items: list[Json]) -> str:
+    def seal(prefix: str, items: list[Json], issued: str | None = None) -> str:
         nonce = secrets.token_bytes(_NONCE)
-        sealed = cipher.encrypt(nonce, zlib.compress(json.dumps({"items": items}).encode()), None) if cipher else b""
+        carried = ({"items": items} if kept else {}) | ({"issued": issued} if issued else {})
+        sealed = cipher.encrypt(nonce, zlib.compress(json.dumps(carried).encode()), None) if carried else b""
         return prefix + _MARK + base64.urlsafe_b64encode(nonce + sealed).decode().rstrip("=")
 
     said = [sent for item in output for sent in _as_input(item)]
-    items = [{"id": seal(_PREFIXES[item["type"]], _as_input(item)), **item} for item in output]
+    items = [{**item, "id": seal(_PREFIXES[item["type"]], _as_input(item), item.get("id"))} for item in output]
     return seal("resp", input_items(request.body) + said), items
+
+
+def as_issued(request: Request) -> list[Json] | None:
+    """The input that the caller would have sent had the provider answered, or None if no tool call was replayed.
+
+    An agent sends a tool call back with its id. With the provider's id in the scope again, the turn after a hit finds
+    the entry of the turn after the miss.
+    """
+    if request.sent is None or _is_ours(request.sent.get("previous_response_id")):
+        return None
+    opener, items, replayed = _Opener(_cipher(request)), [], False
+    for item in input_items(request.sent):
+        issued = None
+        if _is_ours(item.get("id")) and not _is_reference(item):
+            with suppress(ConfigError):  # the item is whole, so it needs no id
+                issued = opener.open(item["id"], "issued")
+        items += [{**item, "id": issued}] if issued else _expanded(item, opener)
+        replayed |= issued is not None
+    return items if replayed else None
 
 
 def expand(request: Request) -> Json | None:
@@ -59,15 +81,19 @@ def expand(request: Request) -> Json | None:
     if not (continues or any(_is_ours(item.get("id")) for item in items)):
         return None
     opener = _Opener(_cipher(request))
-    expanded = opener.open(body["previous_response_id"]) if continues else []
-    for item in items:
-        if not _is_ours(item.get("id")):
-            expanded.append(item)
-        elif item.get("type") in (None, "item_reference") and "content" not in item:
-            expanded += opener.open(item["id"])
-        else:
-            expanded += _as_input(item)
+    expanded = opener.open(body["previous_response_id"], "items") if continues else []
+    expanded += [each for item in items for each in _expanded(item, opener)]
     return (without(body, "previous_response_id") if continues else body) | {"input": expanded}
+
+
+def _expanded(item: Json, opener: "_Opener") -> list[Json]:
+    if not _is_ours(item.get("id")):
+        return [item]
+    return list(opener.open(item["id"], "items")) if _is_reference(item) else _as_input(item)
+
+
+def _is_reference(item: Json) -> bool:
+    return item.get("type") in (None, "item_reference") and "content" not in item
 
 
 def _is_ours(id: object) -> bool:
@@ -88,14 +114,14 @@ class _Opener:
     def __init__(self, cipher: AESGCM) -> None:
         self._cipher, self._left = cipher, _MAX_EXPANDED
 
-    def open(self, id: str) -> list[Json]:
+    def open(self, id: str, field: str) -> Any:
         inflater = zlib.decompressobj()
         try:
             sealed = base64.urlsafe_b64decode(id.partition(_MARK)[2] + "==")
             text = inflater.decompress(self._cipher.decrypt(sealed[:_NONCE], sealed[_NONCE:], None), self._left + 1)
             self._left -= len(text)
             if self._left >= 0:
-                return list(load(text)["items"])
+                return load(text)[field]
         except (InvalidTag, zlib.error, *MALFORMED):
             raise ConfigError(
                 f"{id[:30]!a} is a cached response that cannot be continued: it was asked for with store=false, "

@@ -64,6 +64,7 @@ class Converse(Bedrock):
             None,
             sum(usage.get(count) or 0 for count in _INPUT_TOKENS),
             usage["outputTokens"],
+            [block["toolUse"]["name"] for block in content if "toolUse" in block],
         )
 
     def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:
@@ -129,6 +130,25 @@ class Converse(Bedrock):
 
     def to_list(self, events: Iterable[Event]) -> list[Json]:
         return [{name: payload} for name, payload in events]
+
+
+class Nova(Converse):
+    """Nova's own format, within InvokeModel. Its stream numbers every fragment as a new block."""
+
+    def assemble(self, events: Iterable[Event]) -> Json:
+        return super().assemble(_renumbered(events))
+
+
+def _renumbered(events: Iterable[Event]) -> Iterator[Event]:
+    """A delta goes on with the block before it if that is of the same kind."""
+    index, kinds = -1, set[str]()
+    for name, event in events:
+        if name in ("contentBlockStart", "contentBlockDelta"):
+            piece = event.get("start") or event.get("delta") or {}
+            if name == "contentBlockStart" or piece.keys() != kinds:
+                index, kinds = index + 1, set(piece)
+            event = event | {"contentBlockIndex": index}
+        yield name, event
 
 
 def _add_delta(block: Json, delta: Json, fragments: Fragments) -> None:

@@ -12,6 +12,7 @@ from askonce._protocols.base import Headers
 from askonce._request.inner import inner_tag
 from askonce._request.query import Query
 from askonce._request.reply import Reply
+from askonce._request.scope import digest
 from askonce._settings import check_budget, check_seconds
 
 MAX_NAME = 256
@@ -34,6 +35,8 @@ _NEUTRAL = re.compile(r"^x-stainless-|idempotency|request-id|csrf|xsrf|^x-amz-se
 _SIGNER = re.compile(r"AWS4-\S+ Credential=([^/]+)/")
 _BALANCER_COOKIES = ("__cf", "_cf", "AWSALB", "ARRAffinity")
 _DIRECTIVE = re.compile(r'([^\s,="]+)(?:=("[^"]*"|[^\s,]*))?')
+# Groq's header, which says nothing about any one answer.
+_ON_EVERY_RESPONSE = {"private", "max-age=0", "no-store", "no-cache", "must-revalidate"}
 
 _FORWARDED = {"screen": "bypass", "refresh": "request", "stale": "stale"}
 
@@ -59,19 +62,24 @@ def collect(pairs: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
     """Headers as this layer takes them: lower-case names, and the values of a repeated one joined."""
     headers: dict[str, str] = {}
     for raw_name, raw_value in pairs:
-        name, value = raw_name.decode("latin-1").lower(), raw_value.decode(errors="surrogateescape")
+        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("utf-8", "surrogateescape")
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
     return headers
 
 
 def is_ours(name: str) -> bool:
-    """Whether a lower-case request header is addressed to the cache, and so is not forwarded."""
-    return name.startswith("askonce-") or name == "cache-control"
+    """Whether a lower-case request header is for this cache alone. Cache-Control is for any upstream too."""
+    return name.startswith("askonce-")
 
 
-@lru_cache(1024)
+@lru_cache(256)
+def _kinds(names: tuple[str, ...]) -> list[tuple[str, str]]:
+    """The headers that matter. A client sends the same names each time."""
+    return [(name, kind) for name in names if (kind := _kind(name))]
+
+
 def _kind(name: str) -> str | None:
-    if is_ours(name):
+    if is_ours(name) or name == "cache-control":
         return "ours"
     if name in KEY_HEADERS or _NEUTRAL.search(name):
         return None
@@ -94,10 +102,8 @@ def read_headers(headers: Mapping[str, str], caller: Caller) -> tuple[Query, dic
         caller.max_wrong,
     )
     scope = {"key": api_key(headers)} if caller.identity is None else {"": caller.identity}
-    for name, value in headers.items():
-        kind = _kind(name)
-        if kind is None:
-            continue
+    for name, kind in _kinds(tuple(headers)):
+        value = headers[name]
         if kind == "ours":
             _apply(name, value.strip(), query, caller, scope)
         elif kind == "scope":
@@ -112,6 +118,19 @@ def api_key(headers: Mapping[str, str]) -> str:
     values = (headers[name] for name in KEY_HEADERS if name in headers)
     keys = {signer[0] if (signer := _SIGNER.match(value)) else value.removeprefix("Bearer ") for value in values}
     return "\n".join(sorted(keys))
+
+
+def credential_digest(upstream: str, headers: Mapping[str, str]) -> str:
+    """Names all the credentials in a request, and whom they are for."""
+    others = sorted((name, headers[name]) for name, kind in _kinds(tuple(headers)) if kind == "credential")
+    others = [(name, _sessions(value) if name == "cookie" else value) for name, value in others]
+    return digest(repr([upstream, api_key(headers), [other for other in others if other[1]]]))
+
+
+def forbids_storing(cache_control: str) -> bool:
+    """Whether a response's Cache-Control marks this answer as one not to keep."""
+    directives = {found[0] for found in _DIRECTIVE.finditer(cache_control.lower())}
+    return "no-store" in directives and directives != _ON_EVERY_RESPONSE
 
 
 def _sessions(cookies: str) -> str:

@@ -7,7 +7,7 @@ import orjson
 
 from askonce._protocols.base import Headers, Protocol, Reading, Request, Split
 from askonce._protocols.chat import Chat
-from askonce._protocols.converse import Bedrock, Converse, model_of
+from askonce._protocols.converse import Bedrock, Nova, model_of
 from askonce._protocols.framing import EVENT_STREAM, Event, read_frames, write_frames
 from askonce._protocols.jsonvalue import Json, Skip, load, without
 from askonce._protocols.messages import Messages
@@ -27,7 +27,7 @@ class Invoke(Bedrock):
             if "anthropic_version" in request.body:
                 return Invoke(Messages())
             if "amazon.nova" in model:
-                return Invoke(Converse())
+                return Invoke(Nova())
             if "openai." in model:
                 return Invoke(Chat())
         raise Skip("unknown_format")
@@ -66,6 +66,9 @@ class Invoke(Bedrock):
         reading = self._inner.read(response, request)
         counts = {"inputTokenCount": reading.input_tokens, "outputTokenCount": reading.output_tokens}
         return self.from_list([*chunks, {**last, _METRICS: {**counts, "invocationLatency": 0, "firstByteLatency": 0}}])
+
+    def comparable(self, response: Json) -> Json:
+        return self._inner.comparable(response)
 
     def decode(self, data: bytes) -> Iterator[Event]:
         return ((name, load(base64.b64decode(frame["bytes"], validate=True))) for name, frame in read_frames(data))

@@ -52,6 +52,18 @@ def load(data: bytes) -> Json:
     return document
 
 
+def parse(text: str) -> Any:
+    """Any JSON value, as strictly."""
+    return _decode(text)
+
+
+def dig(document: Any, path: str) -> Any:
+    """The value at a dotted path, or None."""
+    for key in path.split("."):
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
 def without(document: Mapping[str, Any], *keys: str) -> Json:
     return {key: value for key, value in document.items() if key not in keys}
 

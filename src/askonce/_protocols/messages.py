@@ -36,7 +36,7 @@ class Messages(Protocol):
             raise Skip("prewarm")
         rest["tools"], rest["system"] = unmarked(body.get("tools") or ()), parts(body.get("system"))
         hosted = any(not (tool.get("type") or "custom").startswith(_CLIENT_TOOLS) for tool in rest["tools"])
-        if hosted or body.get("container") or body.get("mcp_servers"):
+        if hosted:
             raise Skip("hosted_tool")
         question, rest["messages"], exact_only = split_turns(body["messages"], body.get("system"))
         return Split(question, rest, exact_only, body.get("model"), wants_stream(body))
@@ -58,6 +58,7 @@ class Messages(Protocol):
             response.get("model"),
             sum(usage.get(count) or 0 for count in _INPUT_TOKENS),
             usage["output_tokens"],
+            [block["name"] for block in content if block["type"] == "tool_use"],
         )
 
     def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:

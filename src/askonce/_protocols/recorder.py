@@ -4,7 +4,11 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
-from askonce._protocols.base import Protocol, Request
+from askonce._protocols import reasoning
+from askonce._protocols.base import Protocol, Reading, Request
+from askonce._protocols.contract import check_usable, has_schema
+from askonce._protocols.costs import free_of_charge
+from askonce._protocols.headers import forbids_storing
 from askonce._protocols.jsonvalue import MALFORMED, MAX_BODY, Json, Skip, load, pruned
 from askonce._protocols.stored import to_answer
 from askonce._request.reply import Answer
@@ -23,6 +27,7 @@ class Recorder:
         self._streamed = headers.get("content-type", "").lower().startswith(protocol.stream_type)
         self._last_event = protocol.last_event if self._streamed else None
         self._body, self._closing = bytearray(), False
+        self._store = not forbids_storing(headers.get("cache-control", ""))
         self.skipped: str | None = None
         """Why there will be no answer, as soon as that is known."""
         if status != 200:
@@ -50,7 +55,7 @@ class Recorder:
             protocol, body = self._protocol, bytes(self._body)
             try:
                 response = protocol.assemble(protocol.decode(body)) if self._streamed else load(body)
-                return read_answer(protocol, self._request, self._question, response)
+                return replace(read_answer(protocol, self._request, self._question, response), store=self._store)
             except Skip as skip:
                 self.skipped = str(skip)
             except MALFORMED:
@@ -58,7 +63,8 @@ class Recorder:
         return None
 
     async def aanswer(self) -> Answer | None:
-        return self.answer() if len(self._body) <= INLINE_BYTES else await asyncio.to_thread(self.answer)
+        quick = len(self._body) <= INLINE_BYTES and not has_schema(self._request.body)
+        return self.answer() if quick else await asyncio.to_thread(self.answer)
 
 
 def read_answer(protocol: Protocol, request: Request, question: str, response: Json) -> Answer:
@@ -67,7 +73,33 @@ def read_answer(protocol: Protocol, request: Request, question: str, response: J
     # A hit may ask for either form, so the stream must spell the same answer as the whole.
     counted = replace(request, body={**request.body, "stream_options": {"include_usage": True}})
     whole = protocol.restore(reading.kept, counted, True)
-    if pruned(protocol.assemble(protocol.decode(protocol.encode(protocol.events(whole, counted))))) != pruned(whole):
+    streamed = protocol.assemble(protocol.decode(protocol.encode(protocol.events(whole, counted))))
+    if pruned(protocol.comparable(streamed)) != pruned(protocol.comparable(whole)):
         raise Skip("unfaithful")
-    shared = protocol.restore(reading.kept, request, False)
-    return to_answer(reading, {key: shared.get(key) for key in reading.kept}, question)
+    shared = protocol.restore(for_replay(reading.kept, request.body, False), request, False)
+    return usable_answer(reading, {key: shared.get(key) for key in reading.kept}, request.body, question)
+
+
+def usable_answer(reading: Reading, shared: Json, body: Json, question: str) -> Answer:
+    """`shared` is what a rewording would be served, and `body` is the request. Raises `Skip`."""
+    whole = "".join(reading.texts)
+    text = reasoning.visible(whole)
+    if text == whole:
+        check_usable(body, reading)
+        return to_answer(reading, shared, question)
+    if reasoning.is_requested(body):  # the tags stay in, and what is between them may quote the question
+        check_usable(body, reading)
+        return replace(to_answer(replace(reading, texts=[text or whole]), shared, question), exact_only=True)
+    texts = [reasoning.visible(each) for each in reading.texts]
+    if "".join(texts).split() != text.split() or not reasoning.is_inline(reading.kept):
+        raise Skip("cut_off")  # the reasoning never ends, or runs from one block into another
+    reading = replace(reading, texts=texts)
+    check_usable(body, reading)
+    return to_answer(reading, shared, question)
+
+
+def for_replay(kept: Json, body: Json, verbatim: bool) -> Json:
+    """Inline reasoning can quote the question, so like any other it needs the `verbatim` question."""
+    if not verbatim and reasoning.is_inline(kept) and not reasoning.is_requested(body):
+        kept = reasoning.without_inline(kept)
+    return free_of_charge(kept)

@@ -11,13 +11,8 @@ from askonce._protocols.base import Protocol, Reading, Request, Split
 from askonce._protocols.chat import PROMPT_CACHE_FIELDS, USER_FIELDS, arguments_of, split_openai
 from askonce._protocols.framing import DONE, Event, typed
 from askonce._protocols.jsonvalue import Json, Skip, pruned, without
+from askonce._protocols.passthrough import check_self_contained
 
-_AT_THE_PROVIDER = {
-    "previous_response_id": "continued",
-    "conversation": "continued",
-    "background": "background",
-    "prompt": "stored_prompt",
-}
 # A response repeats these from its request. A hit takes them from its own, so that no prompt is stored.
 _PERSONAL = (*USER_FIELDS, *PROMPT_CACHE_FIELDS, "store")
 _PROMPT = ("instructions", "tools", "text")
@@ -41,11 +36,12 @@ class Responses(Protocol):
 
     def split(self, request: Request) -> Split:
         body, items = request.body, continuation.input_items(request.body)
-        for field, reason in _AT_THE_PROVIDER.items():
-            if body.get(field):
-                raise Skip(reason)
+        check_self_contained(body)  # first, since such a request need not hold a question
+        if body.get("prompt"):
+            raise Skip("stored_prompt")
         if continuation.is_kept(body) and len(orjson.dumps(items)) > continuation.MAX_CARRIED:
             raise Skip("long_input")
+        items = continuation.as_issued(request) or items
         turns = [_turn(item) if "role" in item and "content" in item else item for item in items]
         measured = bool(body.get("top_logprobs")) or "message.output_text.logprobs" in (body.get("include") or ())
         return split_openai(request, "input", turns, verbatim=measured)
@@ -67,14 +63,16 @@ class Responses(Protocol):
         if any(item["type"] not in ("message", "reasoning", *_CALLS) for item in output):
             raise Skip("unfaithful")
         echoed = (*_PERSONAL, *filter(request.body.get, _PROMPT), "input", "prompt_cache_diagnostics")
+        calls = [item for item in output if item["type"] in _CALLS]
         return Reading(
             without(response, "id", "created_at", "completed_at", *echoed)
-            | {"output": [without(item, "id") for item in output]},
+            | {"output": [item if calls and item["type"] != "message" else without(item, "id") for item in output]},
             [part["text"] for part in content],
-            [arguments_of(item) for item in output if item["type"] in _CALLS],
+            [arguments_of(call) for call in calls],
             response.get("model"),
             usage.get("input_tokens") or 0,
             written,
+            [call["name"] for call in calls],
         )
 
     def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:

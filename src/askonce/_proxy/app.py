@@ -16,6 +16,7 @@ from askonce._observe import web
 from askonce._protocols import Canned, Refusal
 from askonce._proxy import admin
 from askonce._proxy.gateway import Gateway
+from askonce._proxy.limits import limited
 from askonce._proxy.protection import Protected, confined_to
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.wire import OWN_STATUS, encoded, respond
@@ -31,16 +32,19 @@ class App:
         self.engine = engine
         self._gateway = Gateway(engine, settings)
         self._keys = self._gateway.admission.keys
-        self.repeat = self._gateway.memo.repeat  # for `Connection`, which asks before it starts a request
         routes = [*admin.routes(engine), *web.routes(engine)]
         pages = Starlette(routes=routes, lifespan=self._lifespan, exception_handlers={Refusal: _refused})
         self._pages = Protected(pages, self._keys, admin.PREFIX)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        path = scope.get("path")
-        if path is None:
+        if scope["type"] == "http":
+            await limited(self._serve, scope, receive, send)
+        else:
             await self._pages(scope, receive, send)
-        elif path not in _OWN_PATHS and not path.startswith(_OWN_FOLDERS):
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope["path"]
+        if path not in _OWN_PATHS and not path.startswith(_OWN_FOLDERS):
             await self._gateway.serve(scope, receive, send)
         elif path == "/healthz":
             await respond(send, self._health(scope))

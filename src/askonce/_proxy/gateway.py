@@ -1,24 +1,24 @@
 """The path of a request for a provider: who is calling, is the answer stored, and if not, fetch and keep it."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
+from askonce._engine.credentials import CredentialWatch
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
 from askonce._protocols import Bypass, Call, Canned, Protocol, Refusal, bypass_status, route
+from askonce._protocols.headers import credential_digest
 from askonce._protocols.recorder import INLINE_BYTES
 from askonce._proxy.admission import Admission, Admitted
 from askonce._proxy.incoming import Allowance, Incoming
-from askonce._proxy.memo import Memo, Parsed, Raw, raw_request
 from askonce._proxy.planning import Planner
 from askonce._proxy.recording import Recording
 from askonce._proxy.relay import Relay
 from askonce._proxy.settings import ProxySettings
-from askonce._proxy.sigv4 import is_signed
 from askonce._proxy.wire import Head, Headers, refusal, respond, warn
 from askonce._request.reply import Reply
 
@@ -32,6 +32,7 @@ class Visit:
     incoming: Incoming
     send: Send
     admitted: Admitted
+    credential: CredentialWatch
 
 
 @dataclass(slots=True)
@@ -48,25 +49,24 @@ class Gateway:
         self._engine, self._max_body = engine, settings.max_body_bytes
         self.admission = Admission(settings)
         self.relay = Relay(self.admission.upstreams, self.admission.signer, settings.upstream_timeout)
-        self.memo = Memo(engine)
         self._planner, self._allowance = Planner(settings, engine.settings), Allowance()
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        first = await receive()
-        raw = raw_request(scope, first["body"]) if first.get("more_body") is False else None
-        parsed = self.memo.get(raw)
-        outcome = None if parsed is None else await self._look_up(parsed, raw)
-        if isinstance(outcome, Canned):
-            return await respond(send, outcome)
+        outcome = None
         try:
-            with suppress(ClientDisconnect), Incoming(first, receive, self._allowance) as incoming:
+            with Incoming(await receive(), receive, self._allowance) as incoming:
                 head = Head.of(scope)
-                visit = Visit(head, scope["headers"], incoming, send, await self.admission.admit(head, incoming))
+                admitted = await self.admission.admit(head, incoming)
+                name = partial(credential_digest, admitted.upstream.base, head.headers)
+                watch = CredentialWatch(self._engine.credentials, name)
+                visit = Visit(head, scope["headers"], incoming, send, admitted, watch)
                 protocol = route(head.method, head.path)
                 if protocol is None:
                     return await self._forward(visit, [bypass_status("path" if head.method == "POST" else "method")])
-                outcome = outcome or await self._decide(visit, protocol, raw)
+                outcome = await self._decide(visit, protocol)
                 await self._answer(visit, outcome)
+        except ClientDisconnect:
+            pass
         except Refusal as refused:
             await respond(send, refused.response)
         finally:
@@ -74,36 +74,26 @@ class Gateway:
                 self._engine.abandon(outcome.reply)
         return None
 
-    async def _decide(self, visit: Visit, protocol: Protocol, raw: Raw | None) -> Outcome:
+    async def _decide(self, visit: Visit, protocol: Protocol) -> Outcome:
         body = await visit.incoming.whole(self._max_body)
         arguments = protocol, visit.admitted, visit.head, body
         try:
             if body is not None and len(body) > INLINE_BYTES:
-                planned = await asyncio.to_thread(self._planner.plan, *arguments)
+                call = await asyncio.to_thread(self._planner.plan, *arguments)
             else:
-                planned = self._planner.plan(*arguments)
-            if isinstance(planned, Bypass):
-                return planned
-            parsed = Parsed(planned, await self._engine.aprepare(planned.query))
-        except ConfigError as error:
-            raise refusal(400, str(error)) from None
+                call = self._planner.plan(*arguments)
         except Refusal:
             raise
         except Exception as error:
             return _failed(error)
-        # A signature must be checked each time, since it expires.
-        return await self._look_up(parsed, None if is_signed(visit.head) else raw)
-
-    async def _look_up(self, parsed: Parsed, raw: Raw | None) -> Outcome:
-        call = parsed.call
+        if isinstance(call, Bypass):
+            return call
+        visit.credential.check(call.query)
         try:
-            reply = await self.memo.look_up(parsed)
-            if not reply.hit:
-                return Miss(call, reply)
-            response = call.replay(reply)
-            if raw is not None:
-                self.memo.keep(raw, parsed, response.body)
-            return response
+            reply = await self._engine.abegin(call.query)
+            return call.replay(reply) if reply.hit else Miss(call, reply)
+        except ConfigError as error:
+            raise refusal(400, str(error)) from None
         except Exception as error:
             if call.query.only_if_cached:
                 return refusal(504, "the lookup failed, and Cache-Control is only-if-cached").response
@@ -114,14 +104,12 @@ class Gateway:
             await respond(visit.send, outcome)
         elif isinstance(outcome, Bypass):
             self._engine.bypassed(outcome.reason)
-            await self._forward(visit, [bypass_status(outcome.reason)], understood=True, body=outcome.body)
+            await self._forward(visit, [bypass_status(outcome.reason)], body=outcome.body)
         elif outcome.call.query.only_if_cached:
             await respond(visit.send, outcome.call.not_cached(outcome.reply))
         else:
             call, recording = outcome.call, Recording(outcome.call)
-            await self._forward(
-                visit, call.headers(outcome.reply), understood=True, body=call.body, recording=recording
-            )
+            await self._forward(visit, call.headers(outcome.reply), body=call.body, recording=recording)
             await recording.keep(self._engine, outcome.reply)
 
     async def _forward(
@@ -129,20 +117,17 @@ class Gateway:
         visit: Visit,
         added: list[tuple[str, str]],
         *,
-        understood: bool = False,
         body: bytes | None = None,
         recording: Recording | None = None,
     ) -> None:
         upstream, incoming = visit.admitted.upstream, visit.incoming
         outgoing = upstream.outgoing(visit.head, visit.received, visit.admitted.key)
-        if understood:
-            outgoing.drop("cache-control")
         if recording is not None:
             outgoing.uncompressed()
         if body is not None:
             outgoing.drop("content-length")
         outgoing.body = body or (await incoming.signed_body() if upstream.provider == "bedrock" else incoming.payload())
-        await self.relay.forward(outgoing, incoming, visit.send, added, recording)
+        await self.relay.forward(outgoing, incoming, visit.send, added, recording, visit.credential.responded)
 
 
 def _failed(error: Exception, body: bytes | None = None) -> Bypass:

@@ -25,7 +25,8 @@ class Incoming:
     def __init__(self, first: Message, receive: Receive, allowance: Allowance) -> None:
         self._receive, self._allowance = receive, allowance
         self._chunks: list[bytes] = []
-        self._read = asyncio.Event()
+        self._done = False
+        self._read: asyncio.Event | None = None  # made only for a request that goes upstream
         self._size = 0
         self._hold(first)
 
@@ -37,9 +38,9 @@ class Incoming:
 
     async def whole(self, limit: int) -> bytes | None:
         """None if the body is over the limit or the allowance. It can then still be streamed."""
-        while not self._read.is_set() and self._size <= limit and self._allowance.left > 0:
+        while not self._done and self._size <= limit and self._allowance.left > 0:
             self._hold(await self._receive())
-        if not self._read.is_set() or self._size > limit:
+        if not self._done or self._size > limit:
             return None
         self._chunks = [b"".join(self._chunks)]
         return self._chunks[0]
@@ -54,10 +55,12 @@ class Incoming:
         return body
 
     def payload(self) -> bytes | AsyncIterator[bytes]:
-        return b"".join(self._chunks) if self._read.is_set() else self._stream()
+        return b"".join(self._chunks) if self._done else self._stream()
 
     async def gone(self) -> None:
-        await self._read.wait()
+        if not self._done:
+            self._read = asyncio.Event()
+            await self._read.wait()
         while (await self._receive())["type"] != "http.disconnect":
             pass
 
@@ -69,7 +72,7 @@ class Incoming:
         for chunk in self._chunks:
             yield chunk
         self._release()
-        while not self._read.is_set():
+        while not self._done:
             yield self._take(await self._receive())
 
     def _hold(self, message: Message) -> None:
@@ -79,7 +82,9 @@ class Incoming:
 
     def _take(self, message: Message) -> bytes:
         if not message.get("more_body"):
-            self._read.set()
+            self._done = True
+            if self._read is not None:
+                self._read.set()
         if message["type"] == "http.disconnect":
             raise ClientDisconnect  # so that upstream never takes a part of the body for the whole
         body: bytes = message.get("body", b"")

@@ -1,7 +1,7 @@
 """Carries one request to the provider, and the response back as it arrives."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
 from urllib.request import getproxies, proxy_bypass
 
@@ -9,8 +9,8 @@ import aiohttp
 from starlette.types import Send
 from yarl import URL
 
-from askonce._proxy.connection import MAX_HEAD
 from askonce._proxy.incoming import Incoming
+from askonce._proxy.limits import MAX_HEAD
 from askonce._proxy.recording import Recording
 from askonce._proxy.sigv4 import Signer
 from askonce._proxy.upstreams import Outgoing, Upstream
@@ -53,6 +53,7 @@ class Relay:
         send: Send,
         added: list[tuple[str, str]],
         recording: Recording | None,
+        responded: Callable[[int], None],
     ) -> None:
         """Returns early, with the upstream request cancelled, if the caller leaves. Raises `Refusal`."""
         if self._open >= MAX_OPEN:
@@ -61,6 +62,7 @@ class Relay:
         async def exchange() -> None:
             if not gone.done():  # as it is where the caller left during the lookup
                 async with await self.request(outgoing) as response:
+                    responded(response.status)
                     await self._pass_back(outgoing.provider, response, send, encoded(added), recording)
 
         self._open += 1

@@ -21,7 +21,7 @@ from yarl import URL
 from askonce._engine.engine import Engine
 from askonce._errors import AskonceError, ConfigError
 from askonce._proxy.app import App
-from askonce._proxy.connection import Connection
+from askonce._proxy.limits import MAX_HEAD, ConnectionLimits
 from askonce._proxy.relay import outbound_proxy
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.upstreams import Upstreams
@@ -87,7 +87,8 @@ def configure(make_app: Callable[[], App], settings: ProxySettings) -> uvicorn.C
         factory=True,
         interface="asgi3",
         lifespan="on",
-        http=Connection,
+        http=ConnectionLimits,
+        h11_max_incomplete_event_size=MAX_HEAD,
         ws="none",
         workers=settings.workers,
         backlog=_BACKLOG,

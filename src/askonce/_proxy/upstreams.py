@@ -125,9 +125,9 @@ class Upstreams:
         return iter(self._by_provider.values())
 
     def choose(self, head: Head) -> Upstream:
-        if not head.path.startswith("/") or _CLIMBS.search(unquote(head.path)):
+        if not head.path.startswith("/") or _climbs(head.path):
             raise refusal(400, "the path must begin with / and hold no .. segment")
-        if is_signed(head) or _is_model_api("bedrock", head):
+        if is_signed(head) or (head.path.startswith("/model/") and _is_model_api("bedrock", head)):
             provider = "bedrock"
         elif "anthropic-version" in head.headers or _ANTHROPIC_ONLY.match(head.path):
             provider = "anthropic"
@@ -150,6 +150,10 @@ class Upstreams:
             only_theirs = "x-api-key" in headers and "authorization" not in headers and "api-key" not in headers
             if only_theirs or any(secret.startswith("sk-ant-") for secret in presented(headers)):
                 raise refusal(400, "this looks like an Anthropic key; send the anthropic-version header with it")
+
+
+def _climbs(path: str) -> bool:
+    return ("." in path or "%" in path) and _CLIMBS.search(unquote(path)) is not None
 
 
 def _is_model_api(provider: str, head: Head) -> bool:

@@ -55,7 +55,8 @@ def end_to_end(headers: Iterable[tuple[bytes, bytes]]) -> Headers:
 
 
 async def respond(send: Send, response: Canned) -> None:
-    headers = [*encoded(response.headers), (b"content-length", b"%d" % len(response.body))]
+    headers = encoded(response.headers)
+    headers.append((b"content-length", b"%d" % len(response.body)))
     await send({"type": "http.response.start", "status": response.status, "headers": headers})
     await send({"type": "http.response.body", "body": response.body})
 

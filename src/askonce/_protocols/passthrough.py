@@ -1,0 +1,75 @@
+"""Requests, in any protocol, whose point is that the model itself answers them this time."""
+
+import re
+from importlib.resources import files
+from typing import Any
+
+from askonce._protocols.jsonvalue import Json, Skip
+
+MAX_TEMPERATURE = 1
+"""Providers' default. Whoever asks for more wants a different answer each time."""
+
+_PROBE_LENGTH = 40  # characters
+_PROBE_TOKENS = 20
+_PROBES = frozenset(files(__package__).joinpath("probes.txt").read_text().splitlines())
+_PUNCTUATION = re.compile(r"[^\w\s-]")
+_WORD = re.compile(r"[^\W_]+")
+_NESTED = frozenset({"inferenceConfig", "additionalModelRequestFields", "options", "model_kwargs", "extra_body"})
+_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxTokens", "max_new_tokens", "num_predict")
+# Fields by which the answer depends on something that the provider holds or fetches.
+_AT_THE_PROVIDER = {
+    **dict.fromkeys(("thread", "thread_id", "conversation", "conversation_id", "previous_response_id"), "continued"),
+    **dict.fromkeys(("prompt_id", "preset"), "stored_prompt"),
+    **dict.fromkeys(("data_sources", "dataSources", "enable_search", "vector_store_ids"), "hosted_tool"),
+    **dict.fromkeys(("mcp_servers", "container", "connectors"), "hosted_tool"),
+    "background": "background",
+}
+_SEARCHING_MODEL = re.compile(r":online$|-search-(?:preview|api)|^(?:perplexity/)?sonar(?:$|-)|^(?:groq/)?compound")
+
+
+def check_repeatable(body: Json, question: str, model: Any = None) -> None:
+    """Raises `Skip`."""
+    fields = body
+    for name in _NESTED.intersection(body):
+        if isinstance(body[name], dict):
+            fields = fields | {key: value for key, value in body[name].items() if value is not None}
+    if _number(fields.get("temperature")) > MAX_TEMPERATURE:
+        raise Skip("sampled")
+    check_self_contained(fields)
+    if isinstance(model, str) and "@preset/" in model:
+        raise Skip("stored_prompt")
+    if _searches(fields) or (isinstance(model, str) and _SEARCHING_MODEL.search(model)):
+        raise Skip("hosted_tool")
+    if len(question) <= _PROBE_LENGTH and _is_probe(question, fields):
+        raise Skip("probe")
+
+
+def check_self_contained(fields: Json) -> None:
+    """Raises `Skip`."""
+    for name in fields:
+        if name in _AT_THE_PROVIDER and fields[name]:
+            raise Skip(_AT_THE_PROVIDER[name])
+
+
+def _searches(fields: Json) -> bool:
+    """By xAI's field, or by OpenRouter's."""
+    search, plugins = fields.get("search_parameters"), fields.get("plugins")
+    if isinstance(search, dict) and search.get("mode") != "off":
+        return True
+    return isinstance(plugins, list) and any(isinstance(each, dict) and each.get("id") == "web" for each in plugins)
+
+
+def _is_probe(question: str, fields: Json) -> bool:
+    words = " ".join(_WORD.findall(_PUNCTUATION.sub("", question.lower())))
+    if words in _PROBES:
+        return True
+    common = not words or f"~{words}" in _PROBES
+    return common and any(0 < _number(fields.get(name)) <= _PROBE_TOKENS for name in _LIMITS)
+
+
+def _number(value: Any) -> float:
+    """Some servers take a number in quotes."""
+    try:
+        return float(value or 0)
+    except (TypeError, ValueError, OverflowError):
+        return 0
