@@ -90,23 +90,6 @@ def test_a_folder_is_refused(tmp_path):
         make_store(tmp_path, "default").open()
 
 
-@pytest.mark.parametrize("in_memory", [False, True])
-def test_the_version_changes_with_every_commit_and_with_nothing_else(path, in_memory):
-    store = make_store("memory://" if in_memory else path, "default")
-    other = store if in_memory else make_store(path, "default")
-    seen = [store.version()]
-    for change in (
-        lambda: store.put(entry("a"), 0),
-        lambda: other.invalidate(Filter(id=digest("a"))),
-        lambda: (store.close(), other.put(entry("b"), 1)),
-    ):
-        store.get(digest("a"), NOW)
-        assert store.version() == seen[-1]
-        change()
-        assert store.version() not in seen
-        seen.append(store.version())
-
-
 def test_threads_that_end_leave_no_connection_behind(store):
     def descriptors():
         return len(os.listdir("/dev/fd"))

@@ -66,7 +66,9 @@ class Call:
         try:
             return read_answer(self.protocol, self.request, self.query.question, response)
         except (Skip, *MALFORMED):
-            raise ConfigError("an answer must be text that is not blank and has no lone surrogates") from None
+            raise ConfigError(
+                "an answer must be text that is not blank, has no lone surrogates and fits the request's format"
+            ) from None
 
 
 def plan(

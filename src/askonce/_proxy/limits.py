@@ -34,8 +34,8 @@ class ConnectionLimits(asyncio.Protocol):
     def __init__(self, config: uvicorn.Config, app_state: dict[str, Any], **others: Any) -> None:
         self._arguments: dict[str, Any] = {"config": config, "app_state": app_state | {_STATE: self}, **others}
         self._interval = config.timeout_keep_alive / _CHECKS
-        self._http: asyncio.Protocol | None = None
-        self._opening, self._declines = b"", False
+        self._http: asyncio.Protocol = HttpToolsProtocol(**self._arguments)
+        self._opening: bytes | None = b""  # the first request's head, until it is whole
         self._received = self._unsent = self._strikes = self._turns = self._turns_seen = 0
         self._unread, self._may_be_unread = 0, MAX_UNREAD
         self._serving = 0  # requests, since one may still be storing its answer when the next begins
@@ -43,36 +43,35 @@ class ConnectionLimits(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = CoalescingTransport(cast(asyncio.Transport, transport))
+        self._http.connection_made(self._transport)
         self._timer = asyncio.get_running_loop().call_later(self._interval, self._check)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
-        if self._http is not None:
-            self._http.connection_lost(exc)
+        self._http.connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         self._received += len(data)
         self._unread += len(data)
         if self._unread > self._may_be_unread:
             return self._refuse(431, _TOO_LONG)
-        if self._http is None:
+        if self._opening is not None:
             start, self._opening = max(len(self._opening) - 2, 0), self._opening + data
             if not any(end in self._opening[start:] for end in (b"\n\r\n", b"\n\n")) and self._opening[:1].isalpha():
                 return self._refuse(431, _TOO_LONG) if len(self._opening) >= MAX_HEAD else None
-            data, self._opening = self._opening, b""
+            data, self._opening = self._opening, None
             # Java's client offers HTTP/2 in each request, and httptools would skip the body of such a request.
-            self._declines = _OFFERS_UPGRADE.search(data.partition(b"\r\n\r\n")[0]) is not None
-            self._http = (H11Protocol if self._declines else HttpToolsProtocol)(**self._arguments)
-            self._http.connection_made(self._transport)
+            if _OFFERS_UPGRADE.search(data.partition(b"\r\n\r\n")[0]):
+                self._http.connection_lost(ConnectionAbortedError())
+                self._http = H11Protocol(**self._arguments)
+                self._http.connection_made(self._transport)
         return self._http.data_received(data)
 
     def pause_writing(self) -> None:
-        if self._http is not None:
-            self._http.pause_writing()
+        self._http.pause_writing()
 
     def resume_writing(self) -> None:
-        if self._http is not None:
-            self._http.resume_writing()
+        self._http.resume_writing()
 
     async def serve(self, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
         more_body = True
@@ -95,7 +94,9 @@ class ConnectionLimits(asyncio.Protocol):
         try:
             if too_long:
                 await respond(send, refusal(431, _TOO_LONG, ("connection", "close")).response)
-            elif (upgrade := dict(headers).get(b"upgrade")) and not (self._declines and upgrade.lower() == b"h2c"):
+            elif (upgrade := dict(headers).get(b"upgrade")) and not (
+                isinstance(self._http, H11Protocol) and upgrade.lower() == b"h2c"
+            ):
                 message = "WebSockets and tunnels do not pass through; connect to the provider"
                 await respond(send, refusal(501, message, ("connection", "close")).response)
             else:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from urllib.parse import unquote
 
 from askonce._protocols import Bypass, Call, Caller, Protocol, plan
@@ -23,7 +24,7 @@ class Planner:
     def plan(self, protocol: Protocol, admitted: Admitted, head: Head, body: bytes | None) -> Call | Bypass:
         """`body` is None where it was too large to hold. Raises `Refusal`."""
         upstream, tenant = admitted.upstream, admitted.key.tenant if admitted.key else None
-        caller = Caller(tenant=tenant, identity=admitted.identity, scope_by_user=self._proxy.scope_by_user)
+        caller = _caller(tenant, admitted.identity, self._proxy.scope_by_user)
         rewritten = None
         if body is None:
             reason = "too_large"
@@ -48,6 +49,8 @@ class Planner:
     def _apply_policy(self, query: Query, path: str) -> bool:
         """Tightens the query by every policy that matches. False if one forbids caching."""
         matching = [policy for policy in self._proxy.policy if _matches(policy, query, path)]
+        if not (matching or query.tags) and query.ttl is None:
+            return True
         ttls = [policy.ttl for policy in matching if policy.ttl is not None]
         # A header chose any inner tenant, so that tenant's policies can shorten a life but not lengthen it.
         for tenant in query.tenants()[1:]:
@@ -64,6 +67,14 @@ class Planner:
         return all(policy.cache for policy in matching)
 
 
+@lru_cache(1024)
+def _caller(tenant: str | None, identity: str | None, scope_by_user: bool) -> Caller:
+    return Caller(tenant=tenant, identity=identity, scope_by_user=scope_by_user)
+
+
 def _matches(policy: Policy, query: Query, path: str) -> bool:
-    pairs = ((policy.model, query.model), (policy.tenant, query.tenant), (policy.path, path))
-    return all(pattern is None or (name is not None and fnmatchcase(name, pattern)) for pattern, name in pairs)
+    return _fits(query.model, policy.model) and _fits(query.tenant, policy.tenant) and _fits(path, policy.path)
+
+
+def _fits(name: str | None, pattern: str | None) -> bool:
+    return pattern is None or (name is not None and fnmatchcase(name, pattern))

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import logging
 import math
 import multiprocessing
@@ -26,6 +27,7 @@ from askonce._proxy.relay import outbound_proxy
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.upstreams import Upstreams
 
+_YOUNG_OBJECTS = 20_000  # between collections; by default, requests that are merely under way set them off
 _BACKLOG = 2_048
 _OPEN_FILES = 10_240  # a stream takes two sockets, and systems start a process with as few as 256
 
@@ -147,6 +149,7 @@ def _make_app(make_engine: Callable[[], Engine], settings: ProxySettings) -> App
     log = logging.getLogger("uvicorn.error")
     log.setLevel(logging.INFO)
     log.addFilter(_is_news)
+    gc.set_threshold(_YOUNG_OBJECTS)
     return App(make_engine(), settings)
 
 

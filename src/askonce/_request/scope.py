@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 
 from askonce._decide.outcome import Policy
@@ -21,6 +22,8 @@ MAX_MATCHED = 4_000  # characters; a longer question is kept as a digest, and ge
 _HARMLESS_AS_MATERIAL = ("asker", "action", "time", "language")
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
+_RECENT_LENGTH = 300
+_normalize_recent = lru_cache(8_192)(normalize)  # a tenth of an exact hit's time
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +79,7 @@ def prepare(query: Query, settings: Settings) -> Request:
             literal_id = ""
         # The id must not be a digest of the text: a short secret could be guessed from it.
         return Request(query, scope, digest(scope), "", policy, max_age, ("screen", categories[0]), "", literal_id)
-    normalized = normalize(asked)
+    normalized = _normalize_recent(asked) if len(asked) <= _RECENT_LENGTH else normalize(asked)
     kept = max(len(normalized), len(asked)) <= MAX_MATCHED and not UNSTORABLE.search(asked)
     question, wording = (normalized, asked) if kept else ("", "")
     verbatim = query.exact_only or not kept or has_invisible(asked)

@@ -44,8 +44,8 @@ class Database:
     def __init__(self, path: str | None) -> None:
         self.path = None if path is None else Path(os.path.abspath(os.path.expanduser(path)))
         self.name = "memory://" if self.path is None else str(self.path)
-        self._writer, self._watcher = _Lane(), _Lane()
-        self._lanes = [self._writer, self._watcher]
+        self._writer = _Lane()
+        self._lanes = [self._writer]
         self._idle: list[_Lane] = []
         self._growing = threading.Lock()
         self._checked = self._locked_out = False
@@ -72,22 +72,6 @@ class Database:
             lane.lock.release()
             if lane is not self._writer:
                 self._idle.append(lane)
-
-    def version(self, patience: float) -> object:
-        """Equal to an earlier result only if nothing has been committed since, by any process."""
-        lane = self._writer if self.path is None else self._watcher
-        if not (lane.lock.acquire(False) or lane.lock.acquire(timeout=patience)):
-            raise self._busy()
-        try:
-            connection = lane.connection or self._connect(lane, patience)
-            if self.path is None:
-                return connection.total_changes
-            # SQLite counts the commits of other connections, and starts again with each new one.
-            return connection, connection.execute("PRAGMA data_version").fetchall()
-        except _FAULTS as error:
-            raise self._translate(error) from error
-        finally:
-            lane.lock.release()
 
     @contextlib.contextmanager
     def write(self, *, synced: bool = False) -> Iterator[sqlite3.Connection]:

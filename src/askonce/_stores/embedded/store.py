@@ -45,10 +45,6 @@ class EmbeddedStore:
     def nearest(self, scope: str, embedder: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
         return self._index.nearest(scope, embedder, vector, count, now)
 
-    def version(self) -> object:
-        """Equal to an earlier result only if nothing has been committed since. As quick as `get`."""
-        return self._database.version(GET_PATIENCE)
-
     def epoch(self) -> int:
         return int(self._database.read(deletion.EPOCH, (self._namespace,))[0][0])
 
