@@ -102,3 +102,14 @@ def test_a_fork_amid_busy_threads_leaves_no_lock_held(tmp_path, in_memory):
                 thread.join()
         use("parent")
     assert all(right)
+
+
+def test_processes_that_leave_without_atexit_are_counted(tmp_path):
+    def serve_one(question):
+        open_cache(tmp_path / "cache.db").ask(question, answer)
+
+    for question in ["about tea", "concerning tea", "about tea"] * 4:
+        assert exit_code(start(serve_one, question)) == 0
+    with open_cache(tmp_path / "cache.db") as cache:
+        stats = cache.stats()
+    assert (stats.requests, stats.hits) == (12, 11)

@@ -1,8 +1,12 @@
+import hashlib
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askonce._match.normalize import normalize
+from askonce._match.normalize import VERSION, normalize
+from askonce._match.wordlists import word_lists
 from tests.matching.pairs import LOOK_ALIKES
 
 
@@ -20,11 +24,11 @@ from tests.matching.pairs import LOOK_ALIKES
         "Hello!\nHow do I reset my password?",
     ],
 )
-def test_form_is_folded_away(typed):
+def test_form_is_dropped(typed):
     assert normalize(typed) == normalize("How do I reset my password?")
 
 
-def test_composed_and_decomposed_letters_fold_alike():
+def test_composed_and_decomposed_letters_normalize_alike():
     assert normalize("Where is the cafe\u0301?") == normalize("where is the café")
 
 
@@ -34,7 +38,24 @@ def test_meaning_is_kept(one, other):
 
 
 @given(st.text(min_size=1) | st.text("Hi, thanks?!.'\"`:\n\ud800A", min_size=1))
-def test_any_text_folds_to_something_with_the_same_digits(text):
-    folded = normalize(text)
-    assert folded
-    assert [c for c in text if c in "0123456789"] == [c for c in folded if c in "0123456789"] or not text.isascii()
+def test_any_text_normalizes_to_something_with_the_same_digits(text):
+    normalized = normalize(text)
+    assert normalized
+    assert [c for c in text if c in "0123456789"] == [c for c in normalized if c in "0123456789"] or not text.isascii()
+
+
+def pinned_texts():
+    """Every listed word, amid the forms that the normalizer evens out."""
+    rng = random.Random(0)
+    words = sorted(frozenset().union(*word_lists("askonce._match", "normalize.toml").values()))
+    openings = ["", "Hi there, how do I", "Please", "WHAT IS", "Quick question: can I", "¿Ｗhat’s", "What is\n"]
+    endings = ["", "?", "!", " ?", "...", ", thanks!", " please", "? Thank you", ": A b", " `X y`", " f(X)", "e\u0301。"]
+    for word in words * 10:
+        cased = rng.choice([word.lower(), word.title(), word.upper()])
+        yield f"{rng.choice(openings)} {rng.choice(['use', 'Use', 'the '])} {cased}{rng.choice(endings)}"
+
+
+def test_results_are_pinned_to_the_version():
+    """Stored ids depend on these results. The first release gives the same digest."""
+    results = "\0".join(map(normalize, pinned_texts()))
+    assert (VERSION, hashlib.sha256(results.encode()).hexdigest()[:16]) == (2, "79a891c6ab820903")
