@@ -27,7 +27,7 @@ def examples(name):
             yield *line.replace("\\n", "\n").split(" => "), prompt
 
 
-@pytest.mark.parametrize(("name", "least"), [("material.txt", 0.97), ("material-held-out.txt", 0.85)])
+@pytest.mark.parametrize(("name", "least"), [("material.txt", 0.97), ("more-material.txt", 0.9)])
 def test_material_is_told_from_a_single_answer(name, least):
     found = [material(*example) is not None for example in examples(name)]
     assert sum(found) / len(found) >= least
@@ -109,6 +109,7 @@ def test_material_repeats_though_it_sounds_personal_but_never_with_personal_data
     assert repeats(CLASSIFY, "I was charged twice today", "Negative")
     assert send(CLASSIFY, "I WAS CHARGED TWICE TODAY!", "called") == "called"
     assert repeats("EN, please.", "Das Paket ist heute beschädigt angekommen.", "The parcel arrived damaged today.")
+    assert repeats("EN, please.", "Ihre Bestellung wurde versandt.", "Your order has been shipped.")
     assert not repeats(CLASSIFY, "I was charged twice today, write to ann.lee@gmail.com", "Negative")
     assert not repeats(CLASSIFY, "My password is hunter2!x9 and it failed today", "Negative")
     assert not repeats("One word only.", "What is the weather like today?", "Sunny")

@@ -49,7 +49,20 @@ def pinned_texts():
     rng = random.Random(0)
     words = sorted(frozenset().union(*word_lists("askonce._match", "normalize.toml").values()))
     openings = ["", "Hi there, how do I", "Please", "WHAT IS", "Quick question: can I", "¿Ｗhat’s", "What is\n"]
-    endings = ["", "?", "!", " ?", "...", ", thanks!", " please", "? Thank you", ": A b", " `X y`", " f(X)", "e\u0301。"]
+    endings = [
+        "",
+        "?",
+        "!",
+        " ?",
+        "...",
+        ", thanks!",
+        " please",
+        "? Thank you",
+        ": A b",
+        " `X y`",
+        " f(X)",
+        "e\u0301。",
+    ]
     for word in words * 10:
         cased = rng.choice([word.lower(), word.title(), word.upper()])
         yield f"{rng.choice(openings)} {rng.choice(['use', 'Use', 'the '])} {cased}{rng.choice(endings)}"

@@ -43,7 +43,10 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float,
     text = prose(answer)
     if non_answer(text) and not (answer.exact_only and not text.strip()):  # a tool call need not say anything
         return "non_answer"
-    if settings.screen and any(screen_answer(part, query.question) for part in _screened(answer, text) if part):
+    # "Your order has shipped", as a translation, tells no reader of their own affairs.
+    harmless = (None, "asker") if query.transparent and kind is Material.RESTATEMENT else (None,)
+    parts = filter(None, _screened(answer, text)) if settings.screen else ()
+    if any(screen_answer(part, query.question) not in harmless for part in parts):
         return "screen"
     input_tokens, output_tokens = token_counts(answer.usage)
     return Entry(

@@ -33,6 +33,7 @@ _NUMBER = re.compile(r"\d+")
 _SENTENCE_END = re.compile(r"[.!?؟।]+(?=\s+\S)|[。！？](?=.)|\n+")
 _ASKS = re.compile(r"(?:[?？؟]|か。|[\u0370-\u03ff];)[\W_]{0,9}\Z")
 _SCORE = re.compile(r"[-+]?\d{1,3}(?:[.,]\d+)?(?: ?(?:/|out of|von|sur|de) ?(?:5|10|100))?|[★☆⭐]+")
+_STARS = re.compile(r"\d(?:[.,]5)? ?(\w+)")
 _QUANTITY = re.compile(r"[$£€¥₹%]|\b\d[\d.,:]* ?[^\W\d]")
 _HEAD = re.compile(r"(?:[^\n:：.]{1,30}[:：][ *]{0,4})?([^\n]{1,40}?)[* ]{0,3}(?:\n|[.:,;] |[。，]| [-–—(]|\Z)")
 _QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]{4,})["”“»」]')
@@ -101,8 +102,7 @@ def material(message: str, answer: str, instructions: str) -> Material | None:
     if values is None and _CODE.search(answer[:_SAMPLE]):
         return None  # a query or a command does what was asked, however that was worded
     parts = [said, *(_after_lead_in(said.text) if values is None else (_Text.of(v[:_SAMPLE]) for v in values[:20]))]
-    # A translation may be followed by notes. A reply's opening line can ask something too, but in the same language.
-    if (opening := _Text.of(parts[-1].text.partition("\n")[0])).asks and _in_other_language(asked, opening):
+    if _precedes_notes(asked, opening := _Text.of(parts[-1].text.partition("\n")[0])):
         parts.append(opening)
     if any(_restates(source, part, instructed) for source in sources for part in parts):
         return Material.RESTATEMENT
@@ -157,6 +157,15 @@ def _after_lead_in(text: str) -> Iterator[_Text]:
         yield _Text.of(rest[0])
 
 
+def _precedes_notes(asked: _Text, line: _Text) -> bool:
+    """Whether an answer's first line is a result. A reply can open with a question too, but with one of its own."""
+    if line.asks and _in_other_language(asked, line):
+        return True
+    shared = len({*asked.words} & {*line.words})
+    alike = line.asks == asked.asks and line.words[:1] == asked.words[:1] and not line.text.endswith(":")
+    return alike and shared >= 0.65 * max(len(asked.words), len(line.words))
+
+
 def _restates(asked: _Text, said: _Text, instructed: bool) -> bool:
     """The same kind of sentence, at a similar length, and with no new figure."""
     shortest, longest = _LENGTHS
@@ -167,15 +176,15 @@ def _restates(asked: _Text, said: _Text, instructed: bool) -> bool:
     foreign = _in_other_language(asked, said)
     if said.asks and (asked.is_question or foreign or instructed):
         return instructed or said.sentences <= asked.sentences
-    if not set(_NUMBER.findall(said.text)) <= set(_NUMBER.findall(asked.text)):
+    if not (foreign and instructed) and not set(_NUMBER.findall(said.text)) <= set(_NUMBER.findall(asked.text)):
         return False
     if foreign or not instructed:
         return foreign and (instructed or not asked.is_question)
     kept = len(asked.stems & said.stems) / max(len(asked.stems), 1)
     if asked.is_question:
         same_marks = "?" in asked.text and "?" in said.text
-        return kept >= 0.5 and (same_marks or said.stems <= asked.stems or _embeds_question(asked, said))
-    if asked.has("first_person") and said.has("second_person") and not said.has("first_person"):
+        return kept >= 0.5 and (same_marks or said.is_question or _embeds_question(asked, said))
+    if asked.has("first_person") and said.has("second_person") and kept < 0.75 and not asked.has("second_person"):
         return False  # a reply turns "my" into "your"
     return kept >= 0.4 or (said.has("first_person") and said.sentences <= asked.sentences)
 
@@ -187,6 +196,8 @@ def _embeds_question(asked: _Text, said: _Text) -> bool:
 def _in_other_language(one: _Text, other: _Text) -> bool:
     if _script(one.text) != _script(other.text):
         return all(map(_script, (one.text, other.text)))
+    if len(one.stems & other.stems) > len(one.stems) / 2:
+        return False
     first, second = _languages(one), _languages(other)
     if first and second:
         return first.isdisjoint(second)
@@ -216,13 +227,14 @@ def _opens_with_label(text: str, instructions: str) -> bool:
     label, rest = head[1].strip(_WRAPPING + ".!").casefold(), text[head.end() :].strip()
     if _SCORE.fullmatch(label):
         return bool(instructions) and not re.fullmatch(r"[-+]?[\d.,]+", label)  # a plain number may be a reply
-    if label in _LISTS["labels"]:
+    if label in _LISTS["labels"] or ((rating := _STARS.fullmatch(label)) and rating[1] in _LISTS["stars"]):
         return True
     if not 0 < len(_words(label)) <= _LABEL_WORDS or label in _LISTS["yes_no"] or _QUANTITY.search(label):
         return False
     # A reply can open with words from its prompt too, so a label before more text must be one of a list.
     item = rf"(?<![a-z0-9]){re.escape(label)}(?![a-z0-9])"
-    pattern = rf"[,/|、:] ?[\"'`]?{item}[\"'`]?(?:[,/|、]| or )|^[-*] {item}(?::|$)|\bor {item}\." if rest else item
+    pattern = rf"[,/|、:] ?[\"'`]?{item}[\"'`]?(?:[,/|、]| or )|^[-*] {item}(?::|$)|\bor {item}\.|{item}, \w+(?:,| or )"
+    pattern = pattern if rest else item
     return re.search(pattern, instructions.casefold(), re.MULTILINE) is not None
 
 
@@ -240,6 +252,8 @@ def _picks_from(asked: _Text, said: _Text) -> bool:
     """Keywords, names or a summary: shorter than the message, and mostly in its words."""
     stems = said.stems
     if not stems or said.length > asked.length + 20 or (said.has("second_person") and not asked.has("second_person")):
+        return False
+    if asked.is_question and said.text.endswith("."):
         return False
     share = len(stems & asked.stems) / len(stems)
     return share >= 0.75 or (share >= 0.4 and len(asked.words) >= _PROSE_WORDS and not asked.asks)
