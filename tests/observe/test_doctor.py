@@ -120,7 +120,8 @@ def test_a_timestamp_in_the_system_prompt(site, reworded):
         question = f"{word(number % 10)} {word(number)}" if reworded else word(number % 10)
         if reworded:
             site.embedder.relate(word(number % 10), question, 0.9)  # so about 0.8 between any two
-        site.ask(question, context={"model": "m", "system": f"You help. The time is {site.clock() + number}."})
+        context = {"model": "m", "system": f"You help. The time is {site.clock() + number}."}
+        site.ask(question, prose(number % 10), context=context)
     assert found(site) == {"split_scope"}
 
 

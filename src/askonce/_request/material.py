@@ -104,7 +104,9 @@ def material(message: str, answer: str, instructions: str) -> Material | None:
     parts = [said, *(_after_lead_in(said.text) if values is None else (_Text.of(v[:_SAMPLE]) for v in values[:20]))]
     if _precedes_notes(asked, opening := _Text.of(parts[-1].text.partition("\n")[0])):
         parts.append(opening)
-    if any(_restates(source, part, instructed) for source in sources for part in parts):
+    # A reply may quote its question.
+    quotes = asked.text in said.text and len(said.words) > len(asked.words) and (asked.is_question or not instructed)
+    if not quotes and any(_restates(source, part, instructed) for source in sources for part in parts):
         return Material.RESTATEMENT
     heads = [said.text] if values is None else [*values[:1], *(v for v in values if v.casefold() in _LISTS["labels"])]
     if any(_opens_with_label(head, instructions) for head in heads):
