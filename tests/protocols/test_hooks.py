@@ -21,6 +21,7 @@ from tests.protocols import sdks
 from tests.protocols.conftest import CLIENTS, TLS
 from tests.protocols.questions import QUESTION, embedder
 from tests.support.providers import Say
+from tests.support.proxy_upstream import chat, completion
 from tests.support.waiting import followers, until
 
 CHAT = {"model": "small", "messages": [{"role": "user", "content": QUESTION}]}
@@ -286,3 +287,19 @@ def test_a_hit_that_cannot_be_replayed_goes_to_the_provider(world, cache, way, c
     seen = ask(QUESTION)
     assert (seen.text, seen.reason) == ("This is answer 2.", "error")
     assert "a lookup failed" in caplog.text
+
+
+def test_a_client_s_own_transport_and_event_hooks_stay(cache):
+    statuses, sent = [], []
+
+    def answer(request):
+        sent.append(request)
+        return httpx2.Response(200, json=completion("Open Billing and press Export."))
+
+    http = httpx2.Client(transport=httpx2.MockTransport(answer))
+    client = cache.wrap(openai.OpenAI(http_client=http))
+    http.event_hooks["response"].append(lambda response: statuses.append(response.headers["cache-status"]))
+    raws = [client.chat.completions.with_raw_response.create(**chat(QUESTION)) for _ in range(2)]
+    assert (["hit" in status for status in statuses], len(sent)) == ([False, True], 1)
+    assert raws[1].elapsed.total_seconds() < 1
+    assert raws[1].parse().choices == raws[0].parse().choices

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import suppress
+from datetime import timedelta
 from functools import cache
 from typing import Any
 
@@ -14,9 +15,10 @@ from askonce._api.base import Options
 from askonce._engine.engine import Engine
 from askonce._hooks import aws
 from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
-from askonce._protocols import Canned, collect, is_ours
+from askonce._protocols import Canned, Protocol, collect, is_ours
 
 _LIFTED = "askonce.headers"
+_FORWARDS = "askonce.forwards"
 _JWT = re.compile(r"Bearer eyJ[\w-]+\.([\w-]+)\.[\w-]*")
 _PER_TOKEN = ("iat", "nbf", "exp", "jti", "uti", "aio", "rh")
 _AWS_SIGNERS = ("anthropic._cloud_clients.aws._auth", "anthropic.lib.bedrock._auth")  # now, and in older releases
@@ -26,12 +28,13 @@ _Namer = Callable[[Mapping[str, str]], str]
 
 def wrap_httpx(engine: Engine, client: Any, options: Options) -> Any:
     """Copies the HTTP client too, so that its proxies, certificates, authentication and event hooks all stay."""
-    current = client._client
+    current = client._client  # the SDKs take an HTTP client, and have no public way to give it back
     wrapped = isinstance(current, _Caching)
     original = current.original if wrapped else current
     http = copy.copy(original)
     http.__class__ = _caching(original.__class__)
     http.original, http.hook = original, Hook(engine, options, current.hook if wrapped else None)
+    http.event_hooks = {"request": [http.before_request], "response": [http.after_response]}
     http.namer = _namer(client, http.hook.options.get("tenant"))
     caching = client.with_options(http_client=http)
     if http.namer is not None:  # a copy may be given a key outright
@@ -63,7 +66,10 @@ def _aws_credentials(client: Any) -> Any:
 
 
 class _Caching:
-    """Goes before the class of the SDK's HTTP client."""
+    """Goes before the class of the SDK's HTTP client.
+
+    The lookup is its last request hook, so it sees the credentials that authentication and other hooks have added.
+    """
 
     original: Any
     hook: Hook
@@ -74,59 +80,90 @@ class _Caching:
         request = super().build_request(*args, **kwargs)  # type: ignore[misc]
         ours = [name for name in request.headers if is_ours(name)]
         request.extensions[_LIFTED] = {name: request.headers.pop(name) for name in ours}
+        request.extensions[_FORWARDS] = []  # that await a response; a redirect's request shares the list
         return request
-
-    def _transport_for_url(self, url: Any) -> "_Transport":
-        return _Transport(self, self.original._transport_for_url(url))
 
     def __del__(self) -> None:
         """The SDK's own would close the connections that the original is still using."""
 
-
-@cache
-def _caching(kind: type) -> type:
-    return type(kind.__name__, (_Caching, kind), {})
-
-
-class _Transport:
-    def __init__(self, client: _Caching, inner: Any) -> None:
-        self._client, self._inner = client, inner
-
-    def handle_request(self, request: Any) -> Any:
+    def arguments(self, request: Any) -> tuple[Protocol, str, dict[str, str]] | None:
+        """For the lookup, unless this is no call to a model."""
         if (protocol := protocol_of(request.method, url := str(request.url))) is None:
-            return self._inner.handle_request(request)
-        outcome = self._client.hook.look_up(
-            protocol, url, self._take_headers(request), request.read(), _timeout(request)
-        )
-        if isinstance(outcome, Canned):
-            return _canned(request, outcome)
-        try:
-            return _relayed(self._inner.handle_request(_outgoing(request, outcome)), request, outcome)
-        except BaseException:
-            outcome.abandon()
-            raise
-
-    async def handle_async_request(self, request: Any) -> Any:
-        if (protocol := protocol_of(request.method, url := str(request.url))) is None:
-            return await self._inner.handle_async_request(request)
-        outcome = await self._client.hook.alook_up(
-            protocol, url, self._take_headers(request), await request.aread(), _timeout(request)
-        )
-        if isinstance(outcome, Canned):
-            return _canned(request, outcome)
-        try:
-            return _relayed(await self._inner.handle_async_request(_outgoing(request, outcome)), request, outcome)
-        except BaseException:
-            outcome.abandon()
-            raise
-
-    def _take_headers(self, request: Any) -> dict[str, str]:
+            return None
         headers = request.extensions.get(_LIFTED, {}) | collect(request.headers.raw)
         for name in filter(is_ours, headers):  # an event hook may have added more
             request.headers.pop(name, None)
-        if (namer := self._client.namer) is not None and "authorization" in headers:
-            headers["authorization"] = namer(headers)
-        return dict(headers)
+        if self.namer is not None and "authorization" in headers:
+            headers["authorization"] = self.namer(headers)
+        return protocol, url, dict(headers)
+
+
+class _Answered(Exception):
+    """Carries the cache's own response out of a request hook, which cannot return one."""
+
+    def __init__(self, response: Any) -> None:
+        self.response = response
+
+
+class _SyncCaching(_Caching):
+    def send(self, request: Any, **options: Any) -> Any:
+        try:
+            return super().send(request, **options)  # type: ignore[misc]
+        except _Answered as answered:
+            response = answered.response
+        except BaseException:
+            _give_up(request)
+            raise
+        for hook in self.original.event_hooks["response"]:
+            hook(response)
+        if not options.get("stream"):
+            response.read()
+        return response
+
+    def before_request(self, request: Any) -> None:
+        for hook in self.original.event_hooks["request"]:
+            hook(request)
+        if arguments := self.arguments(request):
+            _act(request, self.hook.look_up(*arguments, request.read(), _timeout(request)))
+
+    def after_response(self, response: Any) -> None:
+        if miss := _watch(response):
+            miss.settle()
+        for hook in self.original.event_hooks["response"]:
+            hook(response)
+
+
+class _AsyncCaching(_Caching):
+    async def send(self, request: Any, **options: Any) -> Any:
+        try:
+            return await super().send(request, **options)  # type: ignore[misc]
+        except _Answered as answered:
+            response = answered.response
+        except BaseException:
+            _give_up(request)
+            raise
+        for hook in self.original.event_hooks["response"]:
+            await hook(response)
+        if not options.get("stream"):
+            await response.aread()
+        return response
+
+    async def before_request(self, request: Any) -> None:
+        for hook in self.original.event_hooks["request"]:
+            await hook(request)
+        if arguments := self.arguments(request):
+            _act(request, await self.hook.alook_up(*arguments, await request.aread(), _timeout(request)))
+
+    async def after_response(self, response: Any) -> None:
+        if miss := _watch(response):
+            await miss.asettle()
+        for hook in self.original.event_hooks["response"]:
+            await hook(response)
+
+
+@cache
+def _caching(kind: Any) -> type:
+    return type(kind.__name__, (_AsyncCaching if hasattr(kind, "aclose") else _SyncCaching, kind), {})
 
 
 def _timeout(request: Any) -> float | None:
@@ -149,33 +186,45 @@ def _library(request: Any) -> Any:
     return sys.modules[type(request).__module__.partition(".")[0]]
 
 
-def _canned(request: Any, canned: Canned) -> Any:
-    library, headers = _library(request), [*canned.headers, ("content-length", str(len(canned.body)))]
-    return library.Response(canned.status, headers=headers, stream=library.ByteStream(canned.body))
+def _act(request: Any, outcome: Canned | Forward) -> None:
+    library = _library(request)
+    if isinstance(outcome, Canned):
+        headers = [*outcome.headers, ("content-length", str(len(outcome.body)))]
+        stream = library.ByteStream(outcome.body)
+        response = library.Response(outcome.status, headers=headers, stream=stream, request=request)
+        response.elapsed = timedelta()
+        raise _Answered(response)
+    request.extensions.setdefault(_FORWARDS, []).append(outcome)
+    if outcome.body is not None:  # a hook cannot swap the request, so it is made anew in place
+        kept = [(name, value) for name, value in request.headers.raw if name.lower() != b"content-length"]
+        request.__init__(request.method, request.url, headers=kept, content=outcome.body, extensions=request.extensions)
 
 
-def _outgoing(request: Any, forward: Forward) -> Any:
-    if forward.body is None:
-        return request
-    headers = [(name, value) for name, value in request.headers.raw if name.lower() != b"content-length"]
-    return type(request)(
-        request.method, request.url, headers=headers, content=forward.body, extensions=request.extensions
-    )
+def _give_up(request: Any) -> None:
+    while forwards := request.extensions.get(_FORWARDS):
+        forwards.pop().abandon()
 
 
-def _relayed(response: Any, request: Any, forward: Forward) -> Any:
-    library, miss = _library(request), forward.miss
-    headers = [*response.headers.raw, *forward.headers]
+def _watch(response: Any) -> Miss | None:
+    """Returns the miss if its whole answer is here already, as from a mock transport."""
+    if not (forwards := response.request.extensions.get(_FORWARDS)):
+        return None
+    library, forward = _library(response), forwards.pop()
     forward.responded(response.status_code)
+    response.headers = library.Headers([*response.headers.raw, *forward.headers])
+    miss: Miss | None = forward.miss
     if miss is None or response.status_code != 200:
         forward.abandon()
-        response.headers = library.Headers(headers)
-        return response
-    if "content-encoding" in response.headers:  # the body goes on decoded
-        headers = [header for header in headers if header[0].lower() not in (b"content-encoding", b"content-length")]
-    response.request = request
+        return None
     miss.start(200, {name: response.headers.get(name, "") for name in ("content-type", "cache-control")})
-    return library.Response(200, headers=headers, stream=_tee(library)(response, miss), extensions=response.extensions)
+    if response.is_stream_consumed:
+        miss.feed(response.content)
+        return miss
+    source = library.Response(200, headers=response.headers, stream=response.stream, request=response.request)
+    response.stream = _tee(library)(source, miss)
+    if response.headers.pop("content-encoding", None):  # the body goes on decoded
+        response.headers.pop("content-length", None)
+    return None
 
 
 class _Tee:
