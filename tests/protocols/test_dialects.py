@@ -136,6 +136,13 @@ def test_reasoning_that_the_prompt_asks_for_stays_and_is_for_that_question_alone
     assert json.loads(replayed(call, answer))["choices"][0]["message"]["content"] == said
 
 
+@pytest.mark.parametrize("said", ["It writes `<think>` and then `</think>` first.", "It ends with </think> each time."])
+def test_an_answer_about_the_tags_stays_whole(said):
+    answer = recorded(call := planned(CHAT, body(CHAT)), wire.chat(Say(said), {}, 1)[0]).answer()
+    call.query.question = call.query.question.lower()
+    assert (answer.exact_only, json.loads(replayed(call, answer))["choices"][0]["message"]["content"]) == (True, said)
+
+
 def message_of(*deltas):
     """What a whole hit holds, after a stream of these deltas."""
     choices = [{"index": 0, "delta": delta} for delta in deltas] + [{"index": 0, "delta": {}, "finish_reason": "stop"}]

@@ -47,6 +47,11 @@ def test_an_answer_marked_no_store_is_not_stored_unless_every_answer_is_so_marke
     assert [ask(QUESTION).hit for _ in range(3)] == [False, False, True]
 
 
+def test_an_answer_that_varies_by_a_header_outside_the_scope_is_not_stored(ask, provider):
+    provider.script += [Say(TEXT, headers={"vary": value}) for value in ("Origin, X-Region", "Origin, X-Tenant")]
+    assert [ask(QUESTION).hit for _ in range(3)] == [False, False, True]
+
+
 def test_a_hit_costs_nothing(ask, provider):
     provider.script.append(Say(TEXT, usage={"cost": 0.02, "cost_details": {"upstream_inference_cost": 0.01}}))
     miss, hit = ask(QUESTION).whole["usage"], ask(QUESTION).whole["usage"]

@@ -216,7 +216,7 @@ def _watch(response: Any) -> Miss | None:
     if miss is None or response.status_code != 200:
         forward.abandon()
         return None
-    miss.start(200, {name: response.headers.get(name, "") for name in ("content-type", "cache-control")})
+    miss.start(200, {name: response.headers.get(name, "") for name in ("content-type", "cache-control", "vary")})
     if response.is_stream_consumed:
         miss.feed(response.content)
         return miss

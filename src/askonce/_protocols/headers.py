@@ -37,6 +37,8 @@ _BALANCER_COOKIES = ("__cf", "_cf", "AWSALB", "ARRAffinity")
 _DIRECTIVE = re.compile(r'([^\s,="]+)(?:=("[^"]*"|[^\s,]*))?')
 # Groq's header, which says nothing about any one answer.
 _ON_EVERY_RESPONSE = {"private", "max-age=0", "no-store", "no-cache", "must-revalidate"}
+# In Vary. Web frameworks list others, such as Origin and Accept-Encoding, whatever the answer.
+_SHAPES_ANSWER = re.compile(r"\*|accept-language|x-(?!origin$|requested-with$|forwarded-).*")
 
 _FORWARDED = {"screen": "bypass", "refresh": "request", "stale": "stale"}
 
@@ -127,10 +129,13 @@ def credential_digest(upstream: str, headers: Mapping[str, str]) -> str:
     return digest(repr([upstream, api_key(headers), [other for other in others if other[1]]]))
 
 
-def forbids_storing(cache_control: str) -> bool:
-    """Whether a response's Cache-Control marks this answer as one not to keep."""
-    directives = {found[0] for found in _DIRECTIVE.finditer(cache_control.lower())}
-    return "no-store" in directives and directives != _ON_EVERY_RESPONSE
+def forbids_storing(response: Mapping[str, str]) -> bool:
+    """Whether a response's headers say not to keep it, or that it depends on a request header that is not scope."""
+    directives = {found[0] for found in _DIRECTIVE.finditer(response.get("cache-control", "").lower())}
+    if "no-store" in directives and directives != _ON_EVERY_RESPONSE:
+        return True
+    varied = (name.strip() for name in response.get("vary", "").lower().split(","))
+    return any(_SHAPES_ANSWER.fullmatch(name) and name not in KEY_HEADERS and not _kind(name) for name in varied)
 
 
 def _sessions(cookies: str) -> str:

@@ -18,29 +18,34 @@ _PAIRS = {
     "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
 }
 _CLOSE = "|".join(map(re.escape, _PAIRS.values()))
-_OPENING = re.compile("|".join(map(re.escape, _PAIRS)))
+_OPEN = "|".join(map(re.escape, _PAIRS))
+_OPENING = re.compile(rf"\s*({_OPEN})")
+_MENTION = re.compile(rf"""[ `"'](?:{_CLOSE})(?!\n)""")
 _CLOSING = re.compile(_CLOSE)
-_MARK = re.compile(f"{_OPENING.pattern}|{_CLOSE}")
+_MARK = re.compile(f"{_OPEN}|{_CLOSE}")
 
 
 def visible(text: str) -> str:
-    """Without its reasoning. A block that is never closed runs to the end."""
+    """Without the reasoning that it opens with. A block that is never closed runs to the end."""
     first = _MARK.search(text)
     if first is None:
         return text
-    at = 0 if first[0] in _PAIRS else first.end()  # some chat templates write the opening tag themselves
-    pieces = []
-    while opening := _OPENING.search(text, at):
-        pieces.append(text[at : opening.start()])
-        closing = _PAIRS[opening[0]]
+    # Some chat templates write the opening tag themselves. A sentence about the closing tag is no such case.
+    at = first.end() if first[0] not in _PAIRS and not _MENTION.match(text, max(first.start() - 1, 0)) else 0
+    while opening := _OPENING.match(text, at):
+        closing = _PAIRS[opening[1]]
         end = text.find(closing, opening.end())
         at = len(text) if end < 0 else end + len(closing)
-    return "".join([*pieces, text[at:]]).strip()
+    return text[at:].lstrip() if at else text
+
+
+def has_tags(text: str) -> bool:
+    return _MARK.search(text) is not None
 
 
 def is_requested(request: Json) -> bool:
     """Whether the request names such a tag. Then it is a part of the answer that the application reads."""
-    return _MARK.search(repr(request)) is not None
+    return has_tags(repr(request))
 
 
 def is_inline(response: Json) -> bool:

@@ -27,7 +27,7 @@ class Recorder:
         self._streamed = headers.get("content-type", "").lower().startswith(protocol.stream_type)
         self._last_event = protocol.last_event if self._streamed else None
         self._body, self._closing = bytearray(), False
-        self._store = not forbids_storing(headers.get("cache-control", ""))
+        self._store = not forbids_storing(headers)
         self.skipped: str | None = None
         """Why there will be no answer, as soon as that is known."""
         if status != 200:
@@ -82,19 +82,16 @@ def read_answer(protocol: Protocol, request: Request, question: str, response: J
 
 def usable_answer(reading: Reading, shared: Json, body: Json, question: str) -> Answer:
     """`shared` is what a rewording would be served, and `body` is the request. Raises `Skip`."""
-    whole = "".join(reading.texts)
-    text = reasoning.visible(whole)
-    if text == whole:
-        check_usable(body, reading)
-        return to_answer(reading, shared, question)
-    if reasoning.is_requested(body):  # the tags stay in, and what is between them may quote the question
-        check_usable(body, reading)
-        return replace(to_answer(replace(reading, texts=[text or whole]), shared, question), exact_only=True)
-    texts = [reasoning.visible(each) for each in reading.texts]
-    if "".join(texts).split() != text.split() or not reasoning.is_inline(reading.kept):
-        raise Skip("cut_off")  # the reasoning never ends, or runs from one block into another
-    reading = replace(reading, texts=texts)
+    whole, tagged = "".join(reading.texts), False
+    if reasoning.has_tags(whole) and not (tagged := reasoning.is_requested(body)):
+        reading = replace(reading, texts=[reasoning.visible(each) for each in reading.texts])
+        if "".join(reading.texts).split() != reasoning.visible(whole).split():
+            raise Skip("unfaithful")  # the reasoning runs from one block into another
+        tagged = reasoning.has_tags("".join(reading.texts))
     check_usable(body, reading)
+    if tagged:  # the tags stay in, and what is between them may quote the question
+        answer = to_answer(replace(reading, texts=[reasoning.visible(whole) or whole]), shared, question)
+        return replace(answer, exact_only=True)
     return to_answer(reading, shared, question)
 
 
