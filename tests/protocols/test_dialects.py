@@ -133,6 +133,7 @@ def test_reasoning_that_the_prompt_asks_for_stays_and_is_for_that_question_alone
     request, said = body(CHAT, system="Explain in <reasoning> tags first."), f"<reasoning>Why.</reasoning>{TEXT}"
     answer = recorded(call := planned(CHAT, request), wire.chat(Say(said), request, 1)[0]).answer()
     assert answer.exact_only
+    assert recorded(call, wire.chat(Say("<reasoning>Why.</reasoning>"), request, 1)[0]).answer() is None
     assert json.loads(replayed(call, answer))["choices"][0]["message"]["content"] == said
 
 

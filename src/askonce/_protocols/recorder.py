@@ -90,7 +90,7 @@ def usable_answer(reading: Reading, shared: Json, body: Json, question: str) -> 
         tagged = reasoning.has_tags("".join(reading.texts))
     check_usable(body, reading)
     if tagged:  # the tags stay in, and what is between them may quote the question
-        answer = to_answer(replace(reading, texts=[reasoning.visible(whole) or whole]), shared, question)
+        answer = to_answer(replace(reading, texts=[reasoning.visible(whole)]), shared, question)
         return replace(answer, exact_only=True)
     return to_answer(reading, shared, question)
 
