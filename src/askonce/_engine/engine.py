@@ -267,7 +267,7 @@ class Engine:
         self._teaching.chore.request()  # a replica that only serves hits still needs what the others have learned
         try:
             spent = self.settings.deadline - deadline.left()
-            yield from self._write_through.run(lambda: self._record(learned=reply.reason == "semantic"), spent)
+            yield from self._write_through.run(lambda: self._record(learned=reply.hit), spent)
         except BaseException:  # a cancelled caller will never finish its miss
             self._flights.land(attempt.flight, answered=False)
             raise

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 MAX_MARKS = 64  # in a row; Unicode's stream-safe format allows 30
 
@@ -17,7 +18,8 @@ _INVISIBLE = re.compile(
     "\U000e0000-\U0010ffff]+"
 )
 _SPELLING = frozenset(("\u200c", "\u200d", "\u200e", "\u200f", "\ufe0e", "\ufe0f", "\ufe0f\u200d"))  # emoji, Persian
-_SYMBOL_RUN = re.compile(rf"(?:[^\w -~\s]|[\uff9e\uff9f]){{{MAX_MARKS},}}")
+_SYMBOL = r"[^ -~\w\s]"  # marks are among these, as `re` has no class for them
+_SYMBOL_RUN = re.compile(rf"(?<!{_SYMBOL}){_SYMBOL}{{{MAX_MARKS},}}+")
 
 
 def lost_in_normalizing(text: str) -> bool:
@@ -37,5 +39,8 @@ def has_stacked_marks(text: str) -> bool:
     """Whether combining marks are piled so high that Unicode normalization, which sorts them, takes quadratic time."""
     if text.isascii():
         return False
-    runs = (run[0] for run in _SYMBOL_RUN.finditer(text))
-    return any(sum(unicodedata.category(char) in ("Mn", "Mc", "Me", "Lm") for char in run) >= MAX_MARKS for run in runs)
+    # The half-width voicing marks count as letters until they are normalized.
+    for run in _SYMBOL_RUN.findall(text.replace("\uff9e", "\u3099").replace("\uff9f", "\u309a")):
+        if sum(count for char, count in Counter(run).items() if unicodedata.category(char)[0] == "M") >= MAX_MARKS:
+            return True
+    return False

@@ -26,9 +26,9 @@ class Embedding:
 class Entry:
     """One question and its answer, written whole or not at all. Its strings hold no NUL and no lone surrogate."""
 
-    id: str  # 32 hex digits, a digest of scope and folded question, so an exact lookup is a read by id
+    id: str  # 32 hex digits, a digest of scope and normalized question, so an exact lookup is a read by id
     scope: str  # 32 hex digits
-    question: str  # folded, without passages
+    question: str  # normalized, without passages
     answer: str  # JSON
     created: float
     expires: float | None  # None: never
