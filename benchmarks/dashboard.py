@@ -16,10 +16,10 @@ from itertools import islice
 from pathlib import Path
 
 from askonce import Answer
+from askonce._dashboard.queue import give_verdict
 from askonce._engine.engine import Engine
 from askonce._match.normalize import normalize
 from askonce._observe import review
-from askonce._observe.dashboard.queue import give_verdict
 from askonce._request.query import Query
 from askonce._settings import Settings
 from askonce._stores.interface import MAX_EVENTS

@@ -12,7 +12,7 @@ from starlette.applications import Starlette
 
 import askonce
 from askonce._cli import main
-from askonce._observe.web import routes
+from askonce._dashboard.web import routes
 from askonce._proxy.server import address, listen
 from tests.support.fakes import Clock, ScriptedEmbedder
 from tests.support.proxy import Proxy

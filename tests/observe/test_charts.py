@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askonce._observe import charts, formats
-from askonce._observe.charts import Series
+from askonce._dashboard import charts
+from askonce._dashboard.charts import Series
+from askonce._observe import formats
 
 
 def shapes(chart, tag, *names):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from askonce._observe.dashboard import entries
+from askonce._dashboard import entries
 from tests.support.proxy import Proxy, running_proxy
 
 HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)> \"'&amp;"

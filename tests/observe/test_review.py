@@ -3,10 +3,10 @@ import random
 
 import pytest
 
+from askonce._dashboard.queue import give_verdict
 from askonce._files.pairs import read_pairs
 from askonce._files.rows import Source
 from askonce._observe import review
-from askonce._observe.dashboard.queue import give_verdict
 from askonce._stores import make_store
 from askonce._stores.interface import MAX_EVENTS
 from askonce._stores.records import Event

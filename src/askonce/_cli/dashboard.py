@@ -32,7 +32,7 @@ def command(config: Config, host: str, port: int, as_json: bool) -> None:
     from starlette.responses import RedirectResponse
     from starlette.routing import Route
 
-    from askonce._observe.web import routes
+    from askonce._dashboard.web import routes
     from askonce._proxy.keys import Keys
     from askonce._proxy.protection import Protected, is_loopback
     from askonce._proxy.server import address, listen

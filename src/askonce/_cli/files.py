@@ -61,7 +61,7 @@ def _check_report(path: Path) -> None:
 
 
 def write_report(path: Path, template: str, **values: Any) -> None:
-    from askonce._observe.pages import environment
+    from askonce._dashboard.pages import environment
 
     page = environment("askonce._tools").get_template(template).render(values)
     try:

@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
+from askonce._dashboard import web
 from askonce._engine.engine import Engine
-from askonce._observe import web
 from askonce._protocols import Canned, Refusal
 from askonce._proxy import admin
 from askonce._proxy.gateway import Gateway

@@ -8,7 +8,8 @@ from importlib.resources import files
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from askonce._observe import charts, formats
+from askonce._dashboard import charts
+from askonce._observe import formats
 
 _FORMATS: tuple[Callable[..., str], ...] = (
     formats.count,
@@ -24,7 +25,7 @@ _FORMATS: tuple[Callable[..., str], ...] = (
 
 def asset(name: str) -> Markup:
     """A stylesheet or script of ours, to go inline."""
-    return Markup((files("askonce._observe") / "templates" / name).read_text("utf-8"))
+    return Markup((files("askonce._dashboard") / "templates" / name).read_text("utf-8"))
 
 
 def content_policy(style: str, script: str | None = None) -> str:
@@ -35,7 +36,7 @@ def content_policy(style: str, script: str | None = None) -> str:
 
 def environment(*packages: str) -> Environment:
     """Finds templates in each package's `templates` folder. They extend `base.html`, and all text is escaped."""
-    loader = ChoiceLoader([PackageLoader(package) for package in (*packages, "askonce._observe")])
+    loader = ChoiceLoader([PackageLoader(package) for package in (*packages, "askonce._dashboard")])
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     style = asset("base.css")
     pages.filters.update({format.__name__: format for format in _FORMATS})

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from askonce._observe import charts, formats, wording
-from askonce._observe.charts import Rule, Series
+from askonce._dashboard import charts
+from askonce._dashboard.charts import Rule, Series
+from askonce._dashboard.visit import Visit
+from askonce._observe import formats, wording
 from askonce._observe.counters import DAY, SIMILARITY_BINS, Tally, bucket_end, by_day
-from askonce._observe.dashboard.visit import Visit
 from askonce._observe.savings import savings, tokens
 from askonce._observe.stats import Stats, summarise
 from askonce._observe.status import read_growth

@@ -3,10 +3,10 @@
 from itertools import groupby
 from typing import NamedTuple
 
+from askonce._dashboard.visit import Visit
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
 from askonce._observe import review, wording
-from askonce._observe.dashboard.visit import Visit
 from askonce._observe.history import of_kind, served_entry
 from askonce._observe.stats import summarise
 from askonce._request.entry import answer_text

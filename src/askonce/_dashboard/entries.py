@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
-from askonce._observe.dashboard.visit import Visit
+from askonce._dashboard.visit import Visit
 from askonce._request.entry import answer_text
 from askonce._request.labels import label
 from askonce._stores.records import Entry, Filter

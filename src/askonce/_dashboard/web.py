@@ -14,13 +14,14 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from askonce._api.base import make_filter
+from askonce._dashboard import pages
+from askonce._dashboard.entries import entries
+from askonce._dashboard.overview import overview
+from askonce._dashboard.queue import give_verdict, queue
+from askonce._dashboard.visit import Visit
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError, StoreError
-from askonce._observe import pages, prometheus, review
-from askonce._observe.dashboard.entries import entries
-from askonce._observe.dashboard.overview import overview
-from askonce._observe.dashboard.queue import give_verdict, queue
-from askonce._observe.dashboard.visit import Visit
+from askonce._observe import prometheus, review
 from askonce._observe.doctor import diagnose
 from askonce._observe.stats import Reading, take_reading
 from askonce._settings import Settings
