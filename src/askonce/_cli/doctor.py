@@ -13,8 +13,8 @@ from askonce._cli.terminal import echo_json, echo_table, plain
 from askonce._errors import StoreError
 
 if TYPE_CHECKING:
-    from askonce._observe.doctor import Finding
-    from askonce._observe.doctor.checks import Check
+    from askonce._doctor import Finding
+    from askonce._doctor.checks import Check
 
 _PROVIDERS = ("openai", "anthropic", "bedrock")
 _COLOURS = {"danger": "red", "waste": "yellow", "note": "blue"}
@@ -45,9 +45,9 @@ def command(config: Config, as_json: bool) -> None:
 
 
 def _examine(config: Config) -> tuple[list["Check"], list["Finding"]]:
+    from askonce._doctor import diagnose
+    from askonce._doctor.checks import Check, check_embedder, check_store, check_upstream
     from askonce._models.choose import choose_embedder
-    from askonce._observe.doctor import diagnose
-    from askonce._observe.doctor.checks import Check, check_embedder, check_store, check_upstream
     from askonce._observe.stats import read_store
     from askonce._observe.status import Status
 

@@ -1,7 +1,7 @@
 """Names what is wrong with a cache, from its traffic and entries. Findings never quote users' text."""
 
-from askonce._observe.doctor import hit_rate, waste, wrong_hits
-from askonce._observe.doctor.evidence import Finding, gather
+from askonce._doctor import hit_rate, waste, wrong_hits
+from askonce._doctor.evidence import Finding, gather
 from askonce._observe.stats import Reading
 from askonce._settings import Settings
 from askonce._stores.interface import Store

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from askonce._observe.doctor.evidence import MIN_CASES, Evidence, Finding, share
+from askonce._doctor.evidence import MIN_CASES, Evidence, Finding, share
 from askonce._observe.formats import count, duration, percent, size
 
 FAILING = 0.05  # of requests

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from askonce._doctor.evidence import MIN_CASES, Evidence, Finding, share
 from askonce._match.guard import conflict
 from askonce._observe import wording
-from askonce._observe.doctor.evidence import MIN_CASES, Evidence, Finding, share
 from askonce._observe.formats import count, percent
 from askonce._screen import screen_question
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterator
 
+from askonce._doctor.evidence import UNRELATED, Evidence, Finding, share
+from askonce._doctor.likeness import Likeness
 from askonce._observe import wording
-from askonce._observe.doctor.evidence import UNRELATED, Evidence, Finding, share
-from askonce._observe.doctor.likeness import Likeness
 from askonce._observe.formats import count, percent
 from askonce._stores.records import Event
 

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from askonce._observe.doctor.evidence import share
+from askonce._doctor.evidence import share
 from askonce._stores.records import Entry
 
 RELATED = 0.7  # cosine of two questions
