@@ -19,19 +19,10 @@ from askonce._dashboard.entries import entries
 from askonce._dashboard.overview import overview
 from askonce._dashboard.queue import give_verdict, queue
 from askonce._dashboard.visit import Visit
+from askonce._doctor import diagnose
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError, StoreError
-<<<<<<< Updated upstream:src/askonce/_dashboard/web.py
 from askonce._observe import prometheus, review
-from askonce._observe.doctor import diagnose
-=======
-from askonce._observe import pages, prometheus, review
-from askonce._observe.dashboard.entries import entries
-from askonce._observe.dashboard.overview import overview
-from askonce._observe.dashboard.queue import give_verdict, queue
-from askonce._observe.dashboard.visit import Visit
-from askonce._doctor import diagnose
->>>>>>> Stashed changes:src/askonce/_observe/web.py
 from askonce._observe.stats import Reading, take_reading
 from askonce._settings import Settings
 from askonce._stores.interface import MAX_EVENTS
