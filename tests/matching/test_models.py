@@ -50,7 +50,8 @@ def without_hub(code, **environment):
 def test_the_verifier_agrees_with_transformers(verifier):
     """The file holds what transformers 5.27 gave for the same model in float32."""
     rows = [json.loads(line) for line in (DATA / "transformers.jsonl").read_text(encoding="utf-8").splitlines()]
-    errors = np.array([abs(verifier(row["premise"], row["hypothesis"]) - row["entailment"]) for row in rows])
+    odds = np.exp([verifier.logits(row["premise"], row["hypothesis"]) for row in rows])
+    errors = abs(odds[:, 1] / odds.sum(axis=1) - [row["entailment"] for row in rows])
     assert len(errors) > 30
     assert errors.max() < 0.1
     assert errors.mean() < 0.01
@@ -58,13 +59,13 @@ def test_the_verifier_agrees_with_transformers(verifier):
 
 @pytest.mark.parametrize("text", ["word " * 100, "x" * 1_000_000], ids=["past the window", "huge"])
 def test_the_verifier_vouches_for_nothing_that_it_cannot_read_whole(verifier, text):
-    assert verifier(text, text) == 0
+    assert verifier.logits(text, text) is None
 
 
 def test_odd_characters_reach_neither_model_as_an_error(embedder, verifier):
     text = "how do i \ud800 reset \0 [SEP] it"
     assert np.isfinite(embedder.embed([text, ""])).all()
-    assert 0 <= verifier(text, text) <= 1
+    assert np.isfinite(verifier.logits(text, text) or 0).all()
 
 
 def test_a_vector_depends_on_neither_its_batch_nor_other_threads(embedder):

@@ -11,10 +11,12 @@ from askonce._errors import ModelError
 from askonce._models import hub
 from askonce._models.runtime import open_session, open_tokenizer
 
-_REMEMBERED = 8192
+_REMEMBERED = 2048
 _MAX_CHARS = 2000  # both texts; more cannot fit the window
 _UNKNOWN = 3  # the id of [UNK]
-_ENTAILMENT = 1  # of contradiction, entailment, neutral
+
+Logits = tuple[float, float, float]
+"""Of contradiction, entailment and neutral."""
 
 
 class _Network:
@@ -31,14 +33,13 @@ class _Network:
         self.window = verifier_graph.WINDOW
         self.positions = verifier_graph.positions
 
-    def entailment(self, premise: str, hypothesis: str) -> float:
+    def logits(self, premise: str, hypothesis: str) -> Logits | None:
         ids = self.tokens(premise, hypothesis)
         if len(ids) > self.window or _UNKNOWN in ids:
-            return 0.0
+            return None
         words = np.concatenate([self.words[token : token + 1] for token in ids])
-        logits = self.session.run(None, {"words": words, **self.positions(len(ids))})[0][0]
-        odds = np.exp(logits - logits.max())
-        return float(odds[_ENTAILMENT] / odds.sum())
+        row = self.session.run(None, {"words": words, **self.positions(len(ids))})[0][0]
+        return float(row[0]), float(row[1]), float(row[2])
 
 
 class Verifier:
@@ -46,16 +47,24 @@ class Verifier:
 
     def __init__(self, models: str | None = None) -> None:
         self._models = models
-        self._entailment: Callable[[str, str], float] | None = None
+        self._logits: Callable[[str, str], Logits | None] | None = None
 
     def load(self) -> None:
         network = hub.load(hub.VERIFIER, self._models, _Network)
-        self._entailment = lru_cache(_REMEMBERED)(network.entailment)
+        self._logits = lru_cache(_REMEMBERED)(network.logits)
+
+    def logits(self, premise: str, hypothesis: str) -> Logits | None:
+        """None for a pair that the model cannot read whole."""
+        if self._logits is None:
+            raise ModelError(f"{hub.VERIFIER.repo} is not loaded")
+        if len(premise) + len(hypothesis) > _MAX_CHARS:
+            return None
+        return self._logits(premise, hypothesis)
 
     def __call__(self, premise: str, hypothesis: str) -> float:
         """The probability that `premise` entails `hypothesis`; 0 for a pair that the model cannot read whole."""
-        if self._entailment is None:
-            raise ModelError(f"{hub.VERIFIER.repo} is not loaded")
-        if len(premise) + len(hypothesis) > _MAX_CHARS:
+        logits = self.logits(premise, hypothesis)
+        if logits is None:
             return 0.0
-        return self._entailment(premise, hypothesis)
+        odds = np.exp(np.array(logits) - max(logits))
+        return float(odds[1] / odds.sum())
