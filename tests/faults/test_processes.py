@@ -36,7 +36,7 @@ def work(cache, seed, rounds):
             question = f"{rng.choice(['about', 'concerning'])} {topic}"
             reply = cache.ask(question, lambda _, right=right: right, tenant=tenant, tags=[topic[-1]])
             assert reply.answer == right
-            assert reply.hit or reply.stored or reply.not_stored == "invalidated", reply
+            assert reply.hit or reply.stored or reply.not_stored in ("invalidated", "superseded"), reply
             hits += reply.hit
     assert hits
     assert cache.health().problems == {}

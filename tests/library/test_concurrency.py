@@ -9,6 +9,7 @@ import pytest
 
 from askonce import Answer, AsyncCache
 from askonce._request.query import Query
+from tests.faults.topics import exit_code, start
 from tests.support.waiting import followers, until
 
 
@@ -154,3 +155,13 @@ def test_blocked_event_loop(plain, embedder, slow):
 
     reply = asyncio.run(scenario())
     assert (reply.reason, reply.stored, cache.health().status) == ("no_neighbour", True, "ok")
+
+
+def test_forked_processes_that_each_serve_one_request_are_counted_and_audited(real, tmp_path):
+    cache, answer = real(tmp_path / "cache.db"), "Choose Forgot password on the sign-in page and follow the link."
+    cache.ask("How do I reset my password?", lambda _: answer)
+    for _ in range(50):
+        assert exit_code(start(cache.ask, "How can I reset my password?", lambda _: answer)) == 0
+    stats = cache.stats()
+    assert stats.requests == 51
+    assert stats.wrong.audits > 0

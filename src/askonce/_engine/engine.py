@@ -82,7 +82,7 @@ class Engine:
         )
         self._workers = Workers(MAX_SAVES)
         self.chores = (self._teaching.chore, self.housekeeping.backfilling, self.housekeeping.upkeep)
-        self._loaded = self._closed = False
+        self._loaded = self._closed = self._forked = False
         try:
             self.store.open()
             self.credentials.load()
@@ -240,6 +240,7 @@ class Engine:
         parts = (self._flights, self._lookup, self._saving, self._teaching, self._workers, self.models)
         for part in (*parts, self.housekeeping, self._material_scopes, self._write_through):
             part.reset()
+        self._forked = True
         if self._checker is not None:
             self._checker.reset()
 
@@ -253,6 +254,10 @@ class Engine:
             found = attempt.hit
             if found and self._checker is not None and (hit := self._reply(attempt)).hit:
                 yield from self._checker.run(attempt, hit, deadline.left())
+            if attempt.hit and self._forked:
+                # Audits go by the number of hits so far, and the parent's is the same in every child.
+                self._forked = False
+                yield from self._write_through.run(self._teaching.flush, self.settings.deadline - deadline.left())
             self._hold_back(attempt)
             if found and not attempt.hit and attempt.epoch is None:
                 yield from self._lookup.epoch(attempt)
