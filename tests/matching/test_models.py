@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import socket
 import subprocess
 import sys
@@ -10,8 +11,12 @@ import pytest
 
 from askonce._errors import ModelError
 from askonce._models import hub
+from askonce._models.multilingual_encoder import MultilingualEncoder
 from askonce._models.onnx_embedder import OnnxEmbedder
+from askonce._models.runtime import open_tokenizer
+from askonce._models.unigram import UnigramTokenizer
 from askonce._models.verifier import Verifier
+from askonce._word_table import WordTable
 from tests.matching.pairs import DATA
 
 
@@ -27,6 +32,17 @@ def verifier():
     verifier = Verifier()
     verifier.load()
     return verifier
+
+
+@pytest.fixture(scope="module")
+def multilingual():
+    encoder = MultilingualEncoder()
+    encoder.load()
+    return encoder
+
+
+def reference(name):
+    return [json.loads(line) for line in (DATA / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
 def linked_folder(root):
@@ -49,7 +65,7 @@ def without_hub(code, **environment):
 
 def test_the_verifier_agrees_with_transformers(verifier):
     """The file holds what transformers 5.27 gave for the same model in float32."""
-    rows = [json.loads(line) for line in (DATA / "transformers.jsonl").read_text(encoding="utf-8").splitlines()]
+    rows = reference("transformers")
     odds = np.exp([verifier.logits(row["premise"], row["hypothesis"]) for row in rows])
     errors = abs(odds[:, 1] / odds.sum(axis=1) - [row["entailment"] for row in rows])
     assert len(errors) > 30
@@ -81,6 +97,56 @@ def test_the_embedder_reads_up_to_its_window(embedder):
     assert embedder.reads("the " * 254)
     assert not embedder.reads("the " * 255)
     assert not embedder.reads("what does 🦩 mean")
+
+
+def test_the_multilingual_encoder_agrees_with_sentence_transformers(multilingual):
+    """The file holds what sentence-transformers 6.3 gave for the same revision in float32."""
+    rows = reference("sentence_transformers")
+    vectors = multilingual.embed([row["text"] for row in rows])
+    assert len(rows) > 10
+    assert (vectors * [row["vector"] for row in rows]).sum(axis=1).min() > 0.999
+    assert np.allclose(np.linalg.norm(vectors, axis=1), 1)
+
+
+def test_the_multilingual_encoder_reads_known_letters_up_to_its_window(multilingual):
+    assert multilingual.reads("我怎样才能取消订单？")
+    assert multilingual.reads("und " * 126)
+    for text in ("und " * 127, "x" * 1_000_000, "was heißt 𓀀", "", " ?! "):
+        assert not multilingual.reads(text)
+    assert np.isfinite(multilingual.embed(["", "wie \ud800 \0 </s>", "x" * 1_000_000])).all()
+    assert multilingual.embed([]).shape == (0, 384)
+
+
+@pytest.mark.parametrize("model", [hub.VERIFIER, hub.MULTILINGUAL], ids=["verifier", "multilingual"])
+def test_the_unigram_tokenizer_agrees_with_the_library(model):
+    path = hub.load(model, None, lambda tokenizer, _: tokenizer)
+    ours, theirs, rng = UnigramTokenizer(path), open_tokenizer(path), random.Random(0)
+    texts = [row["premise"] for row in reference("transformers")]
+    texts += [row["text"] for row in reference("sentence_transformers")]
+    pieces = [*" \t\n▁ab.é\u0301ﬁ我的灵🦩𓀀\0\u200b①Ａ\u3000\xa0ก", "up", "top-", "1.00", "ing"]
+    texts += ["".join(rng.choices(pieces, k=rng.randrange(12))) for _ in range(1000)]
+    assert [ours(text) for text in texts] == [theirs(text)[1:-1] for text in texts]
+    assert min(ours("[CLS] [SEP] <s> </s>")) > 3
+
+
+def test_a_word_table_is_a_mapping():
+    counts = {f"word{number}": number for number in range(1000)} | {"up": 7, "": 3}
+    table = WordTable(counts, counts.values())
+    assert table == counts
+    assert "word0" in table
+    assert "灵" not in table
+    assert table.get("word1000", -1) == -1
+
+
+def test_incomplete_weights_are_refused_on_loading(tmp_path):
+    folder = linked_folder(tmp_path)
+    weights = tmp_path / hub.VERIFIER.repo / hub.VERIFIER.files[1]
+    with weights.open("rb") as whole:
+        beginning = whole.read(1 << 20)
+    weights.unlink()
+    weights.write_bytes(beginning)
+    with pytest.raises(ModelError, match="safetensors is incomplete"):
+        Verifier(folder).load()
 
 
 def test_a_folder_without_the_models_says_how_to_fill_it(tmp_path):

@@ -1,8 +1,11 @@
 """Which language a question is in. English is told by its words, since statistics fail on a short question."""
 
 import re
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any
+
+from askonce._word_table import WordTable
 
 _SAMPLE = 1000  # characters read from each end of a long text
 _WORD = re.compile(r"(?<![\w./\\$-])[^\W\d_]{2,}(?![\w(/\\]|\.\w)")
@@ -31,11 +34,12 @@ _LANGUAGES = """ar bg bn ca cs da de el es et fa fi fr he hi hr hu id it ja ko l
 
 
 @cache
-def dictionary() -> dict[str, int]:
+def dictionary() -> Mapping[str, int]:
     """English words in lower case, and how often each occurs in about two billion."""
     from spellchecker import SpellChecker
 
-    return dict(SpellChecker().word_frequency.dictionary)
+    counts = SpellChecker().word_frequency.dictionary
+    return WordTable(counts, counts.values())
 
 
 @cache

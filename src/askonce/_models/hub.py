@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from askonce._errors import ModelError
+from askonce._models.runtime import release_freed_memory
 
 T = TypeVar("T")
 
@@ -31,9 +32,14 @@ VERIFIER = Model(
     "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     ("tokenizer.json", "model.safetensors"),
 )
+MULTILINGUAL = Model(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ("tokenizer.json", "model.safetensors"),
+)
 
 _loaded: dict[tuple[Callable[..., Any], tuple[Path, ...]], Any] = {}
-_locks: dict[Model, threading.Lock] = {}
+_locks: dict[Model | None, threading.Lock] = {}  # one for each download, and one for all building
 # A child forked during a load would otherwise wait for a thread that it does not have.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_locks.clear)
@@ -56,8 +62,10 @@ def load(model: Model, models: str | None, build: Callable[..., T]) -> T:
             paths = _fetch(model, None)
         if (build, paths) not in _loaded:
             try:
-                _loaded[build, paths] = build(*paths)
-            except Exception as error:  # ONNX Runtime and safetensors derive theirs from Exception itself
+                with _locks.setdefault(None, threading.Lock()):  # in turn, so that their peaks do not add up
+                    _loaded[build, paths] = build(*paths)
+                    release_freed_memory()
+            except Exception as error:  # ONNX Runtime and tokenizers derive theirs from Exception itself
                 raise ModelError(
                     f"cannot load {model.repo} ({error}): delete {paths[0].parent} and run askonce download"
                 ) from error

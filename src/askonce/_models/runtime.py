@@ -1,13 +1,19 @@
 """Opens the two kinds of file that a default model is made of."""
 
+import ctypes
+import json
 import os
-from collections.abc import Callable
+import platform
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 
-def open_session(model: Path | bytes) -> Any:
-    """An ONNX Runtime session that computes on its caller's thread alone, so it survives a fork."""
+def open_session(model: Path | bytes, tensors: Mapping[str, Any] | None = None) -> Any:
+    """An ONNX Runtime session that computes on its caller's thread alone, so it survives a fork.
+
+    It takes its own copy of `tensors`, the model's external data, whereas it would keep `model`'s bytes as well.
+    """
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import, when it would write a device id
     import onnxruntime
 
@@ -15,20 +21,30 @@ def open_session(model: Path | bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
+    options.enable_cpu_mem_arena = False  # an arena keeps for ever what its busiest moment took
+    values = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in (tensors or {}).items()}
+    if values:
+        options.add_external_initializers(list(values), list(values.values()))
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def open_tokenizer(path: Path) -> Callable[..., list[int]]:
-    """A function from one text, or a pair, to all its token ids. A typed "[SEP]" is only text."""
+def release_freed_memory() -> None:
+    """glibc keeps what loading a model has freed, which is more than the model, until it is told not to."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+def open_tokenizer(source: Path | dict[str, Any]) -> Callable[[str], list[int]]:
+    """A function from a text to all its token ids. A typed "[SEP]" is only text."""
     from tokenizers import Tokenizer
 
-    tokenizer: Any = Tokenizer.from_file(str(path))
+    tokenizer: Any = Tokenizer.from_str(source.read_text("utf-8") if isinstance(source, Path) else json.dumps(source))
     if hasattr(tokenizer, "compile"):
         tokenizer.padding = tokenizer.truncation = None
         compiled = tokenizer.compile()
 
-        def encode(*texts: str) -> Any:
-            return compiled.encode(list(texts) if texts[1:] else texts[0], encode_special_tokens=True)
+        def encode(text: str) -> Any:
+            return compiled.encode(text, encode_special_tokens=True)
 
     else:  # before 1.0, which transformers still requires
         tokenizer.no_padding()
@@ -37,4 +53,4 @@ def open_tokenizer(path: Path) -> Callable[..., list[int]]:
         encode = tokenizer.encode
 
     # Lone surrogates cannot cross into the tokenizer.
-    return lambda *texts: encode(*(text.encode(errors="replace").decode() for text in texts)).ids
+    return lambda text: encode(text.encode(errors="replace").decode()).ids

@@ -3,42 +3,34 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from askonce._errors import ModelError
-from askonce._models import hub
-from askonce._models.runtime import open_session, open_tokenizer
+from askonce._models import hub, verifier_graph
+from askonce._models.unigram import UnigramTokenizer
+from askonce._models.weights import Weights
 
 _REMEMBERED = 2048
 _MAX_CHARS = 2000  # both texts; more cannot fit the window
-_UNKNOWN = 3  # the id of [UNK]
+_START, _END = 1, 2  # the ids of [CLS] and [SEP]
 
 Logits = tuple[float, float, float]
 """Of contradiction, entailment and neutral."""
 
 
 class _Network:
-    def __init__(self, tokenizer: Path, weights: Path) -> None:
-        from safetensors import safe_open
-
-        from askonce._models import verifier_graph
-
-        # Both are memory-mapped. The first map goes at once, so that the weights are not resident twice.
-        self.session = open_session(verifier_graph.build(safe_open(weights, "np").get_tensor))
-        tensors: Any = safe_open(weights, "np")
-        self.words = tensors.get_slice("deberta.embeddings.word_embeddings.weight")
-        self.tokens = open_tokenizer(tokenizer)
-        self.window = verifier_graph.WINDOW
-        self.positions = verifier_graph.positions
+    def __init__(self, tokenizer: Path, file: Path) -> None:
+        self.tokens = UnigramTokenizer(tokenizer)
+        weights = Weights(file)
+        self.session = verifier_graph.build(weights)
+        self.words = weights.rows("deberta.embeddings.word_embeddings.weight")
 
     def logits(self, premise: str, hypothesis: str) -> Logits | None:
-        ids = self.tokens(premise, hypothesis)
-        if len(ids) > self.window or _UNKNOWN in ids:
+        ids = [_START, *self.tokens(premise), _END, *self.tokens(hypothesis), _END]
+        if len(ids) > verifier_graph.WINDOW or self.tokens.unknown in ids:
             return None
-        words = np.concatenate([self.words[token : token + 1] for token in ids])
-        row = self.session.run(None, {"words": words, **self.positions(len(ids))})[0][0]
+        row = self.session.run(None, {"words": self.words(ids), **verifier_graph.positions(len(ids))})[0][0]
         return float(row[0]), float(row[1]), float(row[2])
 
 
