@@ -82,7 +82,13 @@ def check_seconds(name: str, value: Any) -> None:
         raise ConfigError(f"{name} must be a number of seconds, 0 or more, not {value!r}")
 
 
+_PRICES = {"input", "output", "cache_read", "cache_write"}
+
+
 def _check_price(name: str, value: Any) -> None:
-    named = isinstance(value, Mapping) and set(value) == {"input", "output"}
+    named = isinstance(value, Mapping) and {"input", "output"} <= set(value) <= _PRICES
     if not (named and all(_is_number(price) and price >= 0 for price in value.values())):
-        raise ConfigError(f"{name} must give 'input' and 'output' in dollars per million tokens, not {value!r}")
+        raise ConfigError(
+            f"{name} must give 'input' and 'output' in dollars per million tokens, and may give 'cache_read' and "
+            f"'cache_write', not {value!r}"
+        )

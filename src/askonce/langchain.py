@@ -25,6 +25,7 @@ from askonce._protocols.stored import FORMAT, from_answer, typed_alike
 from askonce._request.query import Query
 from askonce._request.reply import Answer, Reply
 from askonce._request.scope import digest
+from askonce._request.usage import read_usage
 from askonce._stores.records import Filter
 
 try:
@@ -241,9 +242,8 @@ def _answer(generations: Sequence[Generation], question: str, model: ModelCall) 
             return None
         usage, raw = data.get("usage_metadata") or {}, data.get("additional_kwargs", {})
         calls = [call["args"] for call in data.get("tool_calls", ())] or [raw[key] for key in _CALLING if raw.get(key)]
-        tokens = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
         names = [call["name"] for call in data.get("tool_calls", ())]
-        reading = Reading(kept, [kept["text"]], calls, reported.get("model_name"), *tokens, names)
+        reading = Reading(kept, [kept["text"]], calls, reported.get("model_name"), read_usage(usage), names)
         return usable_answer(reading, _restore(kept, model, False), model.parameters, question)
     except (Skip, *MALFORMED):  # nothing was said, there are several choices, or one is unusable
         return None

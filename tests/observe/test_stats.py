@@ -7,6 +7,7 @@ import pytest
 from askonce._errors import StoreError
 from askonce._observe import labels, prices
 from askonce._observe.stats import read_store
+from askonce._request.usage import Usage
 from askonce._stores.interface import MAX_EVENTS
 from tests.observe.site import Metrics
 from tests.support.waiting import until
@@ -48,12 +49,12 @@ def test_an_unknown_model_shows_tokens_and_no_price(site):
 
 @pytest.mark.parametrize("model", ["gpt-4o", "gpt-4o-2024-08-06", "us.anthropic.claude-3-5-haiku-20241022-v1:0"])
 def test_listed_models_have_a_price(model):
-    assert 0.1 < prices.dollars(model, 1e6, 0, {}) < prices.dollars(model, 0, 1e6, {}) < 100
+    assert 0.1 < prices.dollars(model, Usage(10**6, 0), {}) < prices.dollars(model, Usage(0, 10**6), {}) < 100
 
 
 @pytest.mark.parametrize("model", ["deepseek-r1:7b", "gpt-4o-our-distillation", "", None])
 def test_a_lookalike_name_gets_no_price(model):
-    assert prices.dollars(model, 1e6, 1e6, {}) is None
+    assert prices.dollars(model, Usage(10**6, 10**6), {}) is None
 
 
 def test_shadow_mode_reports_what_it_would_have_served_saved_and_got_wrong(site):
@@ -155,7 +156,7 @@ def test_labels_are_bounded_and_the_same_for_every_worker(site, monkeypatch):
         6,
         4,
     )
-    assert (first.sum("requests_total"), first.sum("tokens_total")) == (80, 40 * 150)
+    assert (first.sum("requests_total"), first.sum("tokens_total", use="hit")) == (80, 40 * 150)
     assert "counted by name" in workers[0].stats(tenant="late").notes[0]
 
 

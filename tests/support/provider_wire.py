@@ -121,10 +121,13 @@ def messages(say, request, number):
         **say.extra,
         "content": [],
         "stop_reason": None,
-        "usage": {"input_tokens": 11, "output_tokens": 1},
+        "usage": {"input_tokens": 11} | say.usage | {"output_tokens": 1},
     }
     whole = {**opening, "content": content, **stop, "usage": {"input_tokens": 11, "output_tokens": 7}}
-    closing = [{"type": "message_delta", "delta": stop, "usage": {"output_tokens": 7}}, {"type": "message_stop"}]
+    closing = [
+        {"type": "message_delta", "delta": stop, "usage": {"output_tokens": say.usage.get("output_tokens", 7)}},
+        {"type": "message_stop"},
+    ]
     return whole, [{"type": "message_start", "message": opening}, {"type": "ping"}, *events, *closing]
 
 

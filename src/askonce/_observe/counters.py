@@ -6,7 +6,9 @@ stored, not_stored.<why>, outdated                        what became of answers
 reported.<right|wrong>, error.<part>
 seconds.<hit|miss>.<bucket>, elapsed.<hit|miss>           a histogram and its sum
 similarity.<hit|miss>.<bin>
-tokens.<hit|audit|shadow|embedding>.<input|output>.<the model that is paid>
+tokens.<hit|miss|audit|shadow|embedding>.<input|output>.<the model that is paid>
+of_tokens.<use>.<cache_read|cache_write|estimated>.<model>   parts of those
+metered                                                   misses whose tokens are counted
 """
 
 import math
@@ -14,6 +16,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
+from askonce._request.usage import Usage
 from askonce._stores.records import ALL_TIME, CountKey
 
 DAY = 86400
@@ -22,7 +25,7 @@ SIMILARITY_BINS = 50
 Counts = Mapping[CountKey, float]
 
 # Only these keep their tenant and model day by day. Every counter times every label times 90 days is too much to read.
-_CHARTED = ("hit.", "misses", "miss.shadow.", "tokens.")
+_CHARTED = ("hit.", "misses", "miss.shadow.", "tokens.", "of_tokens.", "metered")
 
 
 def bucket_end(bucket: float) -> float:
@@ -43,7 +46,18 @@ def similarity_bin(similarity: float) -> int:
 
 def paid_model(name: str) -> str | None:
     """The model within the name of a token counter."""
-    return name.split(".", 3)[3] if name.startswith("tokens.") else None
+    return name.split(".", 3)[3] if name.startswith(("tokens.", "of_tokens.")) else None
+
+
+def token_counts(use: str, model: str | None, usage: Usage, calls: float = 1) -> dict[str, float]:
+    amounts = {
+        f"tokens.{use}.input": usage.input,
+        f"tokens.{use}.output": usage.output,
+        f"of_tokens.{use}.cache_read": usage.cache_read,
+        f"of_tokens.{use}.cache_write": usage.cache_write,
+        f"of_tokens.{use}.estimated": usage.total * usage.estimated,
+    }
+    return {f"{name}.{model or ''}": amount * calls for name, amount in amounts.items() if amount}
 
 
 def as_stored(counts: Iterable[tuple[CountKey, float]]) -> dict[CountKey, float]:

@@ -1,14 +1,12 @@
 """Counts what a paid embedder is sent, so that savings can be net of it."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askonce._models.interface import Embedder
-
-BYTES_PER_TOKEN = 4  # an estimate: the embedder's protocol does not report usage
+from askonce._request.usage import estimate_tokens
 
 
 def metered(embedder: Embedder, count: Callable[[str, int], None]) -> Embedder:
@@ -31,6 +29,5 @@ class _Metered:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         vectors = self._embedder.embed(texts)
-        tokens = sum(math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN) for text in texts)
-        self._count(self._counter, tokens)
+        self._count(self._counter, sum(map(estimate_tokens, texts)))  # the embedder's protocol reports no usage
         return vectors

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+
+from askonce._request.usage import Usage
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
@@ -17,25 +19,52 @@ _BEDROCK_ID = re.compile(r"(?:[a-z-]+\.){1,2}[a-z][\w.:-]*")
 _DECORATION = re.compile(r"^(?:us|eu|apac|jp|au|ca)\.|[-@]20\d\d-?\d\d-?\d\d|-latest$|(?:-v\d+)?(?::\d+)?$")
 
 
-def dollars(model: str | None, input_tokens: float, output_tokens: float, overrides: Overrides) -> float | None:
-    """The cost at the model's base list price, or None where that is not known. The tokens may be sums."""
-    if not model:
+class _Rates(NamedTuple):
+    """Dollars per million tokens."""
+
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+
+
+def dollars(model: str | None, usage: Usage, overrides: Overrides) -> float | None:
+    """The cost at the model's base list price, or None where that is not known. The usage may be a sum."""
+    if not model or (rates := _own(model, overrides[model]) if model in overrides else _listed(model.lower())) is None:
         return None
-    rates = (overrides[model]["input"], overrides[model]["output"]) if model in overrides else _listed(model.lower())
-    return None if rates is None else (input_tokens * rates[0] + output_tokens * rates[1]) / 1e6
+    cached = usage.cache_read * rates.cache_read + usage.cache_write * rates.cache_write
+    uncached = usage.input - usage.cache_read - usage.cache_write
+    return (uncached * rates.input + cached + usage.output * rates.output) / 1e6
+
+
+def _own(model: str, price: Mapping[str, float]) -> _Rates:
+    """Prompt-cache prices that the user leaves out keep their listed ratio to the input price."""
+    input, listed = price["input"], _listed(model.lower())
+    read, write = (
+        (listed.cache_read / listed.input, listed.cache_write / listed.input) if listed and listed.input else (1, 1)
+    )
+    return _Rates(
+        input, price["output"], price.get("cache_read", input * read), price.get("cache_write", input * write)
+    )
 
 
 @lru_cache(maxsize=1024)
-def _listed(name: str) -> tuple[float, float] | None:
-    from genai_prices import Usage, calc_price
+def _listed(name: str) -> _Rates | None:
+    import genai_prices
 
+    probes = (
+        genai_prices.Usage(input_tokens=_PROBE),
+        genai_prices.Usage(output_tokens=_PROBE),
+        genai_prices.Usage(input_tokens=_PROBE, cache_read_tokens=_PROBE),
+        genai_prices.Usage(input_tokens=_PROBE, cache_write_tokens=_PROBE),
+    )
     for provider in ("aws",) if _BEDROCK_ID.fullmatch(name) else (None, "openai"):
         try:
-            price = calc_price(Usage(input_tokens=_PROBE, output_tokens=_PROBE), name, provider_id=provider)
+            prices = [genai_prices.calc_price(probe, name, provider_id=provider) for probe in probes]
         except LookupError:
             continue
-        if _is_named(price.model, name):
-            return float(price.input_price) * 1e6 / _PROBE, float(price.output_price) * 1e6 / _PROBE
+        if _is_named(prices[0].model, name):
+            return _Rates(*(float(each.input_price + each.output_price) * 1e6 / _PROBE for each in prices))
     return None
 
 

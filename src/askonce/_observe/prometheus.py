@@ -18,7 +18,7 @@ from askonce._stores.records import ALL_TIME, CountKey
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
-_USES = ("hit", "shadow", "audit", "embedding")
+_USES = ("hit", "miss", "shadow", "audit", "embedding")
 _OWNER = ("tenant", "model")
 # A metric, its help, the first parts of the counters that feed it, and a label for each part of their names.
 _COUNTERS = (
@@ -28,7 +28,12 @@ _COUNTERS = (
     ("reports", "Hits that a person or an application marked.", ("reported",), (None, "verdict")),
     ("outdated", "Entries deleted because their answer had changed.", ("outdated",), ()),
     ("errors", "Failures of a part.", ("error",), (None, "part")),
-    ("tokens", "Tokens of hits, shadow hits, audits and paid embedding.", ("tokens",), (None, "use", "direction")),
+    (
+        "tokens",
+        "Tokens of hits, misses, shadow hits, audits and embedding.",
+        ("tokens",),
+        (None, "use", "direction"),
+    ),
 )
 
 

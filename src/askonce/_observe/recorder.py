@@ -10,12 +10,15 @@ from contextlib import contextmanager
 from askonce._engine.attempt import Attempt
 from askonce._engine.models import Models
 from askonce._observe import emf, labels, tombstones
-from askonce._observe.counters import DAY, Tally, as_stored, latency_bucket, similarity_bin
+from askonce._observe.counters import DAY, Tally, as_stored, latency_bucket, similarity_bin, token_counts
 from askonce._observe.history import History
 from askonce._observe.labels import Labels
 from askonce._observe.status import Publisher
 from askonce._observe.telemetry import Telemetry
+from askonce._request.entry import answer_usage, entry_usage
 from askonce._request.reply import Answer, Reply
+from askonce._request.scope import model_label
+from askonce._request.usage import Usage
 from askonce._settings import Settings
 from askonce._stores.interface import Store
 from askonce._stores.records import CountKey
@@ -25,8 +28,8 @@ MAX_REPEATS = 10_000
 MAX_COUNTERS = 20_000  # past it, names that the store has not admitted count as "(other)"
 MAX_CREDITED = 100_000  # entries waiting for their hits
 
-# Day, tenant, model, latency bucket, and the entry's id, model, input tokens and output tokens.
-_Repeat = tuple[float, str | None, str | None, int, str, str | None, int, int]
+# Day, tenant, model, latency bucket, and the entry's id, model and usage.
+_Repeat = tuple[float, str | None, str | None, int, str, str | None, Usage]
 
 
 class Recorder:
@@ -70,8 +73,7 @@ class Recorder:
                 latency_bucket(seconds),
                 entry.id,
                 entry.model,
-                entry.input_tokens,
-                entry.output_tokens,
+                entry_usage(entry),
             )
             with self._lock:
                 cell = self._repeats.setdefault(key, [0, 0.0])
@@ -90,6 +92,8 @@ class Recorder:
         query = attempt.request.query
         outcome = "stored" if not_stored is None else f"not_stored.{not_stored}"
         counts = {outcome: 1, f"seconds.miss.{latency_bucket(seconds)}": 1, "elapsed.miss": seconds}
+        if not_stored != "invalid" and (usage := answer_usage(query, answer)).total:
+            counts |= {"metered": 1, **token_counts("miss", model_label(answer.model) or query.model, usage)}
         self._add(query.tenant, query.model, counts)
         self._note_late(attempt)
 
@@ -183,16 +187,16 @@ class Recorder:
             counts[f"similarity.{'hit' if entry else 'miss'}.{similarity_bin(reply.similarity)}"] = 1
         if entry is not None:
             use = "hit" if reply.hit else reply.reason
-            counts |= _tokens(use, entry.model, entry.input_tokens, entry.output_tokens)
+            counts |= token_counts(use, entry.model, entry_usage(entry))
             if use != "audit":
                 with self._lock:
                     self._credit(entry.id, 1)
         self._add(query.tenant, query.model, counts)
 
     def _name_repeats(self) -> None:
-        for (day, tenant, model, bucket, id, paid, read, written), (hits, seconds) in self._repeats.items():
+        for (day, tenant, model, bucket, id, paid, usage), (hits, seconds) in self._repeats.items():
             counts = {"hit.exact": hits, f"seconds.hit.{bucket}": hits, "elapsed.hit": seconds}
-            self._merge(day, tenant, model, counts | _tokens("hit", paid, read * hits, written * hits))
+            self._merge(day, tenant, model, counts | token_counts("hit", paid, usage, hits))
             self._credit(id, int(hits))
         self._repeats.clear()
 
@@ -214,7 +218,3 @@ class Recorder:
     def _credit(self, id: str, hits: int) -> None:
         if len(self._hits) < MAX_CREDITED or id in self._hits:
             self._hits[id] += hits
-
-
-def _tokens(use: str, model: str | None, read: float, written: float) -> dict[str, float]:
-    return {f"tokens.{use}.input.{model or ''}": read, f"tokens.{use}.output.{model or ''}": written}

@@ -1,10 +1,11 @@
 """Turns counted tokens into dollars."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from askonce._observe.counters import Tally
 from askonce._observe.prices import Overrides, dollars
+from askonce._request.usage import Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,10 @@ class Tokens:
     """For the models that have a price; None if there are tokens and none has."""
     unpriced: dict[str, int]
     """Tokens left out of `dollars`, by model; "" is an answer that named none."""
+    cached: int = 0
+    """Of `input`, those priced as reads of the provider's prompt cache."""
+    estimated: int = 0
+    """Tokens that no provider reported, which are estimated from the length of the text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,24 +32,39 @@ class Savings:
     """Of would-be hits that went to the model. They saved nothing, so they are no part of `hits` or `dollars`."""
     embedding: Tokens
     """Sent to a paid embedder, estimated from the length of the text."""
+    spent: float | None = None
+    """What the misses cost. One whose usage was not seen counts as an average one."""
+    share: float | None = None
+    """`dollars` as a share of what all requests would have cost without the cache."""
 
 
 def savings(tally: Tally, prices: Overrides) -> Savings:
     hits, audits, embedding = (tokens(tally, use, prices) for use in ("hit", "audit", "embedding"))
-    return Savings(None if hits.dollars is None else hits.dollars - (embedding.dollars or 0), hits, audits, embedding)
+    net = None if hits.dollars is None else hits.dollars - (embedding.dollars or 0)
+    cost = spent(tally, prices)
+    share = net / (cost + (hits.dollars or 0)) if net is not None and cost else None
+    return Savings(net, hits, audits, embedding, cost, share)
+
+
+def spent(tally: Tally, prices: Overrides) -> float | None:
+    cost, metered = tokens(tally, "miss", prices).dollars, tally["metered"]
+    return cost * max(tally["misses"] / metered, 1) if cost is not None and metered else None
 
 
 def tokens(tally: Tally, use: str, prices: Overrides) -> Tokens:
-    sides, unpriced, costs = Counter[str](), Counter[str](), []
+    by_model, sums = defaultdict[str, Counter[str]](Counter), Counter[str]()
     for key, amount in tally.rows:
-        if key.name.startswith(f"tokens.{use}."):
-            _, _, side, paid = key.name.split(".", 3)
+        if key.name.startswith((f"tokens.{use}.", f"of_tokens.{use}.")):
+            _, _, part, paid = key.name.split(".", 3)
             # A provider answers under a dated name, while the user has priced the name that they ask for.
-            model = key.model if key.model in prices and paid not in prices else paid
-            cost = dollars(model, amount * (side == "input"), amount * (side == "output"), prices)
-            sides[side] += round(amount)
-            if cost is None:
-                unpriced[model] += round(amount)
-            else:
-                costs.append(cost)
-    return Tokens(sides["input"], sides["output"], None if unpriced and not costs else sum(costs, 0.0), dict(unpriced))
+            by_model[key.model if key.model in prices and paid not in prices else paid][part] += round(amount)
+            sums[part] += round(amount)
+    costs, unpriced = [], {}
+    for model, parts in by_model.items():
+        usage = Usage(parts["input"], parts["output"], parts["cache_read"], parts["cache_write"])
+        if (cost := dollars(model, usage, prices)) is None:
+            unpriced[model] = usage.total
+        else:
+            costs.append(cost)
+    total = None if unpriced and not costs else sum(costs, 0.0)
+    return Tokens(sums["input"], sums["output"], total, unpriced, sums["cache_read"], sums["estimated"])

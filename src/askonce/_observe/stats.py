@@ -175,6 +175,11 @@ def _price_notes(tally: Tally, settings: Settings) -> list[str]:
     if unpriced:
         named = ", ".join(f"{model or 'answers that name no model'} ({n:,} tokens)" for model, n in unpriced.items())
         notes.append(f"No price is known for {named}. Dollars leave these out; the prices setting can give one.")
+    if estimated := sum(tokens(tally, use, settings.prices).estimated for use in ("hit", "shadow")):
+        notes.append(
+            f"{estimated:,} of the tokens saved are estimated from the length of the text, since their answers came "
+            "without usage. For an OpenAI stream, ask for it with stream_options={'include_usage': True}."
+        )
     if tally.total("tokens.embedding"):
         notes.append("Embedding tokens are estimated from the length of the text.")
     if tally.total("hit") and not tally.total("tokens.hit"):

@@ -10,6 +10,7 @@ import orjson
 
 from askonce._protocols.framing import DONE, SSE, Event, read_sse, write_sse
 from askonce._protocols.jsonvalue import Json
+from askonce._request.usage import Usage
 
 Headers = list[tuple[str, str]]
 
@@ -61,8 +62,7 @@ class Reading:
     tool_calls: list[Any]
     """Each call's arguments: parsed, unless the tool takes free text."""
     model: str | None
-    input_tokens: int
-    output_tokens: int
+    usage: Usage
     tool_names: Sequence[str] = ()
 
 

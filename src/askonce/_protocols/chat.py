@@ -10,6 +10,7 @@ from askonce._protocols.base import Protocol, Reading, Request, Split
 from askonce._protocols.conversation import split_turns, unmarked, wants_stream
 from askonce._protocols.framing import DONE, Event
 from askonce._protocols.jsonvalue import Fragments, Json, Skip, absorb, is_blank, load, without
+from askonce._request.usage import read_usage
 
 USER_FIELDS = ("user", "safety_identifier", "metadata")
 PROMPT_CACHE_FIELDS = ("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options")
@@ -82,8 +83,7 @@ class Chat(Protocol):
             [message.get("content") or ""],
             [arguments_of(call) for call in calls],
             response.get("model"),
-            usage.get("prompt_tokens") or 0,
-            usage.get("completion_tokens") or 0,
+            read_usage(usage),
             [call["name"] for call in calls],
         )
 

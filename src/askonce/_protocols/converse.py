@@ -9,10 +9,10 @@ from askonce._protocols.base import Headers, Protocol, Reading, Request, Split
 from askonce._protocols.conversation import parts, split_turns, unmarked
 from askonce._protocols.framing import EVENT_STREAM, Event, read_frames, write_frames
 from askonce._protocols.jsonvalue import Fragments, Json, Skip, expect, load, without
+from askonce._request.usage import read_usage
 
 _NEUTRAL = ("requestMetadata", "performanceConfig", "serviceTier")
 _STOP = ("stopReason", "additionalModelResponseFields")
-_INPUT_TOKENS = ("inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
 
 
 def model_of(path: str) -> str:
@@ -62,8 +62,7 @@ class Converse(Bedrock):
             [block["text"] for block in content if "text" in block],
             [block["toolUse"]["input"] for block in content if "toolUse" in block],
             None,
-            sum(usage.get(count) or 0 for count in _INPUT_TOKENS),
-            usage["outputTokens"],
+            read_usage(usage),
             [block["toolUse"]["name"] for block in content if "toolUse" in block],
         )
 

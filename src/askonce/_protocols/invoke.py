@@ -64,7 +64,7 @@ class Invoke(Bedrock):
     def events(self, response: Json, request: Request) -> Iterator[Event]:
         *chunks, last = self._inner.to_list(self._inner.events(response, request))
         reading = self._inner.read(response, request)
-        counts = {"inputTokenCount": reading.input_tokens, "outputTokenCount": reading.output_tokens}
+        counts = {"inputTokenCount": reading.usage.input, "outputTokenCount": reading.usage.output}
         return self.from_list([*chunks, {**last, _METRICS: {**counts, "invocationLatency": 0, "firstByteLatency": 0}}])
 
     def comparable(self, response: Json) -> Json:
@@ -85,6 +85,6 @@ class Invoke(Bedrock):
         reading = self._inner.read(response, request)
         return [
             ("content-type", "application/json"),
-            ("x-amzn-bedrock-input-token-count", str(reading.input_tokens)),
-            ("x-amzn-bedrock-output-token-count", str(reading.output_tokens)),
+            ("x-amzn-bedrock-input-token-count", str(reading.usage.input)),
+            ("x-amzn-bedrock-output-token-count", str(reading.usage.output)),
         ]

@@ -10,6 +10,7 @@ from askonce._protocols.base import Protocol, Reading, Request, Split
 from askonce._protocols.conversation import parts, split_turns, unmarked, wants_stream
 from askonce._protocols.framing import Event, typed
 from askonce._protocols.jsonvalue import Fragments, Json, Skip, expect, load, without
+from askonce._request.usage import read_usage
 
 _NEUTRAL = ("stream", "metadata", "service_tier", "speed", "diagnostics", "cache_control")
 _CLIENT_TOOLS = ("custom", "bash_", "text_editor_", "computer_", "memory_")  # any other runs at the provider
@@ -56,8 +57,7 @@ class Messages(Protocol):
             [block["text"] for block in content if block["type"] == "text"],
             [block["input"] for block in content if block["type"] == "tool_use"],
             response.get("model"),
-            sum(usage.get(count) or 0 for count in _INPUT_TOKENS),
-            usage["output_tokens"],
+            read_usage(usage),
             [block["name"] for block in content if block["type"] == "tool_use"],
         )
 

@@ -12,6 +12,7 @@ from askonce._protocols.chat import PROMPT_CACHE_FIELDS, USER_FIELDS, arguments_
 from askonce._protocols.framing import DONE, Event, typed
 from askonce._protocols.jsonvalue import Json, Skip, pruned, without
 from askonce._protocols.passthrough import check_self_contained
+from askonce._request.usage import read_usage
 
 # A response repeats these from its request. A hit takes them from its own, so that no prompt is stored.
 _PERSONAL = (*USER_FIELDS, *PROMPT_CACHE_FIELDS, "store")
@@ -70,8 +71,7 @@ class Responses(Protocol):
             [part["text"] for part in content],
             [arguments_of(call) for call in calls],
             response.get("model"),
-            usage.get("input_tokens") or 0,
-            written,
+            read_usage(usage),
             [call["name"] for call in calls],
         )
 

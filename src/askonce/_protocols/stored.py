@@ -33,7 +33,7 @@ def to_answer(reading: Reading, shared: Json, question: str) -> Answer:
         text=text,
         aside="\n".join([*calls, *(string for string in _prose(reading.kept) if string not in said)]),
         model=reading.model,
-        usage={"input_tokens": reading.input_tokens, "output_tokens": reading.output_tokens},
+        usage=reading.usage.as_mapping(),
         exact_only=bool(reading.tool_calls) or echoes or extracts(text, question),
     )
 

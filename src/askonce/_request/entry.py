@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from askonce._errors import ConfigError
@@ -11,14 +10,17 @@ from askonce._match.invisible import has_stacked_marks
 from askonce._request.json_leaves import json_leaves
 from askonce._request.labels import UNSTORABLE, tag_list
 from askonce._request.material import Material, material
+from askonce._request.query import Query
 from askonce._request.reply import Answer
 from askonce._request.scope import Request, model_label
+from askonce._request.usage import Usage, estimate_tokens, read_usage
 from askonce._screen import non_answer, screen_answer
 from askonce._settings import Settings, check_seconds
 from askonce._stores.records import Entry
 
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _PROMPT_FIELDS = ("text", "content", "system", "instructions", "description", "enum")
+_NOT_TEXT = ("model", "url", "image_url", "data", "file_data", "bytes", "signature", "encrypted_content")
 _MAX_INSTRUCTIONS = 50_000  # characters searched for a label
 
 
@@ -48,7 +50,7 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float,
     parts = filter(None, _screened(answer, text)) if settings.screen else ()
     if any(screen_answer(part, query.question) not in harmless for part in parts):
         return "screen"
-    input_tokens, output_tokens = token_counts(answer.usage)
+    usage = answer_usage(query, answer).repeated()
     return Entry(
         id=request.literal_id if request.kept_out else request.id,
         scope=request.scope,
@@ -62,8 +64,10 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float,
         source_version=query.source_version,
         tags=tags,
         model=model_label(answer.model) or query.model,
-        input_tokens=input_tokens,
-        output_tokens=output_tokens,
+        input_tokens=usage.input,
+        output_tokens=usage.output,
+        cached_tokens=usage.cache_read,
+        tokens_estimated=usage.estimated,
         exact_only=answer.exact_only or request.exact_only or kind is not None,
         wording=request.wording or None,
         literal_id=request.literal_id,
@@ -109,7 +113,7 @@ def answer_text(entry: Entry) -> str:
 
 
 def stored_answer(entry: Entry) -> Answer:
-    usage = {"input_tokens": entry.input_tokens, "output_tokens": entry.output_tokens}
+    usage = None if entry.tokens_estimated else entry_usage(entry).as_mapping()
     return Answer(json.loads(entry.answer), tags=entry.tags, model=entry.model, usage=usage, text=entry.text)
 
 
@@ -117,8 +121,21 @@ def prose(answer: Answer) -> str:
     return "\n".join(str(leaf) for _, leaf in json_leaves(answer.value)) if answer.text is None else answer.text
 
 
-def token_counts(usage: object) -> tuple[int, int]:
-    return _tokens(usage, "input_tokens", "prompt_tokens"), _tokens(usage, "output_tokens", "completion_tokens")
+def answer_usage(query: Query, answer: Answer) -> Usage:
+    """As reported, or else estimated from the text. An answer that names no model may have come from none."""
+    usage = read_usage(answer.usage)
+    return usage if usage.total or not (answer.model or query.model) else estimated_usage(query, answer)
+
+
+def estimated_usage(query: Query, answer: Answer) -> Usage:
+    prompt = json_leaves(query.context if query.prompt is None else query.prompt)
+    # An image's bytes are not billed as text.
+    texts = [leaf for key, leaf in prompt if isinstance(leaf, str) and key not in _NOT_TEXT and leaf != query.question]
+    return Usage(estimate_tokens("".join([*texts, query.question])), estimate_tokens(prose(answer)), estimated=True)
+
+
+def entry_usage(entry: Entry) -> Usage:
+    return Usage(entry.input_tokens, entry.output_tokens, entry.cached_tokens, 0, entry.tokens_estimated)
 
 
 def _encode(value: Any) -> str:
@@ -136,9 +153,3 @@ def _screened(answer: Answer, text: str) -> tuple[str, ...]:
     """A field's name can be all that marks its value as private, and can itself be an address."""
     leaves = json_leaves(answer.value) if answer.text is None else ()
     return text, answer.aside, "\n".join(f"{_WORD_BREAK.sub(' ', key)}: {leaf}" for key, leaf in leaves if key)
-
-
-def _tokens(usage: object, *names: str) -> int:
-    """Reads a mapping, or an SDK's usage object."""
-    counts = (usage.get(name) if isinstance(usage, Mapping) else getattr(usage, name, None) for name in names)
-    return next((count for count in counts if isinstance(count, int) and 0 <= count < 2**31), 0)

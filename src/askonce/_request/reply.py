@@ -19,7 +19,7 @@ class Answer:
     store: bool = True
     model: str | None = None
     usage: Mapping[str, Any] | None = None
-    """`input_tokens` and `output_tokens` (or OpenAI's `prompt_tokens` and `completion_tokens`), for savings."""
+    """The provider's usage as it came, or `input_tokens` and `output_tokens`, for savings."""
     text: str | None = None
     """The prose within `value`, for the judge and the screen. By default, all of its strings and numbers."""
     aside: str = ""

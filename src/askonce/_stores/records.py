@@ -44,6 +44,8 @@ class Entry:
     embedding: Embedding | None = None
     hits: int = 0  # `scan` gives the stored count; `get` may give an older one
     # The rest are listed in EXTRAS.
+    cached_tokens: int = 0  # of `input_tokens`, those that a repeat would read from the provider's prompt cache
+    tokens_estimated: bool = False
     wording: str | None = None  # the question as it was typed
     literal_id: str | None = None  # a digest of scope and question as typed; None in the first release
     started: float | None = None  # when the request that it answers began
@@ -64,7 +66,13 @@ class Entry:
         return sum(len(text.encode()) for text in texts)
 
 
-EXTRAS: dict[str, type] = {"wording": str, "literal_id": str, "started": float}
+EXTRAS: dict[str, type] = {
+    "wording": str,
+    "literal_id": str,
+    "started": float,
+    "cached_tokens": int,
+    "tokens_estimated": bool,
+}
 """The optional fields of an entry, which stores and exports keep together as one JSON object.
 
 A new one needs no migration: give it a default in `Entry`, and list it here as str, float, int, bool or tuple of text.

@@ -1,15 +1,14 @@
 """Sums up a replay: what the cache would have served, saved and got wrong."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from askonce._learn.interval import binomial_interval
 from askonce._learn.learner import WrongRate
-from askonce._observe.metering import BYTES_PER_TOKEN
 from askonce._observe.prices import Overrides, dollars
-from askonce._request.entry import prose, token_counts
+from askonce._request.entry import estimated_usage, prose
+from askonce._request.usage import Usage, read_usage
 from askonce._screen import screen_answer
 from askonce._tools.replay import Outcome, Run
 
@@ -74,8 +73,8 @@ def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
     semantic = [each for each in hits if each.reason == "semantic"]
     checked, wrong = sum(each.wrong is not None for each in semantic), sum(bool(each.wrong) for each in semantic)
     usages = [_usage(each, model) for each in hits]
-    costs = [dollars(name, read, written, prices) for name, read, written, _ in usages]
-    tokens = [read + written for _, read, written, _ in usages]
+    costs = [dollars(name, usage.repeated(), prices) for name, usage in usages]
+    tokens = [usage.total for _, usage in usages]
     priced = [cost for cost in costs if cost is not None]
     return Totals(
         run.max_wrong,
@@ -92,23 +91,19 @@ def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
         audited=run.audited,
         reasons=dict(Counter(each.reason for each in run.outcomes if not each.hit).most_common()),
         tokens_saved=sum(tokens),
-        tokens_estimated=any(estimated for *_, estimated in usages),
+        tokens_estimated=any(usage.estimated for _, usage in usages),
         dollars_saved=round(sum(priced), 6) if priced or not hits else None,
         unpriced_tokens=sum(count for count, cost in zip(tokens, costs, strict=True) if cost is None),
     )
 
 
-def _usage(hit: Outcome, model: str | None) -> tuple[str | None, int, int, bool]:
-    """The model call that this hit saved: its model, its tokens in and out, and whether those are estimates."""
-    query, answer = hit.exchange.query, hit.exchange.answer
+def _usage(outcome: Outcome, model: str | None) -> tuple[str | None, Usage]:
+    """The logged call's model and tokens."""
+    query, answer = outcome.exchange.query, outcome.exchange.answer
     if query is None or answer is None:
-        return None, 0, 0, False
-    model, counts = answer.model or query.model or model, token_counts(answer.usage)
-    if any(counts):
-        return model, *counts, False
-    texts = query.question, prose(answer)
-    read, written = (math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN) for text in texts)
-    return model, read, written, True
+        return None, Usage()
+    usage = read_usage(answer.usage)
+    return answer.model or query.model or model, usage if usage.total else estimated_usage(query, answer)
 
 
 def periods(outcomes: Sequence[Outcome]) -> list[Period]:
