@@ -3,24 +3,33 @@
 from pathlib import Path
 
 from askonce._screen import non_answer, screen_answer, screen_question
+from training.screen.examples import read_sections
 
 FOLDER = Path(__file__).parent / "cases"
+HELD_OUT = ("held-out", "held-out-plain", "held-out-varied", "held-out-last")
 KNOWN_MISTAKE = "! "
 
 
 def read(name):
-    sections = (FOLDER / f"{name}.txt").read_text(encoding="utf-8").split("\n## ")[1:]
-    lines = (section.strip().split("\n") for section in sections)
-    return {kind: [text.replace("\\n", "\n") for text in texts] for kind, *texts in lines}
+    return read_sections(FOLDER / f"{name}.txt")
 
 
-def kept_out(kind, text):
+def held_out():
+    """The cases of all the held-out files, by kind."""
+    cases = {}
+    for name in HELD_OUT:
+        for kind, texts in read(name).items():
+            cases.setdefault(kind, []).extend(texts)
+    return cases
+
+
+def kept_out(kind, text, transparent=False):
     """What keeps a text of this kind out of the cache, if anything does."""
     if kind == "non-answer":
         return non_answer(text)
     if kind.endswith("answer"):
         return screen_answer(text, "") or ("ordinary" in kind and non_answer(text))
-    return screen_question(text, private=False)
+    return screen_question(text, private=False, transparent=transparent)
 
 
 def mistakes(kind, texts):

@@ -62,5 +62,52 @@ def test_which_answers_are_stored(cache, question, answer, not_stored):
 
 
 def test_a_name_that_the_question_gave_is_no_readers(cache):
-    assert cache.ask("Say hello to Maria", lambda _: "Hello, Maria!").stored
-    assert not cache.ask("Say hello", lambda _: "Hello, Maria!").stored
+    assert cache.ask("How do I greet Maria?", lambda _: "Hello, Maria!").stored
+    assert cache.ask("How do I greet people?", lambda _: "Hello, Maria!").not_stored == "screen"
+
+
+@pytest.mark.parametrize(
+    ("question", "category"),
+    [
+        ("Round 3.456 to the nearest thousandth", None),
+        ("Where is the nearest black hole?", None),
+        ("going to spain next week, are there fees for using my card abroad?", None),
+        ("Source: docs/password-policy-2024.pdf\nPasswords need 12 characters.\nQuestion: How long must it be?", None),
+        ("maximun poster lenght", None),
+        ("How do I install PowerPlay11?", None),
+        ("Which ward is dad on?", "asker"),
+        ("What are Treasury yields?", "time"),
+        ("Draft a friendly welcome note", "fresh"),
+    ],
+)
+def test_the_subject_counts_and_not_a_single_word(cache, question, category):
+    reply = cache.ask(question, Model())
+    assert (reply.detail if reply.reason == "screen" else None) == category
+
+
+@pytest.mark.parametrize(
+    ("answer", "not_stored"),
+    [
+        ("I can't see your account, but here is how to find it: open Orders and choose Returns.", None),
+        ("I can't see your account.", "non_answer"),
+        ("Your card is probably frozen. Open Cards and tap Unfreeze.", None),
+        ("Your card was frozen on Monday.", "screen"),
+        ("It depends:\n- **Your order has shipped:** send it back.\n- **It is being packed:** cancel it.", None),
+        ("Call the service desk on **ext. 4357**.", None),
+        ("Ask Maria on ext. 4357.", "screen"),
+        ("Add the key ~/.ssh/id_ed25519.pub to your profile.", None),
+        ("The warehouse does. Hope that helps, Zainab!", "screen"),
+        ("The warehouse does. Good luck with the move, Bartek!\n\nThe Support Team", "screen"),
+        ("The warehouse in Lyon, France.", None),
+    ],
+)
+def test_advice_for_anyone_is_stored_and_a_readers_own_affairs_are_not(cache, answer, not_stored):
+    assert cache.ask("Who handles returns?", lambda _: answer).not_stored == not_stored
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Wie nutze ich die App, wenn ich mein Handy nicht dabei habe?", "Ich hab meine Karte im Restaurant vergessen."],
+)
+def test_german_prose_is_no_seed_phrase_or_introduction(cache, question):
+    assert cache.lookup(question, user="u1").detail not in ("secret", "personal_data")

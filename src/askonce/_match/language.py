@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from string import ascii_lowercase
 from typing import Any
 
 from askonce._word_table import WordTable
 
 _SAMPLE = 1000  # characters read from each end of a long text
+_COMMON = 200  # uses in the dictionary's count
+_TYPOS = 6  # more unknown words than this are not tried as typos
 _WORD = re.compile(r"(?<![\w./\\$-])[^\W\d_]{2,}(?![\w(/\\]|\.\w)")
 _LATIN = re.compile(r"[a-zµ\u00df-\u024f\u1e00-\u1eff]+")
 _TITLE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?:(?: (?:of|the|to|in|on|and|for|a)){0,2} [A-Z][a-z]+)+")
@@ -15,7 +18,8 @@ _SYMBOL = re.compile(r"[α-ω\U0001d400-\U0001d7ff][a-z\U0001d400-\U0001d7ff]{0,
 
 _ENGLISH = frozenset(
     """the what whats how why when where which who does can cant could should would you your my and with from this
-    that these it its are have has not dont doesnt about there they to of for get need between""".split()
+    that these it its are have has not dont doesnt about there they to of for get need between
+    couldn didn doesn isn wasn haven hasn""".split()
 )
 # Common words of other languages in Latin script that English questions hardly use. Many are in English dictionaries.
 _FOREIGN = frozenset(
@@ -63,6 +67,11 @@ def is_english(text: str) -> bool:
     return _is_english(_sample(text))
 
 
+def foreign_words(text: str) -> int:
+    """How many of its words are common ones of other languages."""
+    return sum(word in _FOREIGN for word in _WORD.findall(text.lower()))
+
+
 def language(text: str) -> str | None:
     """An ISO 639-1 code, or None when the text is too short to tell."""
     sample = _sample(text)
@@ -87,6 +96,7 @@ def _is_english(text: str) -> bool:
         written = _WORD.findall(text)
     counts = dictionary()
     english = foreign = known = unknown = 0
+    strange = []
     for spelt in written:
         word = spelt.lower()
         if word in _ENGLISH:
@@ -101,6 +111,23 @@ def _is_english(text: str) -> bool:
             known += 1
         elif spelt[1:].islower():  # an acronym or identifier belongs to no language
             unknown += 1
+            strange.append(word)
+    if not foreign and len(strange) <= _TYPOS and 3 * english + known < unknown and all(map(_is_typo, strange)):
+        known, unknown = known + len(strange), unknown - len(strange)
     if foreign and foreign >= english:
         return (foreign == english and known > unknown + 1) or known >= 3 * (foreign + unknown) + 1
     return english + known > 0 and 3 * english + known >= unknown
+
+
+def _is_typo(word: str) -> bool:
+    """Whether one edit makes a common English word of it. A short one would be found for a word of any language."""
+    if not 4 <= len(word) <= 20:
+        return False
+    known = dictionary()
+    for at in range(1, len(word) + 1):  # the first letter is seldom mistyped
+        head, tail = word[:at], word[at:]
+        edits = [head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]]
+        edits += [head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:])]
+        if any(known.get(edit, 0) >= _COMMON for edit in edits if len(edit) > 4):
+            return True
+    return False

@@ -5,11 +5,11 @@ from itertools import islice
 
 from askonce._match.language import is_english
 from askonce._request.passages import split_passages
+from askonce._screen.answers import declines as non_answer
 from askonce._screen.answers import tells_state
 from askonce._screen.names import addressees
-from askonce._screen.non_answers import declines as non_answer
 from askonce._screen.personal import disclosed, exposed, pasted, plain
-from askonce._screen.requests import unrepeatable
+from askonce._screen.questions import unrepeatable
 
 __all__ = ["non_answer", "screen_answer", "screen_question", "warm"]
 
@@ -44,7 +44,7 @@ def _category(question: str, private: bool, transparent: bool) -> str | None:
         return found[0]
     if not private and not is_english(question) and _WORD.search(question):
         return "language"
-    return unrepeatable(question, transparent)
+    return unrepeatable(question, transparent=transparent)
 
 
 def screen_answer(text: str, question: str) -> str | None:
@@ -64,5 +64,5 @@ def screen_answer(text: str, question: str) -> str | None:
 
 
 def warm() -> None:
-    """Load what the first requests would otherwise wait for: the English words and the phone numbering plans."""
+    """Load what the first requests would otherwise wait for: the English words, the numbering plans and the weights."""
     screen_question("Which is it?", "Call us on 0800 123 4567 or 1-800-555-0100.", private=False)

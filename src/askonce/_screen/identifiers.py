@@ -68,6 +68,7 @@ _ENDING = re.compile(
     r"|end(?:ing|s) (?:in|with)(?! 19| 20)) (?P<value>\d{4})\b",
     re.I,
 )
+_HANDLE = re.compile(r"\b(?:pay|(?:money|\d) to|dm|handle is) (@[\w.-]{3,40})", re.I)
 _CAPITALS = re.compile(r"[A-Z]{2}")
 _LETTERED = re.compile(
     r"\b(?i:confirmation|booking|reservation|reference|ref|pnr|locator)(?i: code| number| ref| reference)?(?: is|:)? "
@@ -173,8 +174,9 @@ def _is_reference(match: re.Match[str]) -> bool:
 
 
 def without_digits(text: str) -> Iterator[str]:
-    """Numbers spelt out, and references that may be all letters."""
+    """Numbers spelt out, handles, and references that may be all letters."""
     yield from _SPOKEN.findall(text.lower())
+    yield from _HANDLE.findall(text) if "@" in text else ()
     if _CAPITALS.search(text):
         yield from (match[1] or match[2] for match in _LETTERED.finditer(text))
 

@@ -2,33 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from importlib.resources import files
 
+from askonce._match.language import foreign_words
 from askonce._screen.patterns import either, near, word
 
 # Common given names that are not also ordinary words. They matter only where capitals give no sign.
-_GIVEN_NAMES = """aaron abdul abigail adam aditya adrian ahmad ahmed aisha alan albert alejandro alex alexander
-    alexandra ali alice alicia alison amanda amelia amir amit amy ana ananya andre andrea andreas andrew andy angela
-    anil anita anjali ann anna anne annie anthony antonio arjun arthur ashley ava barbara becky ben benjamin beth betty
-    bob bobby brad brandon brenda brian bruce camila carl carla carlos carmen carol caroline catherine charles charlie
-    charlotte chen chloe chris christina christine christopher cindy claire clara claudia colin craig cynthia dan dana
-    daniel daniela danielle danny dave david deb debbie deborah deepak denise dennis derek diana diane diego dmitri
-    donald donna doug dylan eduardo edward elena eli elizabeth ella ellen emily emma eric erica erik erin ethan eva evan
-    fatima felix fernando fiona francesca francisco fred gabriel gabriela gary george giovanni giulia greg gregory
-    hannah hans harry hassan heather helen henry hiroshi hugo hussein ian ibrahim igor ingrid irene isaac isabel
-    isabella ivan jack jackie jacob jake james jamie jan jane janet jason javier jean jeff jeffrey jen jenna jennifer
-    jenny jeremy jerry jess jesse jessica jill jim jimmy joan joanna joe joel john johnny jon jonathan jorge jose joseph
-    josh joshua juan judy julia julian julie justin karen karl kate katherine kathy katie keith kelly ken kenji kenneth
-    kevin kim kimberly kumar kwame kyle larry lars laura lauren layla leah lee leo leila liam linda lisa liz logan louis
-    louise luca lucas lucia lucy luis luke maggie manuel marco marcus margaret maria marie mario marta martha martin
-    mary mateo matt matthew maya megan mei melanie melissa mia michael michelle miguel mike mohamed mohammad mohammed
-    molly monica muhammad nadia nancy naomi natalia natalie natasha nathan neha neil nicholas nick nicole nina noah nora
-    olga oliver olivia omar oscar owen pablo pam pamela patricia patrick paul paula pedro pete peter phil philip pierre
-    pooja priya rachel rahul raj rajesh ravi rebecca ricardo richard rick rita rob robert roberto roger rohan ron ronald
-    rosa ross ruth ryan sally sam samantha samuel sandra sanjay sara sarah scott sean sebastian sergei shannon sharon
-    simon sofia sophia sophie stefan stephanie stephen steve steven susan suzanne tanya tara ted teresa terry thomas
-    tiffany tim timothy tina todd tom tommy tony tracy tyler valerie vanessa veronica victor victoria vikram vincent
-    walter wei wendy william yuki yusuf zach zara zoe"""
-GIVEN = frozenset(_GIVEN_NAMES.split())
+GIVEN = frozenset((files(__package__) / "given_names.txt").read_text(encoding="utf-8").split())
 
 # Capitalised words that follow "I am" or "Hello" and name nobody.
 _NOBODY = word(r"""\w{2,}(?:ing|ed|ish|ese), \w+(?:ican|alian|adian|ndian|ssian|ilian|opean|erian|ptian|orean|nian),
@@ -82,10 +62,22 @@ _GREETED = re.compile(
 )
 _OPENS = re.compile(rf"(?:^|[.!?]\s|\n)({_WORD}), (?i:you|your|i|we|here|to|the|it|that|thanks|please)\b")
 _COURTESY = either("""^sure, ^yes, ^no, ^okay, ^ok, ^certainly, ^absolutely, ^sorry, of course, question, problem,
-    sure thing, ^got it, ^all set, ^done, ^great, ^perfect, worries, help, welcome, asking, waiting, writing,
+    sure thing, ^got it, ^all set, ^done, ^great, ^perfect, worries, help(?:s|ed|ful)?, welcome, asking, waiting, writing,
     patience, touch, message, out, that, news, luck, you, day""")
 _COMMA_NAME = re.compile(r", (?:[A-Z]|\w+[.!?])")
 _CLOSES = re.compile(rf"\b(?i:{_COURTESY}), {_TITLE}(?P<name>{_WORD})(?=[.!?,]| [—–-]|$)", re.M)
+_WISH = either("""hope, have an?, take care, enjoy, good luck, best of luck, happy, glad, let (?:me|us) know, thanks,
+    thank you, cheers, all the best, best wishes, safe travels, feel (?:free|better), get well, anything else, see you,
+    talk soon, goodbye, bye, well done, congratulations, sorry, you'?re, you'?ve, does that, stay safe""")
+_PARTING = re.compile(
+    rf"(?<![^.!?])(?P<said>[^.!?\n]{{0,160}}\b[a-z]+), "
+    rf"\**{_TITLE}(?P<name>{_WORD})(?: [A-Z]\w+)?\W{{0,8}}\Z"
+)
+_WISHES = re.compile(rf"\W*(?:(?:i|we|and|so|is there) )?{_WISH}\b", re.I)
+
+
+def has_given_name(text: str) -> bool:
+    return not GIVEN.isdisjoint(_WORDS.findall(text.lower()))
 
 
 def introductions(text: str) -> Iterator[str]:
@@ -95,6 +87,8 @@ def introductions(text: str) -> Iterator[str]:
         yield from (name for name in _STATED.findall(text) if not _NOBODY.fullmatch(name) or name.lower() in GIVEN)
     if text.isascii() and _KNOWN.isdisjoint(words) and not _CAPITAL.search(text, 1):
         return
+    if "im" in words and foreign_words(text):  # German's "im Hotel"
+        text = re.sub(r"\b[Ii]m\b", "in", text)
     for pattern in _HINTED:
         for match in pattern.finditer(text):
             capitals_tell = not match["weak"] and (match["surname"] or not text.istitle())
@@ -106,6 +100,11 @@ def addressees(text: str) -> Iterator[str]:
     """The names by which an answer addresses its reader."""
     yield from (match["name"] for match in _GREETED.finditer(text) if _is_known(match) or _is_proper(match["name"]))
     yield from (name for name in _OPENS.findall(text) if name.lower() in GIVEN)
+    for last in (line[-160:] for line in text.rstrip().rsplit("\n", 2)):  # a signature may follow
+        if (match := _PARTING.search(last)) and match["name"].istitle():
+            listed = "," in match["said"]
+            if (_is_known(match) and not listed) or (_WISHES.match(match["said"]) and _is_proper(match["name"])):
+                yield match["name"]
     for match in near(_COMMA_NAME, _CLOSES, text):
         # "Yes, Tokyo." is an answer, and "No problem, Aiko." is not.
         may_answer = match.start() == 0 and " " not in match[0].partition(",")[0]

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from askonce._match.language import dictionary
+from askonce._match.language import dictionary, foreign_words
 from askonce._screen.patterns import DIGITS, before, either, near, word
-from askonce._screen.secrets import LINK, OWNER, VALUE, is_mixed, is_real, value_of
+from askonce._screen.secrets import LINK, OWNER, VALUE, in_path, is_mixed, is_real, value_of
 
 _NAMES = """pass ?w(?:or|ro|r|o)?ds?, pasword, pass ?(?:code|phrase), pa?sw, pswd, pwd?, (?<=my )pass, pass(?=: ?\\w),
     passwort, kennwort, contrase[nñ]a, clave, senha, mot de passe, mdp, wachtwoord, has[lł]o, l[oö]senord,
@@ -23,6 +23,7 @@ _BEFORE_LABEL = re.compile(
     rf"[\"“]([^\"”\n]{{4,60}})[\"”] (?:(?:is|as|a|an|my|the|for) ){{1,2}}(?:\w{{1,10}} )?{_PASSWORD}\b"
     rf"|\b(?:use|used|using|chose|tried|set) (?!it |this |that )(\S{{4,40}}) as (?:my|the|a) (?:new )?{_PASSWORD}\b"
     r"|\bmine(?: is|'s) (\w{4,40})"
+    rf"|\bmy (?:\w{{1,20}} )?{_PASSWORD}(?: [a-z ]{{1,30}})?, (\w{{6,40}}),"
     rf"|\b(?:user ?name|user|login):? (?!and|or)\S{{2,40}} (?:and |/ )?{_PASSWORD}:? (?!is |was )(\w{{4,40}})",
     re.I,
 )
@@ -40,7 +41,7 @@ _COMPOSED = re.compile(  # as password rules demand, and as no word is
 )
 _INVENTED = re.compile(  # a word with digits behind it, or digits for its letters
     r"(?<![^\s\"'(:/])(?=[A-Za-z\d]{7,24}(?![^\s\"'),?.!]|\.\w))"
-    r"(?:(?:[A-Z]|[a-z]{2})[a-z]{3,20}(?:[A-Z][a-z]{2,20})?\d{2,4}\b"
+    r"(?:(?:[A-Z]|[a-z]{2})[a-z]{3,20}(?:[A-Z][a-z]{2,20}\d{3,4}|\d{2,4})\b"
     r"|(?=\w{0,20}[a-z]{2})(?:[A-Za-z]{1,20}+\d{1,4}+){2}[A-Za-z\d]*+)"
 )
 _SUFFIXED = re.compile(r"[0-9](?<=[A-Za-z].)")
@@ -63,12 +64,13 @@ _CODE_NAME = either("""pin, otp, totp, cvv2?, cvc2?, csc, 2fa, mfa, passcode, co
     (?:door|gate|alarm|safe|lock|entry|unlock) code,
     (?:security|verification|one.time) number, keypad, combination(?= is), lockbox,
     (?:confirmation|reset|activation|my|your|got|received|entered|sent|texted)(?: an?| the)? code,
-    the code(?= (?:is|was) [0-9]{4})""")
+    (?:the |^)code(?= (?:is|was) [0-9]{4})""")
 _CODE = re.compile(
     rf"\b{_CODE_NAME}(?:'s)?(?:[ :=#,-]{{1,3}}[a-z']{{1,10}}){{0,4}}?[ :=#,*\"'-]{{0,4}}"
     r"(\d{3,8}|\d(?:[ -]\d){3,7}|\d\d(?:[ -]\d\d){1,3}|(?=[a-z-]{0,8}\d)[a-z\d]{4,5}-[a-z\d]{4,5})"
     r"(?![\w%]|[.,]\d| ?(?:times|digit|char|lines|error))"
-    r"|\b(\d{3,8}) (?:is|was|as|for) (?:my|the|a)(?: \w{1,10})? (?:pin|otp|cvv|cvc|passcode|password|code)\b",
+    r"|\b(\d{3,8}) (?:is|was|as|for) (?:my|the|a)(?: \w{1,10})? (?:pin|otp|cvv|cvc|passcode|password|code)\b"
+    r"|^is (\d{4,8}) an?(?: \w{1,10})? (?:pin|passcode)\b",
     re.I,
 )
 
@@ -84,7 +86,7 @@ def passwords(text: str, *, examples: bool) -> Iterator[str]:
     mentioned = _CUE.search(lower)
     for match in _LABELLED.finditer(text) if mentioned else ():
         value, own = value_of(match), match["link"] == " is" and before(match, 3).lower() == "my "
-        if (own or is_real(value, examples)) and _follows_label(match, value, examples):
+        if (own or is_real(value, examples)) and not in_path(match) and _follows_label(match, value, examples):
             yield value
     if not examples and _SYMBOL.search(text):
         yield from _COMPOSED.findall(text)
@@ -97,7 +99,7 @@ def passwords(text: str, *, examples: bool) -> Iterator[str]:
 
 def codes(text: str) -> Iterator[str]:
     """PINs and one-time codes."""
-    return (match[1] or match[2] for match in near(DIGITS, _CODE, text))
+    return (match[match.lastindex or 0] for match in near(DIGITS, _CODE, text))
 
 
 def _seed_phrases(text: str) -> Iterator[str]:
@@ -109,8 +111,9 @@ def _seed_phrases(text: str) -> Iterator[str]:
 
 
 def _is_prose(words: str) -> bool:
-    """A wallet's words are hardly ever inflected."""
-    return len(re.findall(r"(?:[^su]s|[^e]ed|\w{3}ing)\b", words)) > words.count(" ") / 5
+    """A wallet's words are hardly ever inflected, and hold no grammar of any language."""
+    inflected = len(re.findall(r"(?:[^su]s|[^e]ed|\w{3}ing)\b", words))
+    return inflected > words.count(" ") / 5 or foreign_words(words) > 1
 
 
 def _is_rare(value: str) -> bool:

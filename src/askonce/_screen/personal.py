@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from askonce._screen import contacts, identifiers
-from askonce._screen.names import introductions
+from askonce._screen.names import has_given_name, introductions
 from askonce._screen.passwords import codes, passwords
 from askonce._screen.patterns import before, digits, either, near
 from askonce._screen.secrets import keys
@@ -23,6 +23,7 @@ _SAMPLE = re.compile(
 )
 _SHOWN = re.compile(r"(?:looks? like|the form|format(?: is)?|for example|e\.g\.|such as)\W{1,3}$", re.I)
 _OURS = re.compile(r"\b(?:our|company|charity|vat)\b(?:(?!\byour?\b)[^.\n]){0,30}$", re.I)
+_SOMEONES = re.compile(r"(?:\b(?:your|his|her)|'s)\b[^.\n]{0,12}$", re.I)
 _LONG = re.compile(r"[0-9][ ./-]?[0-9][ ./-]?[0-9]|[0-9] [A-Z]")  # a code, a sum or a date
 _READERS_CODE = re.compile(r"\b(?:your|the)\b[^.\n]{0,60}?(?:\bis|\bto|:)\W{1,4}\d[\w -]{2,16}", re.I)
 _READERS_DEVICE = re.compile(
@@ -100,6 +101,8 @@ def _exposed_numbers(text: str) -> Iterator[str]:
     for match in identifiers.references(text):
         earlier = before(match, 80)
         in_code = "=" in match[0] or earlier.endswith(("_", '"', "'", "/"))
+        if match[0].lower().startswith("ext") and not _SOMEONES.search(earlier) and not has_given_name(earlier):
+            continue  # a department's extension
         if not (in_code or _SAMPLE.search(earlier + match[0]) or _is_contact(match) or _OURS.search(earlier)):
             yield match["value"]
     yield from (match[0] for match in contacts.addresses(text) if not contacts.published(match))

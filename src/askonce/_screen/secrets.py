@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from askonce._screen.patterns import digits, either
+from askonce._screen.patterns import before, digits, either
 
 _TOKEN = re.compile(r"(?<![\w+/-])[\w+/-]{12,}+", re.A)
 _ISSUED = re.compile(
@@ -58,6 +58,10 @@ _PLACEHOLDER = re.compile(
     + "$",
     re.I,
 )
+_PATH = re.compile(
+    r"^(?:~|\.\.?|/(?:etc|var|usr|opt|run|tmp|home|root))/[\w./-]+$|^[A-Z]:\\"
+    r"|^[\w./\\-]+\.(?:pdf|md|txt|html?|docx?|xlsx?|pptx?|csv|json|ya?ml|toml|pem|pub|key|crt|py|js|png|jpe?g)(?:#\S*)?$"
+)
 _EXAMPLE = re.compile(r"secret|passw|strong|example|sample|dummy|test|^(?:abc|xyz|foo)", re.I)
 STANDARD = re.compile(  # names that mix letters and digits
     either("""sha, md, aes, rsa, hs, rs, es, ed, base, utf, wpa, oauth, argon, pbkdf, x, s, ec, win, windows, ios, v,
@@ -78,12 +82,23 @@ def keys(text: str, *, examples: bool) -> Iterator[str]:
     if _CUE.search(lower):
         yield from (_FILLED_ARMOUR if examples else _ARMOUR).findall(text) if "key" in lower else ()
         for match in _LABELLED.finditer(text):
-            if is_real(value := value_of(match), examples) and _follows_label(match, value, examples):
+            if (
+                is_real(value := value_of(match), examples)
+                and not in_path(match)
+                and _follows_label(match, value, examples)
+            ):
                 yield value
 
 
 def value_of(match: re.Match[str]) -> str:
     return re.split(r";\w", match["value"])[0].rstrip(".,;:?)}*")
+
+
+def in_path(match: re.Match[str]) -> bool:
+    """Whether a label is part of a file's name or path, as in docs/password-policy-2024.pdf, or labels one."""
+    value = value_of(match)
+    joined = match.start("value") == match.start("link") and value[:1] in "-_/."
+    return bool(_PATH.search(value)) or (joined and before(match, 60).rpartition(" ")[2].count("/") > 0)
 
 
 def is_real(value: str, examples: bool) -> bool:
