@@ -10,6 +10,7 @@ import click
 from askonce._cli.options import Command
 from askonce._cli.terminal import plain
 from askonce._errors import ConfigError
+from askonce._files.columns import Choices
 from askonce._files.rows import Source
 
 
@@ -20,9 +21,25 @@ def source_argument(metavar: str) -> Command:
         @click.argument("path", metavar=metavar, type=click.Path(exists=True, dir_okay=False, path_type=Path))
         @click.option("--encoding", default="utf-8-sig", help="The file's encoding.  [default: UTF-8]")
         @click.option("--skip-bad-rows", is_flag=True, help="Report bad rows and go on, instead of stopping.")
+        @click.option("--column", metavar="NAME=HEADING", multiple=True, help="Where a column is; repeatable.")
+        @click.option("--ignore", metavar="COLUMN", multiple=True, help="A column to leave out; repeatable.")
         @functools.wraps(command)
-        def with_source(path: Path, encoding: str, skip_bad_rows: bool, **keywords: Any) -> Any:
-            return command(source=Source(path, encoding, _skipped if skip_bad_rows else None), **keywords)
+        def with_source(
+            path: Path,
+            encoding: str,
+            skip_bad_rows: bool,
+            column: tuple[str, ...],
+            ignore: tuple[str, ...],
+            **keywords: Any,
+        ) -> Any:
+            if not all("=" in each for each in column):
+                raise ConfigError("--column takes NAME=HEADING, such as question=Subject")
+            choices = Choices(
+                {name.strip().lower(): heading for name, heading in (each.split("=", 1) for each in column)}, ignore
+            )
+            return command(
+                source=Source(path, encoding, _skipped if skip_bad_rows else None, choices, _tell), **keywords
+            )
 
         return with_source
 
@@ -30,7 +47,11 @@ def source_argument(metavar: str) -> Command:
 
 
 def _skipped(message: str) -> None:
-    click.echo(f"Skipped {plain(message, 400)}", err=True)
+    _tell(f"Skipped {plain(message, 400)}")
+
+
+def _tell(message: str) -> None:
+    click.echo(plain(message, 1_000), err=True)
 
 
 def report_options(default: str) -> Command:

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from askonce._tools.findings import Totals
 
 BUDGETS = "0,0.02,0.05"
-IGNORABLE = ("time", "ttl", "intent", "tenant", "user", "role", "source_version", "context", "system", "conversation")
 
 
 def _budgets(context: click.Context, option: click.Parameter, text: str) -> list[float]:
@@ -33,7 +32,6 @@ def _budgets(context: click.Context, option: click.Parameter, text: str) -> list
 @click.command("replay")
 @source_argument("LOG")
 @click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2026.")
-@click.option("--ignore", type=click.Choice(IGNORABLE), multiple=True, help="A column to leave out; repeatable.")
 @click.option("--model", help="Price the rows that name no model as this one.")
 @click.option("--budgets", default=BUDGETS, show_default=True, callback=_budgets, help="Others to try; '' for none.")
 @report_options("askonce-replay.html")
@@ -46,7 +44,6 @@ def command(
     source: Source,
     config: Config,
     day_first: bool | None,
-    ignore: tuple[str, ...],
     model: str | None,
     budgets: list[float],
     report: Path | None,
@@ -62,7 +59,7 @@ def command(
     from askonce._tools import findings
     from askonce._tools.replay import replay
 
-    log = read_log(source, day_first=day_first, ignore=ignore)
+    log = read_log(source, day_first=day_first)
     by_intent = any(each.intent is not None for each in log.exchanges)
     runs = replay(progress(log.exchanges, "Replaying"), config.settings, config.embedder, budgets, by_intent=by_intent)
     main, *others = (findings.totals(run, config.settings.prices, model) for run in runs)
@@ -70,7 +67,15 @@ def command(
     notes, outcomes = _notes(log, main, config.settings, by_intent), runs[0].outcomes
     if as_json:
         wrong_by = "intent" if by_intent else "judge"
-        echo_json(asdict(main) | {"wrong_by": wrong_by, "other_budgets": list(map(asdict, others)), "notes": notes})
+        echo_json(
+            asdict(main)
+            | {
+                "wrong_by": wrong_by,
+                "columns": asdict(log.columns),
+                "other_budgets": list(map(asdict, others)),
+                "notes": notes,
+            }
+        )
     else:
         _echo(main, rules, notes)
     if report:

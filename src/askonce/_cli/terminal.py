@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, is_dataclass
 from typing import Any, TypeVar
@@ -9,6 +10,8 @@ from typing import Any, TypeVar
 import click
 
 T = TypeVar("T")
+
+PROGRESS_SECONDS = 10  # between lines, where there is no terminal to draw a bar in
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 
@@ -37,4 +40,12 @@ def progress(items: Sequence[T], description: str) -> Iterator[T]:
     from rich.progress import track
 
     console = Console(stderr=True)
-    yield from track(items, description, console=console, transient=True, disable=not console.is_terminal)
+    if console.is_terminal:
+        yield from track(items, description, console=console, transient=True)
+        return
+    told = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - told >= PROGRESS_SECONDS:
+            click.echo(f"{description}: {done:,} of {len(items):,}", err=True)
+            told = time.monotonic()
+        yield item

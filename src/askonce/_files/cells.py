@@ -55,6 +55,12 @@ def whole(row: Row, column: str) -> int | None:
     return int(number)
 
 
+def usage(row: Row) -> dict[str, Any]:
+    given = structure(row, "usage")
+    counts = {name: whole(row, name) for name in ("input_tokens", "output_tokens", "cached_tokens")}
+    return given if isinstance(given, dict) else counts
+
+
 def lifetime(row: Row) -> float | None:
     return math.inf if str(row.values.get("ttl")).lower() in ("inf", "infinity") else whole(row, "ttl")
 

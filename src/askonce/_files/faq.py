@@ -1,15 +1,18 @@
 """Reads an FAQ: answers, or the want of one, each with its wordings."""
 
 import json
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from askonce._errors import InputError
 from askonce._files import cells
-from askonce._files.rows import Columns, Row, Source
+from askonce._files.chats import CHAT_NAMES, calls, read_messages
+from askonce._files.columns import TENANT_NAMES, Layout
+from askonce._files.rows import Row, Source
 from askonce._request.labels import SCOPE_LABELS, label, tag_list
 
-_COLUMNS = Columns(
+_PLAIN = Layout(
     {
         "question": ("questions", "query", "prompt", "q"),
         "answer": ("response", "reply", "a"),
@@ -17,12 +20,19 @@ _COLUMNS = Columns(
         "group": ("intent",),
         "tags": ("tag",),
         "ttl": (),
-        "tenant": ("tenant_id",),
+        "tenant": TENANT_NAMES,
         "user": ("user_id",),
         "role": (),
         "source_version": (),
+        "messages": CHAT_NAMES,
     },
-    required=[("question",)],
+    required=[("question",), ("messages",)],
+)
+_QNA_MAKER = Layout(
+    {**_PLAIN.columns, "group": ("qna_id",), "source": (), "metadata": (), "is_context_only": ()},
+    required=[("question", "answer", "source", "metadata")],
+    name="a QnA Maker export",
+    quoted=False,
 )
 
 
@@ -44,10 +54,27 @@ class Topic:
 
 
 def read_faq(source: Source) -> list[Topic]:
+    table = source.table(_QNA_MAKER, _PLAIN)
     topics: dict[str, Topic] = {}
+    prompts: dict[str, tuple[str, int]] = {}  # each scope's system prompt, and the line that first gave it
+    follow_ups = 0
 
     def add(row: Row) -> None:
+        nonlocal follow_ups
         labels = {name: value for name in SCOPE_LABELS if (value := label(name, cells.name(row, name))) is not None}
+        if "is_context_only" in row.values and cells.flag(row, "is_context_only"):
+            follow_ups += 1
+            return
+        if table.layout is _QNA_MAKER:
+            row = _unescaped(row)
+        elif "messages" in row.values and "question" not in row.values:
+            row, prompt, later = _first_turn(row)
+            known, line = prompts.setdefault(json.dumps(labels), (prompt, row.line))
+            if prompt != known:
+                raise InputError(
+                    f"the system prompt differs from line {line}'s: warm each prompt's chats by themselves"
+                )
+            follow_ups += later
         first = cells.required(row, "question")
         questions = cells.items(row, "question", "\n") if isinstance(first, list) else [cells.text(row, "question")]
         tags, ttl = tag_list(cells.items(row, "tags", ",;|")), cells.lifetime(row)
@@ -62,5 +89,32 @@ def read_faq(source: Source) -> list[Topic]:
             topic.answer = answer
         topic.wordings += wordings
 
-    source.read(_COLUMNS, add)
+    source.parse(table, add)
+    if follow_ups:
+        source.tell(f"Left out {follow_ups:,} follow-up answers, which hold only after their earlier turns.")
     return list(topics.values())
+
+
+def _unescaped(row: Row) -> Row:
+    """QnA Maker writes an answer's line breaks as a backslash and a letter."""
+    answer = row.values.get("answer")
+    return (
+        replace(row, values=row.values | {"answer": re.sub(r"(?:\\r)?\\n", "\n", answer)})
+        if isinstance(answer, str)
+        else row
+    )
+
+
+def _first_turn(row: Row) -> tuple[Row, str, int]:
+    """A chat as its opening question and answer, with its system prompt and the number of later replies."""
+    turns = list(calls(read_messages(cells.structure(row, "messages"))))
+    if not turns:
+        raise InputError("the chat has no reply to a user's message")
+    before, reply = turns[0]
+    asked = [each["content"] for each in before if each["role"] == "user"]
+    if len(asked) > 1 or not all(isinstance(text, str) and text.strip() for text in (*asked, reply["content"])):
+        raise InputError("the chat must open with one question and its answer, both text")
+    if reply.keys() & {"tool_calls", "function_call"} or reply.get("weight") == 0:
+        raise InputError("the first reply is a tool call, or has weight 0, so it is no answer to serve")
+    prompt = json.dumps([each["content"] for each in before if each["role"] in ("system", "developer")])
+    return replace(row, values=row.values | {"question": asked[0], "answer": reply["content"]}), prompt, len(turns) - 1

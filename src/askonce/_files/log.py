@@ -1,14 +1,17 @@
 """Reads a log of traffic: questions with their answers, or a provider's requests with their responses."""
 
 import json
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 from askonce._errors import InputError
 from askonce._files import cells, times
-from askonce._files.provider_logs import from_bedrock, from_request
-from askonce._files.rows import Columns, Row, Source
+from askonce._files.chats import CHAT_NAMES, calls, read_messages
+from askonce._files.columns import TENANT_NAMES, ColumnUse, Layout
+from askonce._files.log_columns import settle_intent, settle_time
+from askonce._files.provider_logs import from_bedrock, from_chat, from_request
+from askonce._files.rows import Row, Source
+from askonce._files.trace_exports import LANGFUSE, LITELLM, from_langfuse, from_litellm, is_generation
 from askonce._request.labels import SCOPE_LABELS, label, tag_list
 from askonce._request.query import Query
 from askonce._request.reply import Answer
@@ -16,34 +19,40 @@ from askonce._request.scope import digest
 
 SCOPE_COLUMNS = (*SCOPE_LABELS, "model", "context", "system", "history", "conversation")
 
-_COLUMNS = Columns(
+_PLAIN = Layout(
     {
         "question": ("query", "user_message", "prompt", "input", "message", "q"),
         "answer": ("response", "reply", "completion", "assistant_message", "output", "a"),
         "intent": ("intent_name", "label"),
-        "time": ("timestamp", "created_at", "created", "datetime", "date_time", "ts", "date"),
-        "date": (),
-        "tenant": ("tenant_id",),
+        "timestamp": ("created_at", "created", "datetime", "start_time", "ts"),
+        "time": (),
+        "date": ("day",),
+        "tenant": TENANT_NAMES,
         "user": ("user_id",),
         "role": (),
         "source_version": (),
         "model": ("model_id", "model_name"),
         "context": (),
-        "system": ("system_prompt", "instructions", "prompt"),
+        "system": ("system_prompt", "instructions", "instruction", "prompt"),
         "history": (),
         "conversation": ("conversation_id", "session_id", "session", "thread_id", "chat_id"),
         "ttl": (),
         "tags": ("tag",),
         "input_tokens": ("prompt_tokens",),
         "output_tokens": ("completion_tokens",),
+        "cached_tokens": ("cached_input_tokens",),
         "usage": (),
+        "messages": CHAT_NAMES,
+        "tools": (),
         "request": ("request_body", "body"),
         "response_body": (),
         "operation": (),
         "identity": (),
     },
-    required=[("question", "answer"), ("request", "answer"), ("request", "response_body")],
+    required=[("question", "answer"), ("request", "answer"), ("request", "response_body"), ("messages",)],
 )
+
+_Call = tuple[Query | None, Answer | None, str | None]  # and the time that the response gives
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,51 +70,72 @@ class Exchange:
 class Log:
     exchanges: list[Exchange]  # in order of time
     scoped_by: list[str]
+    columns: ColumnUse
+    skipped: int  # bad rows
 
     @property
     def timed(self) -> bool:
         return self.exchanges[0].time is not None
 
 
-def read_log(source: Source, *, day_first: bool | None = None, ignore: Collection[str] = ()) -> Log:
-    scoped_by: set[str] = set()
+def read_log(source: Source, *, day_first: bool | None = None) -> Log:
+    table = source.table(LANGFUSE, LITELLM, _PLAIN)
+    if table.layout is LANGFUSE:
+        table.rows = [row for row in table.rows if row.fault or is_generation(row)]
+    with source.blamed():
+        settle_time(table, source.choices)
+        settle_intent(table, source.choices)
+    parsed = source.parse(table, lambda row: [_exchange(row, *call) for call in _calls(row, table.layout)])
+    read = [each for row in parsed for each in row]
+    exchanges = _timed(source, read, day_first)
+    scoped_by = [column for column in SCOPE_COLUMNS if column in table.use.used]
+    skipped = len(table.rows) - len(parsed) + len({each.line for each in read} - {each.line for each in exchanges})
+    return Log(_with_earlier_turns(exchanges), scoped_by, table.use, skipped)
 
-    def parse(row: Row) -> Exchange:
-        row = replace(row, values={column: value for column, value in row.values.items() if column not in ignore})
-        scoped_by.update(row.values.keys() & SCOPE_COLUMNS)
-        return _exchange(row)
 
-    exchanges = _timed(source, source.read(_COLUMNS, parse), day_first)
-    return Log(_with_earlier_turns(exchanges), [column for column in SCOPE_COLUMNS if column in scoped_by])
-
-
-def _exchange(row: Row) -> Exchange:
-    values, created = row.values, None
+def _calls(row: Row, layout: Layout) -> list[_Call]:
+    values = row.values
+    if layout is not _PLAIN:
+        return [(*(from_langfuse if layout is LANGFUSE else from_litellm)(row), None)]
     if "operation" in values and "model" in values and isinstance(values.get("question"), dict):
         query, answer = from_bedrock(values["operation"], values["model"], values["question"], values.get("answer"))
         if query is not None:
             query.context = [query.context, _caller(values.get("identity"))]
-    elif "request" in values and "question" not in values:
+        return [(query, answer, None)]
+    if "request" in values and "question" not in values:
         response = cells.structure(row, "response_body") or cells.structure(row, "answer")
-        query, answer, created = from_request(cells.structure(row, "request"), response)
-    else:
-        query, answer = _plain(row)
+        return [from_request(cells.structure(row, "request"), response)]
+    if "messages" in values and "question" not in values:
+        return _chat(row)
+    return [(*_plain(row), None)]
+
+
+def _chat(row: Row) -> list[_Call]:
+    """Each reply was one call. The row's usage can only be the last one's."""
+    messages = read_messages(cells.structure(row, "messages"), row.values.get("system"))
+    turns = [(messages, cells.structure(row, "answer"))] if "answer" in row.values else list(calls(messages))
+    if not turns:
+        raise InputError("the chat has no reply to a user's message")
+    parameters = {"model": cells.name(row, "model"), "tools": cells.structure(row, "tools")}
+    usages = [*[None] * (len(turns) - 1), cells.usage(row)]
+    return [(*from_chat(*turn, parameters, usage), None) for turn, usage in zip(turns, usages, strict=True)]
+
+
+def _exchange(row: Row, query: Query | None, answer: Answer | None, created: str | None) -> Exchange:
     if query is not None:
         query.transparent = True  # as the proxy would see it, in front of a provider
         for name in SCOPE_LABELS:
             setattr(query, name, label(name, cells.name(row, name)))
         query.tags, query.ttl = tag_list(cells.items(row, "tags", ",;|")), cells.lifetime(row)
-    stamp = " ".join(cells.text(row, column) for column in ("date", "time") if column in values) or created
-    return Exchange(row.line, query, answer, cells.name(row, "intent"), None, stamp, cells.name(row, "conversation"))
+    stamp = " ".join(cells.text(row, column) for column in ("date", "time", "timestamp") if column in row.values)
+    conversation = None if "messages" in row.values else cells.name(row, "conversation")
+    return Exchange(row.line, query, answer, cells.name(row, "intent"), None, stamp or created, conversation)
 
 
 def _plain(row: Row) -> tuple[Query, Answer]:
-    model, usage = cells.name(row, "model"), cells.structure(row, "usage")
-    if not isinstance(usage, dict):
-        usage = {name: cells.whole(row, name) for name in ("input_tokens", "output_tokens")}
-    question = cells.text(row, "question")
+    model, question = cells.name(row, "model"), cells.text(row, "question")
     context = [model, *(cells.structure(row, column) for column in ("context", "system", "history"))]
-    return Query(question, context, model=model), Answer(cells.required(row, "answer"), usage=usage)
+    return Query(question, context, model=model), Answer(cells.required(row, "answer"), usage=cells.usage(row))
 
 
 def _caller(identity: Any) -> Any:

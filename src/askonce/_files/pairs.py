@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from askonce._files import cells
-from askonce._files.rows import Columns, Row, Source
+from askonce._files.columns import Layout
+from askonce._files.rows import Row, Source
 
-_COLUMNS = Columns(
+_PAIRS = Layout(
     {
         "a": ("question_a", "question1", "q1", "text_a", "text1", "sentence1", "stored"),
         "b": ("question_b", "question2", "q2", "text_b", "text2", "sentence2", "asked"),
@@ -27,4 +28,4 @@ def read_pairs(source: Source) -> list[Pair]:
     def pair(row: Row) -> Pair:
         return Pair(row.line, cells.text(row, "a"), cells.text(row, "b"), cells.flag(row, "same"))
 
-    return source.read(_COLUMNS, pair)
+    return source.parse(source.table(_PAIRS), pair)

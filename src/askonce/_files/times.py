@@ -5,6 +5,8 @@ import unicodedata
 import warnings
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from enum import Enum, auto
+from statistics import mode
 
 from dateutil import parser
 
@@ -13,6 +15,35 @@ from askonce._errors import InputError
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:e\+?\d+)?", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"\b(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})\b")
 _SPREADSHEET_1970 = 25569  # spreadsheets count days from the end of 1899
+_TIME_OF_DAY = re.compile(r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?\s*(?:[ap]\.?m\.?)?\s*(?:[a-z]{1,4}|[+-][\d:]+)?", re.I)
+_DURATION = re.compile(r"[\d.,]+\s*(?:ms|s|secs?|seconds)", re.IGNORECASE)
+
+
+class Kind(Enum):
+    MOMENT = auto()
+    TIME_OF_DAY = auto()
+    AMOUNT = auto()  # such as a latency
+
+
+def kind_of(stamps: Sequence[str]) -> Kind:
+    """What most of a column holds, so that a stray cell is blamed on its own line."""
+
+    def kind(stamp: str) -> Kind:
+        amount = number(stamp)
+        # Below this, a number is neither a spreadsheet's day, nor YYYYMMDD, nor a Unix time after 1970.
+        if _DURATION.fullmatch(stamp) or (amount is not None and amount < 2e7 and not _is_spreadsheet_day(amount)):
+            return Kind.AMOUNT
+        return Kind.TIME_OF_DAY if _TIME_OF_DAY.fullmatch(stamp) else Kind.MOMENT
+
+    return mode(kind(unicodedata.normalize("NFKC", stamp)) for stamp in stamps)
+
+
+def number(stamp: str) -> float | None:
+    return float(stamp.replace(",", ".")) if _NUMBER.fullmatch(stamp) else None
+
+
+def _is_spreadsheet_day(number: float) -> bool:
+    return 36_526 <= number < 73_051  # from 2000 to 2100
 
 
 def day_comes_first(stamps: Sequence[tuple[int, str]]) -> bool:
@@ -42,7 +73,7 @@ def seconds(stamp: str, *, day_first: bool) -> float:
 
 
 def _from_number(number: float) -> float:
-    if 36_526 <= number < 73_051:  # a spreadsheet's days, from 2000 to 2100
+    if _is_spreadsheet_day(number):
         return round((number - _SPREADSHEET_1970) * 86400, 3)
     for unit in (1, 1e3, 1e6, 1e9):
         if number / unit < 1e11:
