@@ -37,6 +37,7 @@ SAVED = {
     "empty rows": lambda rows: table([[], rows[0], [""] * len(rows[0]), *rows[1:], []]),
     "title rows": lambda rows: table([["Support, March"], ["question and answer export"], [], *rows], ";"),
     "windows line ends": lambda rows: table(rows).replace("\n", "\r\n"),
+    "fenced": lambda rows: f"```csv\n{table(rows)}```\n",
     "all quoted": lambda rows: table(rows, quoting=csv.QUOTE_ALL),
     "other columns": lambda rows: table([["note", *reversed(row), ""] for row in rows]),
 }
@@ -123,6 +124,7 @@ def test_a_date_and_a_time_in_two_columns(saved):
         ("question,answer\n", "there are no rows"),
         ("", "found neither"),
         ('{"question": "q", "answer": "a"}\n\n{"question": "q",\n', "line 3: this is not JSON"),
+        ('{"messages": [{"role": "usr", "content": "q"}]}', "line 1: a message's role must be .* not 'usr'"),
         ('{"question": ["q"], "answer": "a"}\n', "line 1: question must be text"),
         ('{"question": ' + "[" * 100_000, "line 1: .*nested too deeply"),
     ],

@@ -7,7 +7,7 @@ import click
 from askonce._cli.config import Config
 from askonce._cli.files import report_options, source_argument, write_report
 from askonce._cli.options import config_options, json_option
-from askonce._cli.terminal import echo_json, echo_table, plain, progress
+from askonce._cli.terminal import echo_json, echo_table, echo_verdict, plain, progress
 from askonce._errors import InputError
 from askonce._files.pairs import read_pairs
 from askonce._files.rows import Source
@@ -64,13 +64,15 @@ def command(
         counts = {"should_hit": should_hit, "should_miss": should_miss, "tolerance": tolerance}
         echo_json(counts | {"embedders": [_document(result) for result in results]})
     else:
-        click.echo(f"{should_hit:,} should-hit and {should_miss:,} should-miss pairs; tolerance {percent(tolerance)}")
         for result in results:
             _echo(result, comparison(result), advice(result, should_miss, tolerance))
+        click.echo(f"{should_hit:,} should-hit and {should_miss:,} should-miss pairs; tolerance {percent(tolerance)}")
     if report:
         sections = [(result, comparison(result), advice(result, should_miss, tolerance)) for result in results]
         counts = {"should_hit": should_hit, "should_miss": should_miss, "tolerance": tolerance}
-        write_report(report, "calibrate.html", name=source.path.name, sections=sections, **counts)
+        write_report(
+            report, "calibrate.html", name=source.path.name, settings=config.settings, sections=sections, **counts
+        )
     rates = results[0].configured
     if (check or min_hits is not None) and rates.wrong > tolerance:
         raise click.ClickException(f"{percent(rates.wrong)} of should-miss pairs are served: over the tolerance")
@@ -79,14 +81,21 @@ def command(
 
 
 def _document(result: "Calibration") -> dict[str, Any]:
-    return asdict(result) | {"mistakes": [asdict(each.pair) for each in result.mistakes]}
+    lists = ("mistakes", "identical", "let_through", "held_back")
+    return asdict(result) | {name: [asdict(each.pair) for each in getattr(result, name)] for name in lists}
 
 
-def _echo(result: "Calibration", rows: list[list[str]], advice: str) -> None:
-    click.secho(f"\n{plain(result.embedder)}", bold=True)
+def _echo(result: "Calibration", rows: list[list[str]], advice: tuple[str, str]) -> None:
+    echo_verdict(*advice)
+    click.echo(f"\n{plain(result.embedder)}")
     echo_table(rows, "<>>>>")
-    click.echo(f"\n{advice}")
-    if result.mistakes:
-        click.echo(f"\nShould-miss pairs that the configured cache serves ({len(result.mistakes):,}):")
-        shown = [each.pair for each in result.mistakes[:SHOWN]]
-        echo_table([[f"line {pair.line}", plain(pair.stored, 48), plain(pair.asked, 48)] for pair in shown], "<<<")
+    lists = {"Should-miss pairs that your settings serve": result.mistakes}
+    if not result.keep and result.checked.recommended:
+        lists["Should-miss pairs that the recommended threshold serves"] = result.let_through
+    lists["Should-hit pairs that still miss"] = result.held_back
+    for title, scored in lists.items():
+        if scored:
+            click.echo(f"\n{title} ({len(scored):,}):")
+            shown = [each.pair for each in scored[:SHOWN]]
+            echo_table([[f"line {pair.line}", plain(pair.stored, 48), plain(pair.asked, 48)] for pair in shown], "<<<")
+    click.echo()

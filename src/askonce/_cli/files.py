@@ -82,9 +82,13 @@ def _check_report(path: Path) -> None:
 
 
 def write_report(path: Path, template: str, **values: Any) -> None:
-    from askonce._dashboard.pages import environment
+    from markupsafe import Markup
 
-    page = environment("askonce._tools").get_template(template).render(values)
+    from askonce._dashboard.pages import content_policy, environment
+
+    pages = environment("askonce._tools")
+    style = Markup(pages.globals["style"]) + Markup(pages.get_template("report.css").render())
+    page = pages.get_template(template).render(values, style=style, policy=content_policy(style))
     try:
         path.touch(0o600)  # it quotes people's questions
         path.write_text(page, "utf-8", "replace")

@@ -7,13 +7,12 @@ import click
 from askonce._cli.config import Config
 from askonce._cli.files import report_options, source_argument, write_report
 from askonce._cli.options import config_options, json_option
-from askonce._cli.terminal import echo_json, echo_table, progress
+from askonce._cli.terminal import echo_json, echo_table, echo_verdict, progress
 from askonce._files.rows import Source
-from askonce._observe.formats import count, duration, money, percent
-from askonce._settings import Settings, check_budget
+from askonce._observe.formats import count, money, percent
+from askonce._settings import check_budget
 
 if TYPE_CHECKING:
-    from askonce._files.log import Log
     from askonce._tools.findings import Totals
 
 BUDGETS = "0,0.02,0.05"
@@ -51,45 +50,44 @@ def command(
 ) -> None:
     """Run a log through an empty cache: what would it serve, save and get wrong?
 
-    LOG is CSV or JSON Lines with question and answer, a log of OpenAI or Anthropic requests and responses, or a
-    Bedrock invocation log. Optional columns: intent (which tells wrong hits), time, tenant, user, role, model,
-    context, conversation, ttl, tags, input_tokens and output_tokens. No live cache or chat model is touched.
+    LOG is CSV or JSON Lines: questions with answers, chats in OpenAI's or ShareGPT's form, OpenAI or Anthropic requests
+    with responses, or an export from Bedrock, Langfuse or LiteLLM. Optional columns: intent (which tells wrong hits),
+    time, tenant, user, role, model, context, conversation, ttl, tags and usage. No live cache or chat model is touched.
     """
     from askonce._files.log import read_log
+    from askonce._observe import wording
     from askonce._tools import findings
+    from askonce._tools.adoption import adoption, how_it_was_run
     from askonce._tools.replay import replay
 
     log = read_log(source, day_first=day_first)
-    by_intent = any(each.intent is not None for each in log.exchanges)
-    runs = replay(progress(log.exchanges, "Replaying"), config.settings, config.embedder, budgets, by_intent=by_intent)
+    runs = replay(progress(log.exchanges, "Replaying"), config.settings, config.embedder, budgets)
     main, *others = (findings.totals(run, config.settings.prices, model) for run in runs)
     rules = sorted([main, *others], key=lambda each: (each.threshold is not None, each.max_wrong))
-    notes, outcomes = _notes(log, main, config.settings, by_intent), runs[0].outcomes
+    labelled = [each.intent is not None for each in log.exchanges]
+    wrong_by = "intent" if all(labelled) else "both" if any(labelled) else "judge"
+    verdict, notes = adoption(main, log, config.settings), how_it_was_run(main, log, config.settings, wrong_by)
+    reasons = [(wording.reason(name), n) for name, n in main.reasons.items()]
     if as_json:
-        wrong_by = "intent" if by_intent else "judge"
-        echo_json(
-            asdict(main)
-            | {
-                "wrong_by": wrong_by,
-                "columns": asdict(log.columns),
-                "other_budgets": list(map(asdict, others)),
-                "notes": notes,
-            }
-        )
+        about = {"verdict": asdict(verdict), "wrong_by": wrong_by, "columns": asdict(log.columns)}
+        echo_json(asdict(main) | about | {"other_budgets": list(map(asdict, others)), "notes": notes})
     else:
-        _echo(main, rules, notes)
+        echo_verdict(verdict.headline, verdict.reasons)
+        _echo(main, rules, reasons, notes)
     if report:
         write_report(
             report,
             "replay.html",
             name=source.path.name,
+            verdict=verdict,
             main=main,
             rules=[(_rule(each), each) for each in rules],
-            notes=notes,
+            reasons=reasons,
+            notes=[f"The log was played through an empty cache, with {_rule(main)}.", *notes, str(log.columns)],
             timed=log.exchanges[0].time != log.exchanges[-1].time,
-            periods=findings.periods(outcomes),
-            repeated=findings.most_repeated(outcomes),
-            riskiest=findings.riskiest(outcomes),
+            periods=findings.periods(runs[0].outcomes),
+            repeated=findings.most_repeated(runs[0].outcomes),
+            riskiest=findings.riskiest(runs[0].outcomes),
         )
 
 
@@ -99,37 +97,18 @@ def _rule(totals: "Totals") -> str:
     return f"budget {percent(totals.max_wrong)}" if totals.threshold is None else f"threshold {totals.threshold:g}"
 
 
-def _notes(log: "Log", main: "Totals", settings: Settings, by_intent: bool) -> list[str]:
-    judged = (
-        "The log has no intent column, so a hit counts as wrong where the judge finds that it differs from the logged "
-        "answer. That includes the judge's false alarms and the model's own changes of mind."
-    )
-    notes = ["A hit is wrong where its answer came from a row with another intent." if by_intent else judged]
-    if not log.timed:
-        notes.append("The log has no times, so nothing expired. A live cache would serve less.")
-    elif settings.ttl is not None and settings.ttl != float("inf"):
-        notes.append(f"Answers expired after {duration(settings.ttl)}, unless a row or a tag said otherwise.")
-    if log.scoped_by:
-        notes.append(f"Hits stayed within each {', '.join(log.scoped_by)}.")
-    if main.tokens_estimated:
-        notes.append("Where a row has no token counts, they are estimated from its question and answer alone.")
-    if main.unpriced_tokens:
-        notes.append(f"No price is known for {count(main.unpriced_tokens)} tokens: see --model and --prices.")
-    return notes
-
-
-def _echo(main: "Totals", rules: "list[Totals]", notes: list[str]) -> None:
+def _echo(main: "Totals", rules: "list[Totals]", reasons: list[tuple[str, int]], notes: list[str]) -> None:
     low, high = main.wrong_interval
     wrong = f"{main.wrong_hits:,} of {main.checked:,} semantic hits; 95% interval {percent(low)} to {percent(high)}"
-    click.secho(f"{main.requests:,} requests, {_rule(main)}", bold=True)
+    click.secho(f"\n{main.requests:,} requests, {_rule(main)}", bold=True)
     summary = [
         ["Hit rate", percent(main.hit_rate), f"{main.exact_hits:,} exact and {main.semantic_hits:,} semantic hits"],
         ["Wrong hits", percent(main.wrong_rate), wrong if main.checked else "no semantic hit to check"],
-        ["Saved", money(main.dollars_saved), f"{main.tokens_saved:,} tokens"],
+        ["Saved", money(main.dollars_saved), f"{main.tokens_saved:,} tokens{' (estimated)' * main.tokens_estimated}"],
     ]
     echo_table(summary, "<><")
     click.secho("\nMisses", bold=True)
-    echo_table([[reason, count(n), percent(n / main.requests)] for reason, n in main.reasons.items()], "<>>")
+    echo_table([[reason, count(n), percent(n / main.requests)] for reason, n in reasons], "<>>")
     if len(rules) > 1:
         click.secho("\nThe trade-off", bold=True)
         rows = [[_rule(r), percent(r.hit_rate), percent(r.wrong_rate), money(r.dollars_saved)] for r in rules]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, is_dataclass
@@ -24,6 +25,11 @@ def plain(text: str, width: int = 100) -> str:
 
 def echo_json(value: Any) -> None:
     click.echo(json.dumps(asdict(value) if is_dataclass(value) and not isinstance(value, type) else value, indent=2))
+
+
+def echo_verdict(headline: str, reasons: str) -> None:
+    click.secho(textwrap.fill(headline, 100), bold=True)
+    click.echo(textwrap.fill(reasons, 100, break_on_hyphens=False))
 
 
 def echo_table(rows: Iterable[Sequence[str]], align: str, indent: int = 2) -> None:

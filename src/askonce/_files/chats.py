@@ -13,7 +13,9 @@ CHAT_NAMES = ("conversations", "chat", "turns")
 _ROLES = {
     **dict.fromkeys(("human", "prompter"), "user"),
     **dict.fromkeys(("gpt", "chatgpt", "ai", "bot", "model", "bard", "bing", "function_call"), "assistant"),
-    "observation": "tool",
+    **dict.fromkeys(("observation", "function_call_output"), "tool"),
+    **{role: role for role in ("system", "developer", "user", "assistant", "tool", "function")},
+    "reasoning": "assistant",
 }
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _KEPT = ("name", "tool_calls", "tool_call_id", "function_call", "refusal", "weight")
@@ -28,14 +30,16 @@ def read_messages(value: Any, system: Any = None) -> list[Message]:
 
 def read_message(given: Mapping[str, Any]) -> Message:
     speaker = str(given.get("role") or given.get("from") or given.get("type") or "").strip().lower()
-    if not speaker:
-        raise InputError("a message needs a role, such as user or assistant")
+    if speaker not in _ROLES:
+        raise InputError(f"a message's role must be system, user, assistant or tool, not {speaker[:40]!r}")
     content = given.get("content", given.get("value"))
+    if content is None and _ROLES[speaker] == "user":
+        raise InputError("a user's message has no content")
     if isinstance(content, list) and all(
         isinstance(part, dict) and part.get("type") in _TEXT_PARTS for part in content
     ):
         content = "\n".join(str(part.get("text", "")) for part in content)
-    message = {"role": _ROLES.get(speaker, speaker), "content": content}
+    message = {"role": _ROLES[speaker], "content": content}
     if speaker == "function_call":
         call = embedded_json(content) if isinstance(embedded_json(content), dict) else {}
         function = {"name": call.get("name", ""), "arguments": json.dumps(call.get("arguments", {}))}

@@ -17,6 +17,7 @@ SEPARATORS = ",;\t|"
 _SPACE = re.compile(r"\s*")
 _AFTER_QUOTE = re.compile(r'(?<!")((?:"")*+") +$')  # an odd run of quotes closes a cell
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_FENCED = re.compile(r"\s*```\w*\n(.*\n)```\s*", re.DOTALL)
 _JSON_START = re.compile(r"\s*(?:\{|\[\s*[{\]])")
 
 
@@ -29,6 +30,8 @@ class Record(NamedTuple):
 
 def split_records(text: str, layouts: Sequence[Layout], choices: Choices) -> tuple[Layout, list[Record]]:
     """With the first of the layouts that fits. The last is the plain one, which errors describe."""
+    if fenced := _FENCED.fullmatch(text):  # pasted from a chat; its lines keep their numbers
+        text = "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1]
     if _JSON_START.match(text):
         records = list(_json_records(text))
         fitting = (_fitting(each.headings, layouts, choices) for each in records[:TITLE_LINES])

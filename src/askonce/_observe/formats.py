@@ -45,8 +45,13 @@ def day(timestamp: float) -> str:
     return time.strftime("%d %b", time.gmtime(timestamp)).lstrip("0")
 
 
+def hour(timestamp: float) -> str:
+    """In UTC."""
+    return time.strftime("%H:%M", time.gmtime(timestamp))
+
+
 def moment(timestamp: float) -> str:
-    return f"{day(timestamp)} {time.strftime('%H:%M', time.gmtime(timestamp))} UTC"
+    return f"{day(timestamp)} {hour(timestamp)} UTC"
 
 
 def _scaled(value: float, units: tuple[str, ...]) -> str:

@@ -59,6 +59,14 @@ class Calibration:
     mistakes: list[Scored]
     """Should-miss pairs that the configured cache serves."""
     unreadable: int
+    identical: list[Scored]
+    """Pairs that are one question to the exact layer. No threshold decides them, so the sweeps leave them out."""
+    keep: bool
+    """Whether the settings are within the tolerance as counted, and no threshold does better."""
+    let_through: list[Scored]
+    """Should-miss pairs that the advice serves: the recommended threshold, or else the settings."""
+    held_back: list[Scored]
+    """Should-hit pairs that it does not."""
 
 
 def pairs_needed(tolerance: float) -> int:
@@ -91,13 +99,29 @@ def _still() -> float:
 
 
 def calibrate(embedder: str, scored: Sequence[Scored], threshold: float | None, tolerance: float) -> Calibration:
+    open_pairs = [each for each in scored if not each.exact]
+    checked = _sweep(open_pairs, [each.allowed for each in open_pairs], tolerance)
+    own, best = _rates(threshold, open_pairs, [each.served for each in open_pairs]), checked.recommended
+    keep = own.wrong <= tolerance
+    if best is not None:
+        keep = own.wrong_at_most <= tolerance and own.hits >= best.hits
+
+    def advised(each: Scored) -> bool:
+        if keep or best is None or each.exact:
+            return each.served
+        return each.allowed and (each.similarity or 0) >= (best.threshold or 0)
+
     return Calibration(
         embedder,
-        cosine=_sweep(scored, [True] * len(scored), tolerance),
-        checked=_sweep(scored, [each.allowed for each in scored], tolerance),
+        cosine=_sweep(open_pairs, [True] * len(open_pairs), tolerance),
+        checked=checked,
         configured=_rates(threshold, scored, [each.served for each in scored]),
         mistakes=[each for each in scored if each.served and not each.pair.same],
         unreadable=sum(each.similarity is None for each in scored),
+        identical=[each for each in scored if each.exact],
+        keep=keep,
+        let_through=[each for each in scored if advised(each) and not each.pair.same],
+        held_back=[each for each in scored if each.pair.same and not advised(each)],
     )
 
 
@@ -105,8 +129,9 @@ def _sweep(scored: Sequence[Scored], allowed: Sequence[bool], tolerance: float) 
     similarities = [each.similarity or 0 if passes else 0 for each, passes in zip(scored, allowed, strict=True)]
     curve = [_rates(at, scored, [similarity >= at for similarity in similarities]) for at in THRESHOLDS]
     # Wrong hits only grow as the threshold falls, so trying every threshold does not weaken the bound.
-    exact = _rates(None, scored, [each.exact for each in scored]).hits
-    useful = [rates for rates in curve if rates.hits >= exact + USEFUL]
+    if len({each.pair.same for each in scored}) < 2:
+        return Sweep("too_few_pairs", None, curve)
+    useful = [rates for rates in curve if rates.hits >= USEFUL]
     if safe := [rates for rates in useful if rates.wrong_at_most <= tolerance]:
         return Sweep("recommended", max(safe, key=lambda rates: (rates.hits, rates.threshold)), curve)
     promising = any(rates.wrong < tolerance for rates in useful)
@@ -116,7 +141,8 @@ def _sweep(scored: Sequence[Scored], allowed: Sequence[bool], tolerance: float) 
 def _rates(threshold: float | None, scored: Sequence[Scored], served: Sequence[bool]) -> Rates:
     same = [hit for each, hit in zip(scored, served, strict=True) if each.pair.same]
     other = [hit for each, hit in zip(scored, served, strict=True) if not each.pair.same]
-    return Rates(threshold, sum(same) / len(same), sum(other) / len(other), _at_most(sum(other), len(other)))
+    hits, wrong = (sum(served) / max(len(served), 1) for served in (same, other))
+    return Rates(threshold, hits, wrong, _at_most(sum(other), len(other)))
 
 
 @lru_cache(1024)  # most steps of a sweep change no count
@@ -132,36 +158,57 @@ def comparison(result: Calibration) -> list[list[str]]:
         return row(name, sweep.recommended) if sweep.recommended else [name, why, *[UNKNOWN] * 3]
 
     def row(name: str, rates: Rates) -> list[str]:
-        threshold = "learned" if rates.threshold is None else f"{rates.threshold:g}"
+        threshold = "none" if rates.threshold is None else f"{rates.threshold:g}"
         return [name, threshold, percent(rates.hits), percent(rates.wrong), percent(rates.wrong_at_most)]
 
     return [
         ["Rule", "Threshold", "Should-hit served", "Should-miss served", "At most (95%)"],
-        swept("Plain cosine", result.cosine),
-        swept("Threshold, guard and verifier", result.checked),
-        row("As configured, before any traffic", result.configured),
+        swept("Similarity alone", result.cosine),
+        swept("With safeguards", result.checked),
+        row("Your settings", result.configured),
     ]
 
 
-def advice(result: Calibration, should_miss: int, tolerance: float) -> str:
-    sweep, limit, needed = result.checked, percent(tolerance), pairs_needed(tolerance)
-    if sweep.recommended is not None:
-        text = (
-            f"For a fixed threshold, use {sweep.recommended.threshold:g}, and leave the guard and verifier as "
-            "they are. With 95% confidence it serves at most "
-            f"{percent(sweep.recommended.wrong_at_most)} of should-miss pairs like these."
+def advice(result: Calibration, should_miss: int, tolerance: float) -> tuple[str, str]:
+    """What to do, and why."""
+    sweep, own, limit, needed = result.checked, result.configured, percent(tolerance), pairs_needed(tolerance)
+    alike = sum(not each.pair.same for each in result.identical)
+    reasons = [
+        f"Your settings serve {percent(own.hits)} of should-hit pairs and {percent(own.wrong)} of should-miss pairs."
+    ]
+    if (best := sweep.recommended) is not None:
+        headline = f"For a fixed threshold, use {best.threshold:g}, and leave the safeguards as they are."
+        reasons.append(
+            f"The best threshold, {best.threshold:g}, serves {percent(best.hits)} of the should-hit rewordings and, "
+            f"with 95% confidence, at most {percent(best.wrong_at_most)} of should-miss pairs like these."
         )
     elif sweep.verdict == "too_few_pairs":
-        text = (
-            f"Too few pairs: {should_miss:,} should-miss pairs cannot show a rate under {limit}. That takes "
-            f"{needed:,} if none is served, and more if some are. Add pairs, or raise --tolerance."
+        headline = "Too few pairs to choose a threshold by."
+        reasons.append(
+            f"Showing a rate under {limit} takes some should-hit rewordings and {needed:,} should-miss pairs, or more "
+            f"if any is served. There are {should_miss - alike:,}: add pairs, or raise --tolerance."
         )
     else:
-        text = (
-            f"No threshold can work: each one that serves a useful share of the should-hit pairs also serves {limit} "
-            "or more of the should-miss pairs. Keep the learned rule, try another embedder, or serve exact hits only."
+        headline = "No threshold can work on these pairs."
+        reasons.append(
+            f"Each threshold that serves a useful share of the should-hit pairs also serves {limit} or more of the "
+            "should-miss pairs. To serve more, try another embedder with --compare."
         )
-        if should_miss < needed:
-            text += f" There are also too few pairs: a bound of {limit} takes {needed:,} should-miss pairs."
-    unread = f" The embedder cannot read {result.unreadable:,} of the pairs, which count as misses."
-    return text + (unread if result.unreadable else "")
+    if result.keep:
+        headline = (
+            "Keep your settings for now. " + headline
+            if sweep.verdict == "too_few_pairs"
+            else "Keep your settings: no fixed threshold does better."
+        )
+    elif best is None:
+        reasons.append("To serve fewer wrong ones, lower --max-wrong.")
+    if result.identical:
+        reasons.append(
+            f"{len(result.identical):,} of the pairs differ only in case, spacing or punctuation. They are exact hits "
+            "at any threshold, so the thresholds are measured without them."
+        )
+    if alike:
+        reasons.append(f"Of those, {alike:,} should miss: check their labels, or use --max-wrong 0, where case counts.")
+    if result.unreadable:
+        reasons.append(f"The embedder cannot read {result.unreadable:,} of the pairs, which count as misses.")
+    return headline, " ".join(reasons)

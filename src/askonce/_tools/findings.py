@@ -10,7 +10,7 @@ from askonce._observe.prices import Overrides, dollars
 from askonce._request.entry import estimated_usage, prose
 from askonce._request.usage import Usage, read_usage
 from askonce._screen import screen_answer
-from askonce._tools.replay import Outcome, Run
+from askonce._tools.replay import Obstacle, Outcome, Run
 
 PERIODS = 30
 LISTED = 10
@@ -38,6 +38,11 @@ class Totals:
     tokens_estimated: bool
     dollars_saved: float | None
     unpriced_tokens: int
+    dollars_spent: float | None
+    """What the whole log cost, without a cache."""
+    share_saved: float
+    """Of that or, where no price is known, of the tokens."""
+    lost_repeats: dict[Obstacle, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +81,8 @@ def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
     costs = [dollars(name, usage.repeated(), prices) for name, usage in usages]
     tokens = [usage.total for _, usage in usages]
     priced = [cost for cost in costs if cost is not None]
+    calls = [_usage(each, model) for each in run.outcomes]
+    spent = sum(dollars(name, usage, prices) or 0 for name, usage in calls)
     return Totals(
         run.max_wrong,
         run.threshold,
@@ -94,6 +101,9 @@ def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
         tokens_estimated=any(usage.estimated for _, usage in usages),
         dollars_saved=round(sum(priced), 6) if priced or not hits else None,
         unpriced_tokens=sum(count for count, cost in zip(tokens, costs, strict=True) if cost is None),
+        dollars_spent=round(spent, 6) if spent else None,
+        share_saved=sum(priced) / spent if spent else sum(tokens) / max(sum(usage.total for _, usage in calls), 1),
+        lost_repeats=dict(Counter(each.obstacle for each in run.outcomes if each.obstacle)),
     )
 
 

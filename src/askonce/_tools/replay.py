@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
 from askonce._engine.attempt import Attempt
 from askonce._engine.engine import Engine
@@ -19,6 +20,15 @@ START = 1_800_000_000  # the clock of a log without times
 UPKEEP_ROWS = 500
 
 
+class Obstacle(StrEnum):
+    """Why a question that was asked before, word for word, missed."""
+
+    EXPIRED = "expired"
+    SCREENED = "screened"
+    NOT_STORED = "not_stored"
+    OTHER_SCOPE = "other_scope"
+
+
 @dataclass(frozen=True, slots=True)
 class Outcome:
     exchange: Exchange
@@ -29,6 +39,7 @@ class Outcome:
     similarity: float | None = None
     risk: float | None = None
     wrong: bool | None = None  # None where there is nothing to tell by
+    obstacle: Obstacle | None = None
 
     @property
     def hit(self) -> bool:
@@ -48,8 +59,6 @@ def replay(
     settings: Settings,
     embedder: EmbedderSpec,
     budgets: Sequence[float],
-    *,
-    by_intent: bool,
 ) -> list[Run]:
     """A run for the settings as they are, then one for each of the other budgets."""
     now = float(START)
@@ -57,7 +66,7 @@ def replay(
     variants += [(budget, None) for budget in sorted(set(budgets)) if (budget, None) not in variants]
     with Rehearsal(settings, embedder) as rehearsal:
         players = [
-            _Player(rehearsal.engine(lambda: now, max_wrong=budget, threshold=threshold), by_intent)
+            _Player(rehearsal.engine(lambda: now, max_wrong=budget, threshold=threshold))
             for budget, threshold in variants
         ]
         for exchange in exchanges:
@@ -68,10 +77,11 @@ def replay(
 
 
 class _Player:
-    def __init__(self, engine: Engine, by_intent: bool) -> None:
-        self._engine, self._by_intent = engine, by_intent
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._run = Run(engine.settings.max_wrong, engine.settings.threshold)
         self._origins: dict[str, Exchange] = {}
+        self._asked: dict[str, dict[str, bool]] = {}  # by question and scope, whether its answer was stored
 
     def play(self, exchange: Exchange) -> None:
         self._run.outcomes.append(self._outcome(exchange))
@@ -96,20 +106,32 @@ class _Player:
             supporters = attempt.decision.supporters if attempt.decision else ()
             topic = min(supporters, key=lambda each: each.created).question if supporters else attempt.entry.question
             return replace(missed, origin=origin, topic=topic, similarity=reply.similarity, risk=risk, wrong=wrong)
-        if exchange.answer is not None and self._engine.finish(reply, exchange.answer).stored:
-            self._origins[attempt.request.id] = exchange
-        return missed
+        scopes = self._asked.setdefault(attempt.request.wording or exchange.query.question, {})
+        obstacle = _obstacle(reply.reason, scopes, attempt.request.scope)
+        saved = reply if exchange.answer is None else self._engine.finish(reply, exchange.answer)
+        if saved.stored:
+            self._origins[saved.id] = exchange
+        scopes[attempt.request.scope] = saved.stored
+        return replace(missed, obstacle=obstacle)
 
     def _is_wrong(self, asked: Exchange, origin: Exchange, attempt: Attempt, reply: Reply) -> bool | None:
-        if self._by_intent:
-            if asked.intent is None or origin.intent is None:
-                return None
+        if asked.intent is not None and origin.intent is not None:
             return asked.intent.casefold() != origin.intent.casefold() and _typed(asked) != _typed(origin)
         learner = self._engine.models.learner
         if reply.reason == "exact" or learner is None or asked.answer is None or attempt.entry is None:
             return None
         agrees = learner.agrees(attempt.request.question, prose(asked.answer), attempt.entry)
         return None if agrees is None else not agrees
+
+
+def _obstacle(reason: str, scopes: dict[str, bool], scope: str) -> Obstacle | None:
+    if not scopes or reason == "audit":
+        return None
+    if reason == "screen":
+        return Obstacle.SCREENED
+    if scope not in scopes:
+        return Obstacle.OTHER_SCOPE
+    return Obstacle.EXPIRED if scopes[scope] else Obstacle.NOT_STORED
 
 
 def _typed(exchange: Exchange) -> str:
