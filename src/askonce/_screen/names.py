@@ -62,8 +62,8 @@ _GREETED = re.compile(
 )
 _OPENS = re.compile(rf"(?:^|[.!?]\s|\n)({_WORD}), (?i:you|your|i|we|here|to|the|it|that|thanks|please)\b")
 _COURTESY = either("""^sure, ^yes, ^no, ^okay, ^ok, ^certainly, ^absolutely, ^sorry, of course, question, problem,
-    sure thing, ^got it, ^all set, ^done, ^great, ^perfect, worries, help(?:s|ed|ful)?, welcome, asking, waiting, writing,
-    patience, touch, message, out, that, news, luck, you, day""")
+    sure thing, ^got it, ^all set, ^done, ^great, ^perfect, worries, help(?:s|ed|ful)?, welcome, asking, waiting,
+    writing, patience, touch, message, out, that, news, luck, you, day""")
 _COMMA_NAME = re.compile(r", (?:[A-Z]|\w+[.!?])")
 _CLOSES = re.compile(rf"\b(?i:{_COURTESY}), {_TITLE}(?P<name>{_WORD})(?=[.!?,]| [—–-]|$)", re.M)
 _WISH = either("""hope, have an?, take care, enjoy, good luck, best of luck, happy, glad, let (?:me|us) know, thanks,

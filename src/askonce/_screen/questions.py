@@ -6,7 +6,7 @@ from askonce._screen.classifier import classifiers, tokenize
 
 LABELS = ("asker", "action", "time", "fresh")
 _UNSEEN = 2  # the first labels matter only where something outside the request may shape the answer
-_CUTOFFS = np.array([0, 0, 0.4, 0.4])  # log-odds; a false alarm for the last two costs hits everywhere
+_CUTOFFS = np.array([0.2, 0.2, 0.4, 0.4])  # log-odds; a false alarm for the last two costs hits everywhere
 _END_CHARACTERS, _END_TOKENS = 2_000, 40  # a long text makes its request at one end or the other
 
 
