@@ -201,7 +201,8 @@ def advice(result: Calibration, should_miss: int, tolerance: float) -> tuple[str
             else "Keep your settings: no fixed threshold does better."
         )
     elif best is None:
-        reasons.append("To serve fewer wrong ones, lower --max-wrong.")
+        step = "lower --max-wrong" if own.threshold is None else "remove --threshold, and let the budget decide"
+        reasons.append(f"To serve fewer wrong ones, {step}.")
     if result.identical:
         reasons.append(
             f"{len(result.identical):,} of the pairs differ only in case, spacing or punctuation. They are exact hits "

@@ -143,19 +143,20 @@ def most_repeated(outcomes: Sequence[Outcome]) -> list[Repeated]:
         if each.topic:
             served.setdefault(each.topic, []).append(each.question)
     ranked = sorted(served.items(), key=lambda item: -len(item[1]))[:LISTED]
-    return [Repeated(question, len(asked), len({question, *asked})) for question, asked in ranked]
+    typed = {each.question: each for each in reversed(outcomes)}
+    return [Repeated(typed[question].typed, len(asked), len({question, *asked})) for question, asked in ranked]
 
 
 def riskiest(outcomes: Sequence[Outcome]) -> list[Risky]:
     """Wrong hits first, then those that the cache was least sure of."""
-    folded = {each.exchange: each.question for each in outcomes}
+    by_row = {each.exchange: each for each in outcomes}
     semantic = [each for each in outcomes if each.reason == "semantic"]
     semantic.sort(key=lambda each: (not each.wrong, -(each.risk or 0), each.similarity))
     return [
         Risky(
             each.exchange.line,
-            each.question,
-            folded[each.origin],
+            each.typed,
+            by_row[each.origin].typed,
             prose(each.origin.answer),
             _shown(each),
             each.similarity,

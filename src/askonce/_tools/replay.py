@@ -12,6 +12,7 @@ from askonce._files.log import Exchange
 from askonce._learn.learner import WrongRate
 from askonce._models.choose import EmbedderSpec
 from askonce._request.entry import prose
+from askonce._request.passages import split_passages
 from askonce._request.reply import Reply
 from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal, require_health
@@ -40,6 +41,11 @@ class Outcome:
     risk: float | None = None
     wrong: bool | None = None  # None where there is nothing to tell by
     obstacle: Obstacle | None = None
+
+    @property
+    def typed(self) -> str:
+        """The question as it was typed, without passages."""
+        return split_passages(self.exchange.query.question)[1] if self.question and self.exchange.query else ""
 
     @property
     def hit(self) -> bool:
