@@ -18,6 +18,7 @@ from pathlib import Path
 from askonce import Answer
 from askonce._dashboard.queue import give_verdict
 from askonce._engine.engine import Engine
+from askonce._engine.feedback import Judgement
 from askonce._match.normalize import normalize
 from askonce._observe import review
 from askonce._request.query import Query
@@ -58,7 +59,8 @@ def fill(store, rows):
         intents = {normalize(row["question"]): row["intent"] for row in rows}
         for _ in range(SAMPLES):
             for hit in review.sample(engine.store, engine.store.events(MAX_EVENTS)):
-                give_verdict(engine, hit.id, right=intents[hit.data["question"]] == intents[hit.data["matched"]])
+                same = intents[hit.data["question"]] == intents[hit.data["matched"]]
+                give_verdict(engine, hit.id, Judgement.RIGHT if same else Judgement.WRONG_MATCH)
 
 
 def photograph(store, picture):

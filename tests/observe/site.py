@@ -26,11 +26,12 @@ class Site(ExitStack):
     def __init__(self, store):
         super().__init__()
         self.store, self.clock, self.embedder = store, Clock(time.time()), ScriptedEmbedder()
-        self.cache = None
+        self.cache, self.namespace = None, "default"
 
     def open(self, **settings):
         """A threshold cache over the scripted embedder, unless `settings` say otherwise."""
         plain = {"threshold": 0.9, "guard": False, "verifier": False, "screen": False, "embedder": self.embedder}
+        plain["namespace"] = self.namespace
         cache = askonce.Cache(self.store, **plain | {"deadline": 30, "clock": self.clock, "prices": PRICES} | settings)
         self.cache = self.enter_context(cache)
         return cache

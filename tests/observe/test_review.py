@@ -4,6 +4,7 @@ import random
 import pytest
 
 from askonce._dashboard.queue import give_verdict
+from askonce._engine.feedback import Judgement
 from askonce._files.pairs import read_pairs
 from askonce._files.rows import Source
 from askonce._observe import review
@@ -53,24 +54,24 @@ def test_a_sample_that_loses_a_hit_counts_for_nothing(site):
     engine = site.open()._engine
     marked, _ = (site.reword("topic", "subject", tenant=tenant) for tenant in "ab")
     assert len(review.sample(engine.store, history(site))) == 2
-    give_verdict(engine, marked.id, right=False)
+    give_verdict(engine, marked.id, Judgement.WRONG_MATCH)
     site.cache.invalidate(tenant="b")
     assert review.reviewed_rate(engine.store).checked == 0
 
 
 def test_old_reviews_leave_the_rate(site):
     engine = site.open()._engine
-    for question, right in (("subject", False), ("theme", True)):
+    for question, judgement in (("subject", Judgement.WRONG_MATCH), ("theme", Judgement.RIGHT)):
         site.clock.advance(review.WINDOW + 1)
         site.reword("topic", question)
         (hit,) = review.sample(engine.store, history(site))
-        give_verdict(engine, hit.id, right=right)
+        give_verdict(engine, hit.id, judgement)
     assert review.reviewed_rate(engine.store) == review.Rate.of(0, 1)
 
 
 def test_reviewed_hits_export_as_pairs_and_outlast_the_history(site, tmp_path):
     engine, server = site.open()._engine, site.serve()
-    for asked, verdict in (('say "pay", please\\', "right"), ("how do i play", "wrong")):
+    for asked, verdict in (('say "pay", please\\', "right"), ("how do i play", "match")):
         reply = site.reword("how do i pay", asked)
         assert server.request("POST", f"/dashboard/verdict?id={reply.id}&verdict={verdict}").status == 200
     site.cache.report_right(site.reword("what is a fee", "define a fee").id)
@@ -90,15 +91,15 @@ def test_reviewed_pairs_are_bounded(site, monkeypatch):
     monkeypatch.setattr(review, "MAX_PAIR_TEXT", 50)
     engine = site.open()._engine
     for number in range(5):
-        give_verdict(engine, site.reword(f"topic {number}", f"subject {number}").id, right=True)
+        give_verdict(engine, site.reword(f"topic {number}", f"subject {number}").id, Judgement.RIGHT)
     assert [pair["a"] for pair in review.pairs(engine.store, [])] == ["topic 2", "topic 3", "topic 4"]
 
 
 @pytest.mark.parametrize("filter", [{"tenant": "acme"}, {"user": "u1"}, {"tenant": "acme", "user": "u1"}])
 def test_invalidating_an_owner_removes_their_text(site, filter):
     engine = site.open()._engine
-    give_verdict(engine, site.reword("walrus care", "walrus upkeep", tenant="acme", user="u1").id, right=True)
-    give_verdict(engine, site.reword("otter care", "otter upkeep", tenant="zenith", user="u2").id, right=True)
+    give_verdict(engine, site.reword("walrus care", "walrus upkeep", tenant="acme", user="u1").id, Judgement.RIGHT)
+    give_verdict(engine, site.reword("otter care", "otter upkeep", tenant="zenith", user="u2").id, Judgement.RIGHT)
     site.reword("walrus food", "walrus diet", tenant="acme", user="u1")  # not yet in the store's history
     site.cache.invalidate(**filter)
     assert "walrus" not in everything_kept(site)
@@ -139,7 +140,7 @@ def test_screened_and_missed_text_is_never_kept(site, capsys):
     [
         ("verdict?id=nonsense&verdict=right", "reply's id"),
         (f"verdict?id={'0' * 32}&verdict=right", "left the history"),
-        (f"verdict?id={'0' * 32}", "right or wrong"),
+        (f"verdict?id={'0' * 32}", "must be right"),
         ("purge", "a tag or an id"),
         ("purge?tag=", "a tag or an id"),
         ("purge?tag=help&tennant=acme", "a tag or an id"),

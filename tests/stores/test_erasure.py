@@ -147,7 +147,7 @@ def test_only_the_latest_reports_are_kept(store, monkeypatch):
     monkeypatch.setattr(documents, "PAGE_ROWS", 2)
     monkeypatch.setattr(reports, "OWNERS", documents.Table("reports", pages=1))
     for i in range(4):
-        reports.report_wrong(store, f"{digest('entry')}-{digest(i)}", i)
+        reports.bar(store, f"{digest('entry')}-{digest(i)}", i)
     assert [reports.is_reported(store, digest(i)) for i in range(4)] == [False, False, True, True]
     assert len(list(store.documents())) == 3
 

@@ -4,11 +4,12 @@ import asyncio
 import functools
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, ParamSpec, Self, Unpack, overload
+from typing import Any, Literal, ParamSpec, Self, Unpack, overload
 
 from askonce._api.base import BaseCache, Options, as_answer, make_filter, make_query
 from askonce._api.memoize import Calls
 from askonce._engine.explanation import Explanation, explanation
+from askonce._engine.feedback import Judgement
 from askonce._observe.stats import Stats
 from askonce._request.labels import Label, label
 from askonce._request.reply import Reply
@@ -60,11 +61,14 @@ class AsyncCache(BaseCache):
     async def explain(self, question: str, **options: Unpack[Options]) -> Explanation:
         return explanation(await asyncio.to_thread(self._engine.explain, make_query(question, options)))
 
-    async def report_wrong(self, id: str) -> None:
-        await asyncio.to_thread(self._engine.feedback, id, right=False)
+    async def report_wrong(self, id: str, *, cause: Literal["match", "answer"] = "match") -> None:
+        await asyncio.to_thread(self._engine.feedback.give, id, Judgement.wrong(cause))
 
     async def report_right(self, id: str) -> None:
-        await asyncio.to_thread(self._engine.feedback, id, right=True)
+        await asyncio.to_thread(self._engine.feedback.give, id, Judgement.RIGHT)
+
+    async def correct(self, id: str, answer: Any, *, ttl: float | None = None) -> int:
+        return await asyncio.to_thread(self._engine.corrections.correct, id, answer, ttl)
 
     async def invalidate(
         self,

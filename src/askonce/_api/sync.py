@@ -3,11 +3,12 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, ParamSpec, Self, Unpack, overload
+from typing import Any, Literal, ParamSpec, Self, Unpack, overload
 
 from askonce._api.base import BaseCache, Options, as_answer, make_filter, make_query
 from askonce._api.memoize import Calls
 from askonce._engine.explanation import Explanation, explanation
+from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError
 from askonce._observe.stats import Stats
 from askonce._request.labels import Label, label
@@ -68,13 +69,25 @@ class Cache(BaseCache):
         """The neighbours, the evidence and the decision that a lookup would give. Changes nothing."""
         return explanation(self._engine.explain(make_query(question, options)))
 
-    def report_wrong(self, id: str) -> None:
-        """Never serve this reply's answer to its question again, and learn from it."""
-        self._engine.feedback(id, right=False)
+    def report_wrong(self, id: str, *, cause: Literal["match", "answer"] = "match") -> None:
+        """Stop serving this reply's answer to its question.
+
+        After a wrong `match` the answer stays for its own question, and the cache learns from the mistake. A wrong
+        `answer` is deleted with its other wordings. An exact hit can only be a wrong answer.
+        """
+        self._engine.feedback.give(id, Judgement.wrong(cause))
 
     def report_right(self, id: str) -> None:
-        """Confirm a hit, and learn from it."""
-        self._engine.feedback(id, right=True)
+        """Confirm a hit, and learn from it. This withdraws an earlier `report_wrong` of the same reply."""
+        self._engine.feedback.give(id, Judgement.RIGHT)
+
+    def correct(self, id: str, answer: Any, *, ttl: float | None = None) -> int:
+        """Serve `answer` in place of this reply's, for every wording in its scope that holds it, and return how many.
+
+        It lasts `ttl` seconds, or else until it is invalidated. No answer from the model replaces it. Raises
+        `ConfigError` if the reply's answer is no longer stored.
+        """
+        return self._engine.corrections.correct(id, answer, ttl)
 
     def invalidate(
         self,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from askonce._dashboard.visit import Visit
 from askonce._engine.engine import Engine
+from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError
 from askonce._observe import review, wording
 from askonce._observe.history import of_kind, served_entry
@@ -50,14 +51,14 @@ def queue(visit: Visit) -> dict[str, object]:
     }
 
 
-def give_verdict(engine: Engine, id: str, *, right: bool) -> None:
+def give_verdict(engine: Engine, id: str, judgement: Judgement) -> None:
     split_reply_id(id)
     engine.recorder.flush()
     hits = of_kind(engine.store.events(MAX_EVENTS, id), "hit")
     if not hits:
         raise ConfigError("this hit has left the history; reload the page")
-    engine.feedback(id, right)
-    review.note_verdict(engine.store, hits[0], right=right)
+    engine.feedback.give(id, judgement)
+    review.note_verdict(engine.store, hits[0], right=judgement.matched)
 
 
 def _words(text: str, other: str) -> Words:

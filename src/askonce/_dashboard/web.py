@@ -21,6 +21,7 @@ from askonce._dashboard.queue import give_verdict, queue
 from askonce._dashboard.visit import Visit
 from askonce._doctor import diagnose
 from askonce._engine.engine import Engine
+from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError, StoreError
 from askonce._observe import prometheus, review
 from askonce._observe.stats import Reading, take_reading
@@ -97,9 +98,9 @@ def _pairs(engine: Engine, _: dict[str, str]) -> Response:
 
 
 def _verdict(engine: Engine, query: dict[str, str]) -> Response:
-    if query.get("verdict") not in ("right", "wrong"):
-        raise ConfigError("verdict must be right or wrong")
-    give_verdict(engine, query.get("id", ""), right=query["verdict"] == "right")
+    if query.get("verdict") not in [*Judgement]:
+        raise ConfigError("verdict must be right, match (a wrong match) or answer (a wrong answer)")
+    give_verdict(engine, query.get("id", ""), Judgement(query["verdict"]))
     return JSONResponse({"verdict": query["verdict"]})
 
 

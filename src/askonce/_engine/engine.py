@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import wait
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
@@ -17,8 +17,11 @@ from askonce._engine import process
 from askonce._engine.attempt import Attempt
 from askonce._engine.backfill import Backfill
 from askonce._engine.checking import Check, Checker
+from askonce._engine.corrections import Corrections
+from askonce._engine.erasing import Eraser
 from askonce._engine.exact import MaterialScopes
 from askonce._engine.faults import Faults, Health
+from askonce._engine.feedback import Feedback
 from askonce._engine.flights import Caller, Flights
 from askonce._engine.housekeeping import Housekeeping
 from askonce._engine.judging import UsersJudge
@@ -33,7 +36,6 @@ from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
 from askonce._learn.learner import Judge, Learner
 from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.verifier import Verifier
-from askonce._observe import erasure
 from askonce._observe.metering import metered
 from askonce._observe.stats import Stats, summarise, take_reading
 from askonce._request.labels import reply_id
@@ -80,6 +82,9 @@ class Engine:
         self._saving = Saving(
             self.store, settings, self.models, self._teaching, self._backfill, self._material_scopes, faults, now
         )
+        self.eraser = Eraser(self.store, self.recorder, now)
+        self.feedback = Feedback(self.store, self.models, self.recorder, self.eraser, self._teaching.chore, faults, now)
+        self.corrections = Corrections(self.store, settings, self.flush, now)
         self._workers = Workers(MAX_SAVES)
         self.chores = (self._teaching.chore, self.housekeeping.backfilling, self.housekeeping.upkeep)
         self._loaded = self._closed = self._forked = False
@@ -194,17 +199,7 @@ class Engine:
 
     def invalidate(self, filter: Filter, *, confined: bool = False) -> int:
         """A `confined` caller acts for the filter's tenant alone, and not for its namesakes within others."""
-        with suppress(StoreError):  # a full store can still delete
-            self.recorder.flush()  # so that history about to be deleted is not written afterwards
-        deleted = erasure.invalidate(self.store, filter, self.clock(), confined=confined)
-        if filter.erases:
-            self.recorder.erased()
-        return deleted
-
-    def feedback(self, reply_id: str, right: bool) -> None:
-        with suppress(StoreError):
-            self.recorder.flush()
-        self._teaching.feedback(reply_id, right=right)
+        return self.eraser.invalidate(filter, confined=confined)
 
     def stats(self, tenant: str | None = None, model: str | None = None) -> Stats:
         self.flush()
@@ -295,7 +290,7 @@ class Engine:
             return
         learned = request.policy.max_wrong > 0 and request.policy.threshold is None
         judged = entry.embedding is not None and request.query.store and not request.query.only_if_cached
-        if learned and judged and learner is not None and learner.audits(attempt.decision):
+        if learned and judged and not entry.corrects and learner is not None and learner.audits(attempt.decision):
             attempt.reason, attempt.detail = "audit", attempt.reason
 
     def _reply(self, attempt: Attempt) -> Reply:

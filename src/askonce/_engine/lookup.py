@@ -140,7 +140,8 @@ class Lookup:
 
     def _recent(self, entry: Entry, request: Request) -> bool:
         now = self._clock()
-        young = request.max_age is None or now - entry.created < request.max_age
+        max_age = request.query.max_age if entry.corrects else request.max_age  # its own lifetime outranks a call's ttl
+        young = max_age is None or now - entry.created < max_age
         return young and entry.live(now) and entry.live(now + request.query.min_fresh)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from askonce._engine.attempt import Attempt
 from askonce._engine.backfill import Backfill, embed_entry
+from askonce._engine.corrections import deferring
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.exact import MaterialScopes, locate
 from askonce._engine.faults import Faults
@@ -79,7 +80,9 @@ class Saving:
 
         def write() -> str | None:
             with deadline.using("write"):
-                placed = self._placed(attempt, entry)
+                placed = deferring(self._store, self._placed(attempt, entry), attempt.neighbours, self._clock())
+                if placed is None:
+                    return "corrected"
                 if self._store.put(placed, epoch):
                     return None
                 stored = self._store.get(placed.id, self._clock())

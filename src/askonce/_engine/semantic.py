@@ -5,6 +5,7 @@ from concurrent.futures import wait
 
 from askonce._decide.outcome import NEIGHBOURS
 from askonce._engine.attempt import Attempt
+from askonce._engine.corrections import overruling
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.faults import Faults
 from askonce._engine.flights import Flights
@@ -86,6 +87,9 @@ class SemanticLookup:
                 if is_reported(self._store, request.id):
                     return found.miss("reported")
                 entry = self._store.get(candidate.id, self._clock(), request.query.tags)
+                if corrections := overruling(self._store, found.neighbours, entry, self._clock()):
+                    found.neighbours = corrections
+                    continue
             # The search can lag behind the entry, which a tool call may have replaced since.
             if entry and entry.scope == request.scope and not entry.exact_only and self._fresh(entry, request):
                 found.reason, found.detail, found.entry = "semantic", decision.detail, entry

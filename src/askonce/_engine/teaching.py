@@ -1,4 +1,4 @@
-"""Carries evidence to the learner, off the request's path: fresh answers, audits and people's reports."""
+"""Carries evidence to the learner, off the request's path: fresh answers and audits."""
 
 import time
 from collections import deque
@@ -6,17 +6,16 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from askonce._engine.attempt import Attempt
+from askonce._engine.corrections import delete_outdated
 from askonce._engine.faults import Faults
 from askonce._engine.judging import UsersJudge
 from askonce._engine.models import Models
 from askonce._engine.threads import Chore
 from askonce._learn.learner import Learner, Observation, WrongRate
 from askonce._observe.recorder import Recorder
-from askonce._observe.reports import report_wrong
 from askonce._request.entry import answer_text
-from askonce._request.labels import split_reply_id
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry, Event, Filter
+from askonce._stores.records import Entry
 
 MAX_BACKLOG = 2_000  # observations; the oldest go if the judge cannot keep up
 SYNC_OBSERVATIONS = 25
@@ -54,23 +53,6 @@ class Teaching:
     def declined(self, attempt: Attempt) -> None:
         if attempt.vector is not None and self._models.learner is not None:
             self._models.learner.declined(attempt.request.scope, attempt.vector)
-
-    def feedback(self, reply_id: str, *, right: bool) -> None:
-        split_reply_id(reply_id)  # refuses anything else
-        if not right:
-            report_wrong(self._store, reply_id, self._clock())
-        events = self._store.events(100, reply_id)
-        hit = next((event for event in events if event.kind == "hit"), None)
-        review = next((event for event in events if event.kind == "review"), None)
-        if hit is None or (review is not None and review.data["right"] == right):
-            return
-        self._store.add_events([Event(reply_id, self._clock(), "review", hit.tenant, hit.user, {"right": right})])
-        self._recorder.count("reported.right" if right else "reported.wrong", hit.tenant, hit.data.get("model"))
-        learner = self._models.learner
-        if learner is not None and hit.data.get("signals") and hit.data.get("embedder") == self._models.embedder.name:
-            with self.chore.busy, self._faults.absorbing("learning"):
-                learner.feedback(hit.data["signals"], hit.data["scope"], right)
-            self.chore.request()
 
     def flush(self) -> None:
         with self._judge.hurried() if self._judge else nullcontext(), self.chore.busy:
@@ -123,4 +105,6 @@ class Teaching:
             self._recorder.judged(attempt, agreed=lesson.agreed)
         for id in lesson.outdated:
             if id != fresh.id:  # that one has just been replaced
-                self._recorder.count("outdated", fresh.tenant, fresh.model, self._store.invalidate(Filter(id=id)))
+                self._recorder.count(
+                    "outdated", fresh.tenant, fresh.model, delete_outdated(self._store, id, self._clock())
+                )

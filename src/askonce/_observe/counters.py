@@ -3,7 +3,8 @@
 hit.<exact|semantic>, miss.<reason>.<detail>, misses      decisions
 stored, not_stored.<why>, outdated                        what became of answers
 <audit|shadow>.<exact|semantic>.<right|wrong>             the judge's verdicts on would-be hits
-reported.<right|wrong>, error.<part>
+<reported|withdrawn>.<right|wrong>                        people's verdicts, and those since reversed
+error.<part>
 seconds.<hit|miss>.<bucket>, elapsed.<hit|miss>           a histogram and its sum
 similarity.<hit|miss>.<bin>
 tokens.<hit|miss|audit|shadow|embedding>.<input|output>.<the model that is paid>

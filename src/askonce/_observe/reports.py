@@ -6,13 +6,11 @@ each is.
 
 from collections.abc import Callable
 
-from askonce._observe import tombstones
 from askonce._observe.documents import Table
 from askonce._request.inner import is_asker_tag, owner_tags
 from askonce._request.labels import split_reply_id
 from askonce._stores import keys
 from askonce._stores.interface import Store
-from askonce._stores.records import Filter
 
 OWNERS = Table("reports", pages=32)  # a question's id: the time, and the labels of its scope's owners
 
@@ -25,13 +23,9 @@ def is_reported(store: Store, asked_id: str) -> bool:
     return store.read(document_name(asked_id)) is not None
 
 
-def report_wrong(store: Store, reply_id: str, now: float) -> None:
-    """Never serve this reply's answer to its question again."""
+def bar(store: Store, reply_id: str, now: float) -> None:
+    """Give this reply's question no more semantic hits."""
     entry_id, asked_id = split_reply_id(reply_id)
-    if entry_id == asked_id:
-        store.invalidate(Filter(id=entry_id))
-        tombstones.add(store, [Filter(id=entry_id)], now)
-        return
     served = next((event for event in store.events(100, reply_id) if event.kind == "hit"), store.get(entry_id, now))
     # A report on a shared answer says nothing of who asked, and must outlast them.
     tags = [tag for tag in owner_tags(served.tags) if not is_asker_tag(tag)] if served else []
@@ -39,6 +33,15 @@ def report_wrong(store: Store, reply_id: str, now: float) -> None:
     for oldest in OWNERS.put(store, {asked_id: [now, *owners]}):
         store.drop(document_name(oldest))
     store.swap(document_name(asked_id), 0, entry_id.encode())
+
+
+def withdraw(store: Store, reply_id: str) -> None:
+    """Lift the bar, if it was this reply that set it."""
+    entry_id, asked_id = split_reply_id(reply_id)
+    report = store.read(document_name(asked_id))
+    if report is not None and report.body == entry_id.encode():
+        store.drop(document_name(asked_id))
+        OWNERS.remove(store, [asked_id])
 
 
 def erase(store: Store, covered: Callable[[list[str]], bool]) -> None:

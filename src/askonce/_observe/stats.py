@@ -66,6 +66,8 @@ class Stats:
     reviewed: Rate | None
     """From the finished samples of the dashboard's review queue."""
     reported_wrong: int
+    """Semantic hits marked as wrong matches, by a reviewer or an application."""
+    reported_right: int
     stored: int
     not_stored: dict[str, int]
     """Answers that were not kept, by reason."""
@@ -131,7 +133,8 @@ def summarise(reading: Reading, settings: Settings, tenant: str | None = None, m
         max_wrong=settings.max_wrong,
         wrong=reading.wrong,
         reviewed=reading.reviewed,
-        reported_wrong=round(tally["reported.wrong"]),
+        reported_wrong=round(tally["reported.wrong"] - tally["withdrawn.wrong"]),
+        reported_right=round(tally["reported.right"] - tally["withdrawn.right"]),
         stored=round(tally["stored"]),
         not_stored=dict(tally.under("not_stored")),
         savings=saved,

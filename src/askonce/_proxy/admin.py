@@ -1,4 +1,4 @@
-"""The JSON API for invalidation, feedback and statistics."""
+"""The JSON API for invalidation, feedback, corrections and statistics."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
@@ -11,7 +11,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from askonce._api.base import make_filter
+from askonce._engine.corrections import NotStored
 from askonce._engine.engine import Engine
+from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError, StoreError
 from askonce._protocols.jsonvalue import MALFORMED, load
 from askonce._proxy.settings import check_known
@@ -34,6 +36,8 @@ def routes(engine: Engine) -> list[Route]:
                 for name in fields:
                     check_known(name, known)  # a misspelt filter would delete more than was meant
                 result = await run_in_threadpool(action, engine, fields, request.state.tenant)
+            except NotStored as error:
+                raise refusal(404, str(error)) from None
             except ConfigError as error:
                 raise refusal(400, str(error)) from None
             except StoreError as error:
@@ -45,7 +49,8 @@ def routes(engine: Engine) -> list[Route]:
     filters = ("tag", "source_version", "tenant", "user", "id")
     return [
         Route(f"{PREFIX}invalidate", endpoint(_invalidate, *filters), methods=["POST"]),
-        Route(f"{PREFIX}feedback", endpoint(_feedback, "id", "right"), methods=["POST"]),
+        Route(f"{PREFIX}feedback", endpoint(_feedback, "id", "right", "cause"), methods=["POST"]),
+        Route(f"{PREFIX}correct", endpoint(_correct, "id", "answer", "ttl"), methods=["POST"]),
         Route(f"{PREFIX}stats", endpoint(_stats, "tenant", "model")),
     ]
 
@@ -90,6 +95,9 @@ def _feedback(engine: Engine, fields: Fields, own: str | None) -> Fields:
     entry_id, asked_id = split_reply_id(id)
     if not isinstance(right, bool):
         raise ConfigError("right must be true or false")
+    if right and "cause" in fields:
+        raise ConfigError("cause goes only with right: false")
+    judgement = Judgement.RIGHT if right else Judgement.wrong(fields.get("cause", "match"))
     if own is not None:
         engine.flush()
         # A semantic hit's id goes by its record, since its second half could name another tenant's question.
@@ -97,8 +105,14 @@ def _feedback(engine: Engine, fields: Fields, own: str | None) -> Fields:
         owners = [entry.tenant] if entry else [event.tenant for event in engine.store.events(1, id)]
         if owners != [own]:
             raise refusal(404, "no recent reply to this tenant has that id")
-    engine.feedback(id, right)
+    engine.feedback.give(id, judgement)
     return {"id": id, "right": right}
+
+
+def _correct(engine: Engine, fields: Fields, own: str | None) -> Fields:
+    if not fields.keys() >= {"id", "answer"}:
+        raise ConfigError("correct needs an id and an answer")
+    return {"corrected": engine.corrections.correct(fields["id"], fields["answer"], fields.get("ttl"), tenant=own)}
 
 
 def _stats(engine: Engine, fields: Fields, own: str | None) -> Fields:

@@ -39,7 +39,7 @@ def make_entry(request: Request, answer: Answer, settings: Settings, now: float,
     if ttl == 0:
         return "no_store"
 
-    body = _encode(answer.value)
+    body = encode_answer(answer.value)
     if len(body.encode()) > settings.max_entry_bytes or has_stacked_marks(body):
         return "too_large"
     text = prose(answer)
@@ -78,7 +78,7 @@ def material_kind(request: Request, answer: Answer) -> Material | None:
     """What the answer is to the question, if it is no reply to it. Raises ConfigError for a bad answer."""
     if not request.literal_id:
         return None
-    text, told = _encode(answer.value) if answer.text is None else answer.text, instructions(request)
+    text, told = encode_answer(answer.value) if answer.text is None else answer.text, instructions(request)
     if answer.text is None and isinstance(answer.value, str):
         text = answer.value
     # The split into passages and question is a guess, and a translator is given both.
@@ -138,7 +138,7 @@ def entry_usage(entry: Entry) -> Usage:
     return Usage(entry.input_tokens, entry.output_tokens, entry.cached_tokens, 0, entry.tokens_estimated)
 
 
-def _encode(value: Any) -> str:
+def encode_answer(value: Any) -> str:
     try:
         body = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
         same = json.loads(body) == value

@@ -49,6 +49,7 @@ class Entry:
     wording: str | None = None  # the question as it was typed
     literal_id: str | None = None  # a digest of scope and question as typed; None in the first release
     started: float | None = None  # when the request that it answers began
+    corrects: str | None = None  # on an operator's correction: a digest of the answer that it replaced
 
     def live(self, now: float) -> bool:
         """Not expired, and not from the future: what a wrong clock stored has no known age."""
@@ -72,6 +73,7 @@ EXTRAS: dict[str, type] = {
     "started": float,
     "cached_tokens": int,
     "tokens_estimated": bool,
+    "corrects": str,
 }
 """The optional fields of an entry, which stores and exports keep together as one JSON object.
 

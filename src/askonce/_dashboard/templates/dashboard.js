@@ -59,7 +59,7 @@ if (current) {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
     const key = event.key.toLowerCase();
-    const verdict = { r: "right", w: "wrong" }[key];
+    const verdict = { r: "right", w: "match" }[key];
     const step = { j: 1, k: -1 }[key];
     if (verdict && !event.repeat) {
       mark(current, verdict);
