@@ -1,0 +1,74 @@
+"""The resident memory of `askonce serve`, with the default models and rules, over requests with long answers.
+
+    python -m benchmarks.memory DATA [--requests 3000] [--callers 16]
+
+Needs Linux. One question in fifty nearly fills the embedder's window.
+"""
+
+import argparse
+import json
+import random
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from tests.support.proxy import served_proxy
+
+PARAGRAPHS = 12
+
+
+def provider(answers):
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_POST(self):
+            question = json.loads(self.rfile.read(int(self.headers["content-length"])))["messages"][-1]["content"]
+            message = {"role": "assistant", "content": answers[question]}
+            choice = {"index": 0, "finish_reason": "stop", "message": message}
+            body = json.dumps({"id": "1", "object": "chat.completion", "model": "m", "choices": [choice]}).encode()
+            self.send_response(200)
+            self.send_header("content-type", "application/json")
+            self.send_header("content-length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}/v1"
+
+
+def show(moment, pid):
+    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    now, peak = (int(status[name].split()[0]) * 1024 / 1e6 for name in ("VmRSS", "VmHWM"))
+    print(f"{moment:>14}: {now:.0f} MB resident, {peak:.0f} MB at the peak", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder with banking77.log.jsonl")
+    parser.add_argument("--requests", type=int, default=3000)
+    parser.add_argument("--callers", type=int, default=16)
+    options = parser.parse_args()
+    rows = [json.loads(line) for line in (options.data / "banking77.log.jsonl").read_text().splitlines()]
+    rng, questions, answers, outcomes = random.Random(0), [], {}, Counter()
+    for number, row in enumerate(rows[: options.requests]):
+        others = rng.sample(rows, 14 if number % 50 == 49 else 0)
+        questions.append(" ".join(one["question"] for one in (row, *others)))
+        alike = [one["answer"] for one in rows if one["intent"] == row["intent"]]
+        answers[questions[-1]] = "\n\n".join(rng.choices(alike, k=PARAGRAPHS))
+    with served_proxy("--openai", provider(answers)) as proxy, ThreadPoolExecutor(options.callers) as callers:
+        show("started", proxy.process.pid)
+        for number, response in enumerate(callers.map(proxy.ask, questions), 1):
+            outcomes[response.status, "hit" if response.hit else "miss"] += 1
+            if number % 500 == 0:
+                show(f"{number} requests", proxy.process.pid)
+    print(dict(outcomes), f"with answers of {sum(map(len, answers.values())) // len(answers)} characters")
+
+
+if __name__ == "__main__":
+    main()
