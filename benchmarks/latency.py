@@ -20,7 +20,7 @@ import numpy as np
 import askonce
 from askonce._models import hub
 from askonce._models.onnx_embedder import OnnxEmbedder
-from askonce._models.runtime import open_session, open_tokenizer
+from askonce._models.runtime import ModelSession, open_tokenizer
 
 MISSED = "A fresh answer."
 
@@ -28,13 +28,13 @@ MISSED = "A fresh answer."
 def bare_embedder():
     """Tokenises beforehand, and returns a function that times the model alone."""
     tokens, session = hub.load(
-        hub.EMBEDDER, None, lambda words, weights: (open_tokenizer(words), open_session(weights))
+        hub.EMBEDDER, None, lambda words, weights: (open_tokenizer(words), ModelSession(weights))
     )
 
     def seconds(question):
         ids = np.array([tokens(question)], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return timed(session.run, None, inputs)[0]
+        return timed(session.run, inputs)[0]
 
     return seconds
 

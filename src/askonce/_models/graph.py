@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askonce._models.runtime import open_session
+from askonce._models.runtime import ModelSession
 from askonce._models.weights import Weights
 
 Array = NDArray[Any]
@@ -98,10 +98,10 @@ class Graph:
         wide = self.op("Gelu", self.dense(hidden, f"{layer}.intermediate.dense"))
         return self._residual(wide, hidden, f"{layer}.output")
 
-    def session(self, output: str, *shape: int | str) -> Any:
+    def session(self, output: str, *shape: int | str) -> ModelSession:
         graph = b"".join(self._fields) + _field(2, "askonce") + _field(12, _value(output, "float32", shape))
         opsets = _field(2, 20), _field(1, _MICROSOFT) + _field(2, 1)
-        return open_session(_field(1, 9) + _field(8, *opsets) + _field(7, graph), self._large)
+        return ModelSession(_field(1, 9) + _field(8, *opsets) + _field(7, graph), self._large)
 
     def _residual(self, x: str, skipped: str, name: str) -> str:
         return self.norm(self.op("Add", self.dense(x, f"{name}.dense"), skipped), f"{name}.LayerNorm")

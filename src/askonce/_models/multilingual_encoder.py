@@ -5,7 +5,6 @@ The graph takes one sequence's word vectors, so the word table (384 of the file'
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +13,7 @@ from askonce._errors import ModelError
 from askonce._match import language
 from askonce._models import hub
 from askonce._models.graph import Graph
+from askonce._models.runtime import ModelSession
 from askonce._models.unigram import UnigramTokenizer
 from askonce._models.weights import Weights
 
@@ -27,7 +27,7 @@ _MAX_CHARS = _WINDOW * 16  # no piece is longer than 16, so longer text is never
 _START, _END = 0, 2  # the ids of <s> and </s>
 
 
-def _build(weights: Weights) -> Any:
+def _build(weights: Weights) -> ModelSession:
     """BERT, from the sums of word, position and type vectors to the last layer's states."""
     graph = Graph(weights, _EPSILON)
     hidden = graph.norm(graph.input("tokens", "float32", "n", _WIDTH), "embeddings.LayerNorm")
@@ -53,7 +53,7 @@ class _Network:
 
     def vector(self, text: str) -> NDArray[np.float32]:
         ids = [_START, *self.tokens(text[:_MAX_CHARS])[: _WINDOW - 2], _END]
-        states = self.session.run(None, {"tokens": self.words(ids) + self.places[: len(ids)]})[0]
+        states = self.session.run({"tokens": self.words(ids) + self.places[: len(ids)]})
         total: NDArray[np.float32] = states.sum(axis=0)
         total /= np.sqrt(total @ total)
         return total

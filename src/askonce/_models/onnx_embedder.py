@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from askonce._errors import ModelError
 from askonce._match import language
 from askonce._models import hub
-from askonce._models.runtime import open_session, open_tokenizer
+from askonce._models.runtime import ModelSession, open_tokenizer
 
 DEFAULT_EMBEDDER = hub.EMBEDDER.repo
 
@@ -22,7 +22,7 @@ _UNKNOWN = 100  # the id of [UNK]
 class _Network:
     def __init__(self, tokenizer: Path, weights: Path) -> None:
         self.tokens = open_tokenizer(tokenizer)
-        self.session = open_session(weights)
+        self.session = ModelSession(weights)
         self.ones = np.ones((1, _WINDOW), np.int64)
         self.zeros = np.zeros((1, _WINDOW), np.int64)
 
@@ -34,7 +34,7 @@ class _Network:
             "attention_mask": self.ones[:, : len(ids)],
             "token_type_ids": self.zeros[:, : len(ids)],
         }
-        total: NDArray[np.float32] = self.session.run(None, inputs)[0][0].sum(axis=0)
+        total: NDArray[np.float32] = self.session.run(inputs)[0].sum(axis=0)
         total /= np.sqrt(total @ total)
         return total
 

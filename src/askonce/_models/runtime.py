@@ -4,28 +4,47 @@ import ctypes
 import json
 import os
 import platform
+import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import NDArray
 
-def open_session(model: Path | bytes, tensors: Mapping[str, Any] | None = None) -> Any:
+from askonce._models.traffic import PerProcess
+
+# Each run at once takes its own working memory, and more than four outrun the Python code between them.
+_LANES = min(4, os.cpu_count() or 1)
+
+
+class ModelSession:
     """An ONNX Runtime session that computes on its caller's thread alone, so it survives a fork.
 
     It takes its own copy of `tensors`, the model's external data, whereas it would keep `model`'s bytes as well.
     """
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import, when it would write a device id
-    import onnxruntime
 
-    onnxruntime.disable_telemetry_events()  # for an application that had imported it already
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    options.enable_cpu_mem_arena = False  # an arena keeps for ever what its busiest moment took
-    values = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in (tensors or {}).items()}
-    if values:
-        options.add_external_initializers(list(values), list(values.values()))
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    def __init__(self, model: Path | bytes, tensors: Mapping[str, NDArray[Any]] | None = None) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read at import, when it would write a device id
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()  # for an application that had imported it already
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        options.enable_mem_pattern = False  # it would keep a plan for every length of text
+        # Weights go outside the arena, which would keep the originals of those that it repacks.
+        options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+        values = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in (tensors or {}).items()}
+        if values:
+            options.add_external_initializers(list(values), list(values.values()))
+        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self._lanes = PerProcess(lambda: threading.Semaphore(_LANES))
+
+    def run(self, inputs: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
+        """The model's first output."""
+        with self._lanes():
+            output: NDArray[Any] = self._session.run(None, inputs)[0]
+        return output
 
 
 def release_freed_memory() -> None:

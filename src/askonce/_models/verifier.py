@@ -30,7 +30,7 @@ class _Network:
         ids = [_START, *self.tokens(premise), _END, *self.tokens(hypothesis), _END]
         if len(ids) > verifier_graph.WINDOW or self.tokens.unknown in ids:
             return None
-        row = self.session.run(None, {"words": self.words(ids), **verifier_graph.positions(len(ids))})[0][0]
+        row = self.session.run({"words": self.words(ids), **verifier_graph.positions(len(ids))})[0]
         return float(row[0]), float(row[1]), float(row[2])
 
 

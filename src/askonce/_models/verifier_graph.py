@@ -3,11 +3,10 @@
 The graph takes one sequence's word vectors, so the word table (197 of the file's 283 MB) stays on disk.
 """
 
-from typing import Any
-
 import numpy as np
 
 from askonce._models.graph import Array, Graph
+from askonce._models.runtime import ModelSession
 from askonce._models.weights import Weights
 
 WINDOW = 128
@@ -20,7 +19,7 @@ _LAYERS = 12
 _EPSILON = 1e-7
 
 
-def build(weights: Weights) -> Any:
+def build(weights: Weights) -> ModelSession:
     """A session from `positions(n)` and `words` (n, 384) to the logits of contradiction, entailment and neutral."""
     graph = Graph(weights, _EPSILON)
     for name in ("start", "stop"):
