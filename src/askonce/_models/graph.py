@@ -84,7 +84,7 @@ class Graph:
         """From (token, count * width) to (head, token, width)."""
         return self.op("Transpose", self.reshape(x, -1, count, width), perm=[1, 0, 2])
 
-    def content_scores(self, query: str, key: str) -> str:
+    def scores(self, query: str, key: str) -> str:
         return self.op("MatMul", query, self.op("Transpose", key, perm=[0, 2, 1]))
 
     def mix(self, scores: str, scale: float, value: str) -> str:

@@ -37,7 +37,7 @@ def _build(weights: Weights) -> ModelSession:
             graph.heads(graph.dense(hidden, f"{layer}.attention.self.{part}"), _HEADS, _HEAD)
             for part in ("query", "key", "value")
         )
-        attended = graph.mix(graph.content_scores(query, key), _HEAD**-0.5, value)
+        attended = graph.mix(graph.scores(query, key), _HEAD**-0.5, value)
         hidden = graph.after_attention(attended, hidden, layer)
     return graph.session(hidden, "n", _WIDTH)
 

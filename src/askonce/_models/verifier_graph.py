@@ -64,13 +64,13 @@ def _attend(graph: Graph, x: str, name: str, distances: Array) -> str:
 
     def to_position(content: str, projection: str, index: str) -> str:
         matrix, bias = graph.parameters(f"{name}.{projection}")
-        table = (distances @ matrix.T + bias).reshape(-1, _HEADS, _HEAD).transpose(1, 2, 0)
-        used = graph.op("Slice", graph.constant(table), "start", "stop", graph.constant(np.array([2])))
-        return graph.op("GatherElements", graph.op("MatMul", content, used), index, axis=2)
+        table = (distances @ matrix.T + bias).reshape(-1, _HEADS, _HEAD).transpose(1, 0, 2)
+        used = graph.op("Slice", graph.constant(table), "start", "stop", graph.constant(np.array([1])))
+        return graph.op("GatherElements", graph.scores(content, used), index, axis=2)
 
     scores = graph.op(
         "Sum",
-        graph.content_scores(query, key),
+        graph.scores(query, key),
         to_position(query, "key_proj", "by_query"),
         graph.op("Transpose", to_position(key, "query_proj", "by_key"), perm=[0, 2, 1]),
     )

@@ -18,6 +18,7 @@ PATIENCE = 5.0  # seconds that a write waits for its turn
 CHECKED_BYTES = 64 << 20  # a larger file takes too long to check whole on opening, and damage shows when it is read
 WAL_BYTES = 16 << 20
 DRAFT_BYTES = 64 << 20
+CACHING_LANES = 4
 
 _PRAGMAS = ("secure_delete = ON", "temp_store = MEMORY", f"journal_size_limit = {WAL_BYTES}")
 _FAULTS = (sqlite3.Error, OSError, OverflowError, UnicodeError)
@@ -183,6 +184,8 @@ class Database:
                 time.sleep(0.005)
         self._locked_out = False
         _wait(lane.connection, PATIENCE if lane is self._writer else 0)
+        if lane not in self._lanes[:CACHING_LANES]:  # a burst of readers must not leave 2 MB of pages each
+            lane.connection.execute("PRAGMA cache_size = 32")
         return lane.connection
 
     def _prepare(self, patience: float) -> sqlite3.Connection:
