@@ -173,6 +173,25 @@ def test_downloaded_models_need_no_hub(tmp_path, source):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_english_models_stay_small_and_need_no_other(tmp_path):
+    done = without_hub(f"""
+import random
+from askonce._match.language import dictionary
+from askonce._models import onnx_embedder, verifier
+embedder, verifier = (make({linked_folder(tmp_path)!r}) for make in (onnx_embedder.OnnxEmbedder, verifier.Verifier))
+embedder.load(), verifier.load()
+words, rng = list(dictionary()), random.Random(0)
+for _ in range(50):
+    text = " ".join(rng.sample(words, 10))
+    assert embedder.embed([text]).any() and verifier.logits(text, "a word")
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+""")
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout) < 260_000  # kB
+
+
+@pytest.mark.slow
 def test_a_hub_out_of_reach_is_a_clear_error(tmp_path):
     done = without_hub("from askonce._models import hub; hub.download(None)", HF_HUB_CACHE=str(tmp_path))
     assert f"ModelError: cannot download {hub.EMBEDDER.repo}" in done.stderr

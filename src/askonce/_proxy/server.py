@@ -1,11 +1,13 @@
 """Listens, and runs the application under uvicorn in one process or several."""
 
 import asyncio
+import ctypes
 import errno
 import gc
 import logging
 import math
 import multiprocessing
+import platform
 import signal
 import socket
 import sys
@@ -28,6 +30,7 @@ from askonce._proxy.settings import ProxySettings
 from askonce._proxy.upstreams import Upstreams
 
 _YOUNG_OBJECTS = 20_000  # between collections; by default, requests that are merely under way set them off
+_M_ARENA_MAX = -8  # from malloc.h
 _BACKLOG = 2_048
 _OPEN_FILES = 10_240  # a stream takes two sockets, and systems start a process with as few as 256
 
@@ -150,6 +153,8 @@ def _make_app(make_engine: Callable[[], Engine], settings: ProxySettings) -> App
     log.setLevel(logging.INFO)
     log.addFilter(_is_news)
     gc.set_threshold(_YOUNG_OBJECTS)
+    if platform.libc_ver()[0] == "glibc":  # which gives threads up to eight heaps a core, each keeping what it frees
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     return App(make_engine(), settings)
 
 
