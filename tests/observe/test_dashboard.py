@@ -1,19 +1,21 @@
 """The dashboard in Chromium, and the command that serves it."""
 
 import json
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
-from askonce._dashboard import entries
+from askonce._dashboard import answers
 from tests.support.proxy import Proxy, running_proxy
 
 HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)> \"'&amp;"
 TOKEN = "a-token-of-sixteen"
-VIEWS = ("overview", "review", "review&list=riskiest", "entries", "diagnosis")
+VIEWS = ("overview", "review", "review&list=riskiest", "answers", "diagnosis")
 
 
 @contextmanager
@@ -54,6 +56,7 @@ def test_review_by_keyboard(site, page):
     page.keyboard.press("Enter")
     expect(page.locator("#reviewed")).to_contain_text("3 reviews 1 wrong")
     assert (site.ask("how do i play").reason, site.ask("how can i pay").hit) == ("reported", True)
+    assert site.ask("ways to pay").hit
     with page.expect_download() as download:
         page.get_by_role("link", name="Export reviewed hits").click()
     pairs = map(json.loads, download.value.path().read_text().splitlines())
@@ -66,20 +69,20 @@ def test_search_and_purge_a_tag_for_one_tenant(site, page):
     for tenant in ("acme", "zenith"):
         site.ask("what is a fee", "A charge.", tags=["fees & rates"], tenant=tenant)
         site.ask("what is a card", "A way to pay.", tags=["cards"], tenant=tenant)
-    page.goto(f"{site.serve().url}/dashboard?view=entries")
+    page.goto(f"{site.serve().url}/dashboard?view=answers")
     with page.expect_navigation():
         page.get_by_label("Tenant").select_option("acme")
     page.get_by_role("searchbox").fill("CHARGE")
     with page.expect_navigation():
         page.keyboard.press("Enter")
-    expect(page.locator("#found")).to_have_text("1 entry")
+    expect(page.locator("#found")).to_contain_text("1 answer")
     follow(page.get_by_role("link", name="fees & rates").first)
     for choice, left in (("Cancel", 4), ("Delete", 3)):
         page.get_by_role("button", name="Purge this tag").click()
         page.get_by_role("dialog").get_by_role("button", name=choice).click()
-        expect(page.locator("#found")).to_have_text("1 entry" if left == 4 else "0 entries")
+        expect(page.locator("#found")).to_contain_text("1 answer" if left == 4 else "0 answers")
         assert cache.stats().entries == left
-    expect(page.get_by_role("status")).to_have_text("Deleted 1 entry.")
+    expect(page.get_by_role("status")).to_have_text("Deleted 1 wording.")
     assert [site.ask("what is a fee", tenant=tenant).hit for tenant in ("acme", "zenith")] == [False, True]
 
 
@@ -98,7 +101,7 @@ def test_hostile_text_stays_text_and_every_page_fits(site, page, scheme, width):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         if view != "diagnosis":
             expect(page.locator("main")).to_contain_text("<script>alert(1)</script>")
-    page.goto(f"{url}/dashboard?view=entries")
+    page.goto(f"{url}/dashboard?view=answers")
     follow(page.locator(".tags .tag"))
     page.get_by_role("button", name="Purge this tag").click()
     expect(page.get_by_role("dialog")).to_contain_text(HOSTILE)
@@ -115,10 +118,10 @@ def test_the_command_serves_a_browser_that_has_the_token(site, page):
         page.goto(server.url.replace("//", f"//anyone:{TOKEN}@"))
         expect(page.locator("#hit-rate")).to_contain_text("0 of 1 requests")
         expect(page.locator("#wrong")).to_contain_text("Budget 0%")
-        follow(page.get_by_role("link", name="Entries"))
+        follow(page.get_by_role("link", name="Answers"))
         page.get_by_role("button", name="Delete").first.click()
         page.get_by_role("dialog").get_by_role("button", name="Delete").click()
-        expect(page.locator("#found")).to_have_text("0 entries")
+        expect(page.locator("#found")).to_contain_text("0 answers")
 
 
 def test_the_command_refuses_to_listen_beyond_loopback_without_a_token(site):
@@ -135,14 +138,141 @@ def test_the_proxy_protects_the_dashboard(site):
         assert proxy.request("POST", "/dashboard/purge?tag=x", headers={"origin": "http://other.test"}).status == 403
 
 
-def test_search_goes_through_a_large_cache_in_slices(site, monkeypatch):
-    monkeypatch.setattr(entries, "SCANNED", 4)
+def listed(server, query=""):
+    return re.findall(
+        r'class="text answer"[^>]*>([^<]*)<', server.request("GET", f"/dashboard?view=answers&{query}").body.decode()
+    )
+
+
+def test_search_finds_what_was_typed_and_nothing_hidden(site):
+    site.open(max_wrong=0)
+    site.ask("What's the Return window?", "You have 14 days to decide.")
+    hit = site.ask("Is shipping slow?", "It takes 4 days or so.")
+    site.ask("Who are you", "A helpful assistant. " * 100 + "The end.")
+    server = site.serve()
+    for text, found in (
+        ("What\u2019s the return window?", ["You have 14 days to decide."]),
+        ("4", ["It takes 4 days or so."]),
+        ('"days to"', ["You have 14 days to decide."]),
+        (hit.id, ["It takes 4 days or so."]),
+        (hit.id[:6], []),
+        ("the end", ["A helpful assistant. " * 100 + "The end."]),
+    ):
+        assert listed(server, urlencode({"q": text})) == found
+    assert b"the Return window?" in server.request("GET", "/dashboard?view=answers").body
+
+
+def test_pages_hold_every_answer_once_with_the_most_used_first(site, monkeypatch):
+    monkeypatch.setattr(answers, "PAGE", 4)
     site.open(max_wrong=0)
     for number in range(10):
-        site.ask(f"topic {number}")
-    server, link, shown = site.serve(), "?view=entries", 0
-    while link:
-        page = server.request("GET", f"/dashboard{link}").body.decode()
-        shown += page.count("About topic")
-        link = "search the next" in page and page.split('">search the next')[0].rpartition('"')[2].replace("&amp;", "&")
-    assert shown == 10
+        for _ in range(number + 1):
+            site.ask(f"topic {number}")
+    server = site.serve()
+    shown = [text for page in (1, 2, 3) for text in listed(server, f"page={page}")]
+    assert shown == [f"About topic {number}." for number in reversed(range(10))]
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("delete", "needs a search"),
+        ("delete?q=+", "needs a search"),
+        ("delete?q=fee&tennant=acme", "no such field"),
+        ("delete?q=fee&before=0", "reload"),
+        ("delete?q=fee", "narrow the search"),
+        ("correct?q=late&ttl=soon", "must be a number"),
+        ("correct?q=late", "blank"),
+    ],
+)
+def test_a_bad_action_on_answers_changes_nothing(site, monkeypatch, path, cause):
+    monkeypatch.setattr(answers, "MAX_ACTED_ON", 1)
+    site.open(max_wrong=0)
+    site.ask("what is a fee"), site.ask("what is a late fee")
+    server = site.serve()
+    response = server.request("POST", f"/dashboard/{path}")
+    assert (response.status, cause in response.json()["error"]) == (400, True)
+    assert sorted(listed(server)) == ["About what is a fee.", "About what is a late fee."]
+
+
+@pytest.mark.server
+def test_correct_an_answer_then_everything_found_then_delete_on_a_phone(any_site, page):
+    site, old, new = any_site, "Returns are accepted for 30 days.", "Returns are accepted for 60 days.\nKeep the <box>."
+    operator, _ = site.open(), site.open()
+    questions = ("How long can I return things?", "What is the return window?", "Can I send it back?")
+    for question, answer in zip(questions, (old, old, "Yes, within 30 days of delivery."), strict=True):
+        site.ask(question, answer)
+    site.ask(questions[0]), site.ask(questions[1]), site.ask("What is a fee?")
+    site.cache.stats()
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{site.serve(operator).url}/dashboard?view=answers")
+    card, dialog = page.locator(".stored").first, page.get_by_role("dialog")
+    for text in (*questions[:2], "2 hits", "$0.40 saved"):
+        expect(card).to_contain_text(text)
+
+    card.get_by_role("button", name="Correct").click()
+    expect(dialog.get_by_label("Correct answer")).to_have_value(old)
+    dialog.get_by_label("Correct answer").fill(" ")
+    dialog.get_by_role("button", name="Save correction").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("blank")
+    dialog.get_by_label("Correct answer").fill(new)
+    dialog.get_by_label("Keep it").select_option(label="for a week")
+    follow(dialog.get_by_role("button", name="Save correction"))
+    expect(card).to_contain_text("expires in 7 d")
+    assert [site.ask(question).answer == new for question in questions] == [True, True, False]
+
+    page.get_by_role("searchbox").fill("days")
+    follow(page.get_by_role("button", name="Search"))
+    page.get_by_role("button", name="Correct all found").click()
+    expect(dialog).to_contain_text("2 answers found (3 wordings")
+    dialog.get_by_label("Correct answer").fill(new)
+    follow(dialog.get_by_role("button", name="Save correction"))
+    expect(page.locator("#found")).to_have_text("1 answer 3 wordings")
+    assert site.ask(questions[2]).answer == new
+
+    card.get_by_role("button", name="Delete").click()
+    follow(dialog.get_by_role("button", name="Delete"))
+    assert [site.ask(question).hit for question in (*questions, "What is a fee?")] == [False, False, False, True]
+    for view in VIEWS:
+        assert page.goto(f"{page.url.partition('?')[0]}?view={view}").status == 200
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+@pytest.mark.server
+def test_the_tenant_shown_is_the_tenant_chosen(site, page):
+    site.open()
+    for tenant in ("acme", "zenith"):
+        site.reword(f"{tenant} topic", f"{tenant} subject", tenant=tenant)
+    page.goto(f"{site.serve().url}/dashboard?view=answers")
+    for tenant in ("acme", "zenith"):
+        with page.expect_navigation():
+            page.get_by_label("Tenant").select_option(tenant)
+    page.go_back()
+    expect(page.locator(".stored")).to_contain_text("acme topic")
+    expect(page.get_by_label("Tenant")).to_have_value("acme")
+    follow(page.get_by_role("link", name="Review", exact=True))
+    expect(page.locator(".hit")).to_have_count(1)
+    expect(page.locator(".hit")).to_contain_text("acme subject")
+
+
+@pytest.mark.server
+def test_a_key_marks_the_card_in_view_and_a_wrong_answer_is_deleted(site, page):
+    cache = site.open()
+    for number in range(15):
+        site.reword(f"topic {number}", f"subject {number}")
+    page.goto(f"{site.serve().url}/dashboard?view=review")
+    page.evaluate("scrollTo(0, 1200)")
+    page.keyboard.press("a")
+    marked = page.locator(".hit[data-verdict=answer]")
+    expect(marked).to_be_in_viewport()
+    assert (cache.stats().entries, cache.stats().reported_wrong) == (14, 0)
+    page.reload()
+    expect(marked).to_contain_text("no longer stored")
+
+
+def test_an_empty_dashboard_says_how_to_send_a_request(site):
+    site.open(max_wrong=0)
+    standalone = site.serve()
+    assert b"cache.ask(" in standalone.request("GET", "/dashboard").body
+    with running_proxy(openai=standalone.url, max_wrong=0, screen=False) as proxy:
+        assert f"curl -i {proxy.url}/v1/chat/completions" in proxy.request("GET", "/dashboard").body.decode()

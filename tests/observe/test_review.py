@@ -59,6 +59,15 @@ def test_a_sample_that_loses_a_hit_counts_for_nothing(site):
     assert review.reviewed_rate(engine.store).checked == 0
 
 
+def test_one_verdict_on_a_repeated_hit_is_one_review(site):
+    engine = site.open()._engine
+    hits = [site.reword("topic", "subject") for _ in range(25)]
+    review.sample(engine.store, history(site))
+    give_verdict(engine, hits[0].id, Judgement.RIGHT)
+    review.sample(engine.store, history(site))
+    assert site.cache.stats().reviewed == review.Rate.of(0, 1)
+
+
 def test_old_reviews_leave_the_rate(site):
     engine = site.open()._engine
     for question, judgement in (("subject", Judgement.WRONG_MATCH), ("theme", Judgement.RIGHT)):

@@ -1,5 +1,6 @@
 """`askonce stats`."""
 
+import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -27,12 +28,14 @@ def command(config: Config, tenant: str | None, model: str | None, as_json: bool
     if the store cannot be read.
     """
     from askonce._observe.stats import read_store, summarise
+    from askonce._observe.summary import summary
 
     with config.open_existing(max_wrong=0, screen=False) as cache:
         reading = read_store(cache._engine.store)
     stats = summarise(reading, reading.status.applied(config.settings), tenant, model)
     if as_json:
         return echo_json(stats)
+    click.echo(textwrap.fill(str(summary(stats)), 100) + "\n")
     echo_table(_rows(stats), "<<", indent=0)
     for note in stats.notes:
         click.echo(f"Note: {plain(note, 500)}")
@@ -68,8 +71,9 @@ def _rows(stats: "Stats") -> Iterator[tuple[str, str]]:
     yield "Entries", f"{count(stats.entries)} ({size(stats.bytes)})"
     yield "Misses", count(stats.misses)
     for name, misses in stats.reasons.items():
-        yield f"  {name}", f"{count(misses):>{len(count(stats.misses))}}  {wording.reason(name)}"
-    for title, counts in (("Not stored", stats.not_stored), ("Failures", stats.errors)):
+        yield "", f"{count(misses):>{len(count(stats.misses))}}  {wording.reason(name)} ({name})"
+    not_stored = {f"{wording.not_stored(name)}:": n for name, n in stats.not_stored.items()}
+    for title, counts in (("Not stored", not_stored), ("Failures", stats.errors)):
         if counts:
             yield title, ", ".join(f"{name} {count(n)}" for name, n in counts.items())
 

@@ -12,6 +12,7 @@ from askonce._observe.counters import DAY, SIMILARITY_BINS, Tally, bucket_end, b
 from askonce._observe.savings import savings, tokens
 from askonce._observe.stats import Stats, summarise
 from askonce._observe.status import read_growth
+from askonce._observe.summary import summary
 from askonce._stores.records import ALL_TIME
 
 DAYS = 30
@@ -28,6 +29,7 @@ def overview(visit: Visit) -> dict[str, object]:
     estimates = wording.estimates(stats)
     return {
         "stats": stats,
+        "summary": summary(stats),
         "estimates": estimates,
         "headline": wording.headline(estimates),
         "traffic": _traffic(days, stats),
@@ -35,6 +37,7 @@ def overview(visit: Visit) -> dict[str, object]:
         "saved": _saved(days, stats, visit),
         "similarity": _similarity(total, visit.settings.threshold),
         "reasons": _reasons(stats),
+        "not_stored": charts.ranking([(wording.not_stored(name), n) for name, n in stats.not_stored.items()]),
         "times": _times(total),
         **_growth(visit, stats),
     }

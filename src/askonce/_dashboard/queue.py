@@ -23,12 +23,16 @@ class Item(NamedTuple):
     asked: Words
     matched: Words
     answer: str | None  # None once its entry has gone
-    right: bool | None
+    judgement: Judgement | None
 
 
 def queue(visit: Visit) -> dict[str, object]:
     events = visit.store.events(MAX_EVENTS)
-    said, sampled = review.verdicts(visit.store, events), visit.query.get("list") != "riskiest"
+    said = review.verdicts(visit.store, events)
+    judgements = {id: Judgement.RIGHT if right else Judgement.WRONG_MATCH for id, right in said.items()}
+    judgements |= {event.id: Judgement.of(event) for event in reversed(of_kind(events, "review"))}
+    # The rate is the whole cache's, so only a draw from all of it can count.
+    sampled = visit.query.get("list") != "riskiest" and not (visit.tenant or visit.model)
     if sampled:
         hits = review.sample(visit.store, events)
     else:
@@ -41,7 +45,7 @@ def queue(visit: Visit) -> dict[str, object]:
     for hit in hits:
         asked, matched, entry = hit.data["question"], hit.data["matched"], served_entry(visit.store, hit, visit.now)
         answer = None if entry is None else answer_text(entry)
-        items.append(Item(hit, _words(asked, matched), _words(matched, asked), answer, said.get(hit.id)))
+        items.append(Item(hit, _words(asked, matched), _words(matched, asked), answer, judgements.get(hit.id)))
     estimates = wording.estimates(summarise(visit.reading, visit.settings))
     return {
         "items": items,

@@ -16,6 +16,7 @@ class Visit:
     settings: Settings
     now: float
     query: dict[str, str]
+    proxy_url: str | None  # None where no proxy serves the page
 
     @property
     def tenant(self) -> str | None:

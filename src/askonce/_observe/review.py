@@ -4,8 +4,11 @@ A reviewer who starts with the riskiest hits and stops early has seen the worst 
 batches that were drawn at random, and each only once it is finished: the order within it then makes no difference.
 """
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from askonce._learn.interval import binomial_interval
@@ -45,8 +48,19 @@ def reviewed_rate(store: Store) -> Rate:
     finished = filter(_finished, documents.read(store, _BATCHES, list[_Rows]()))
     dated = [(max(hit["time"] for hit in batch), batch) for batch in finished]
     latest = max((time for time, _ in dated), default=0)
-    said = [hit["right"] for time, batch in dated if time > latest - WINDOW for hit in batch]
-    return Rate.of(said.count(False), len(said))
+    drawn = Counter((hit["id"], hit["right"]) for time, batch in dated if time > latest - WINDOW for hit in batch)
+    if not drawn:
+        return Rate.of(0, 0)
+    # One verdict covers every repeat of its hit. Repeats weigh in the rate, but are no further evidence, so the
+    # interval goes by Kish's effective sample size.
+    wrong = [repeats for (_, right), repeats in drawn.items() if not right]
+    size = drawn.total() ** 2 // sum(repeats**2 for repeats in drawn.values())
+    share = Fraction(sum(wrong), drawn.total())
+    low, high = (
+        binomial_interval(math.floor(share * size), size)[0],
+        binomial_interval(math.ceil(share * size), size)[1],
+    )
+    return Rate(len(drawn), len(wrong), float(share), low, high)
 
 
 def sample(store: Store, events: Sequence[Event]) -> list[Event]:

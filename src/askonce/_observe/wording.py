@@ -8,7 +8,7 @@ from askonce._observe.stats import Stats
 Verdict = Literal["too few", "within budget", "near budget", "over budget"]
 
 _REASONS = {
-    "audit": "audit of a would-be hit",
+    "audit": "sent to the model as a check",
     "bypass": "cannot be cached",
     "check": "refused by your check",
     "dissimilar": "nothing similar enough",
@@ -16,7 +16,7 @@ _REASONS = {
     "exact_only": "exact hits only",
     "guard": "differs in a key word",
     "loading": "models still loading",
-    "no_neighbour": "first in its scope",
+    "no_neighbour": "first with its prompt and settings",
     "overloaded": "too many lookups at once",
     "refresh": "caller asked for a fresh answer",
     "reported": "reported wrong before",
@@ -27,6 +27,18 @@ _REASONS = {
     "timeout": "past the deadline",
     "unreadable": "the embedder cannot read it",
     "verifier": "not the same meaning",
+}
+_NOT_STORED = {
+    "closed": "the cache was closing",
+    "corrected": "a correction takes its place",
+    "invalid": "not text or JSON",
+    "invalidated": "deleted during the model call",
+    "no_store": "caller asked not to store it",
+    "non_answer": "a refusal, or no real answer",
+    "overloaded": "too many writes at once",
+    "shadow": "a live cache would have hit",
+    "superseded": "a newer answer came first",
+    "too_large": "too large",
 }
 
 
@@ -44,6 +56,10 @@ class Estimate(NamedTuple):
     @property
     def interval(self) -> str:
         return f"{percent(self.low)} to {percent(self.high)}"
+
+
+def not_stored(name: str) -> str:
+    return _NOT_STORED.get(name) or reason(name)
 
 
 def reason(name: str) -> str:

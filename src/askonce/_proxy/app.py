@@ -32,7 +32,7 @@ class App:
         self.engine = engine
         self._gateway = Gateway(engine, settings)
         self._keys = self._gateway.admission.keys
-        routes = [*admin.routes(engine), *web.routes(engine)]
+        routes = [*admin.routes(engine), *web.routes(engine, proxy=True)]
         pages = Starlette(routes=routes, lifespan=self._lifespan, exception_handlers={Refusal: _refused})
         self._pages = Protected(pages, self._keys, admin.PREFIX)
 

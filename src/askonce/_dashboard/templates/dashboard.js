@@ -11,15 +11,18 @@ function say(message) {
   say.timer = setTimeout(() => (toast.hidden = true), 8000);
 }
 
-async function post(action, query) {
+async function post(action, query, text) {
   // From `location`, since fetch refuses an address that holds the password with which the page was opened.
-  const response = await fetch(`${location.origin}${location.pathname}/${action}?${query}`, { method: "POST" });
+  const url = `${location.origin}${location.pathname}/${action}?${query}`;
+  const response = await fetch(url, { method: "POST", body: text });
   const body = await response.json().catch(() => ({}));
   if (!response.ok) throw new Error(body.error?.message ?? body.error ?? `status ${response.status}`);
   return body;
 }
 
 for (const select of all("#filters select")) select.addEventListener("change", () => select.form.submit());
+// Back restores what was last chosen, which is not what this page shows.
+addEventListener("pageshow", () => one("#filters").reset());
 
 // Review
 
@@ -45,10 +48,20 @@ function mark(hit, verdict) {
     .catch((error) => say(`Not saved: ${error.message}`));
 }
 
+function inView(hit) {
+  const { top, bottom } = hit.querySelector(".question").getBoundingClientRect();
+  return bottom > one(".bar").getBoundingClientRect().bottom && top < innerHeight;
+}
+
+// The keys act on the outlined card, so the outline follows the scrolling.
+function follow() {
+  if (!inView(current)) hits.find(inView)?.focus({ preventScroll: true });
+}
+
 function move(step) {
   const hit = hits[hits.indexOf(current) + step] ?? current;
   hit.focus({ preventScroll: true });
-  hit.scrollIntoView({ block: "nearest" });
+  hit.scrollIntoView({ block: hit.offsetHeight > innerHeight / 2 ? "start" : "nearest" });
 }
 
 if (current) {
@@ -59,37 +72,54 @@ if (current) {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
     const key = event.key.toLowerCase();
-    const verdict = { r: "right", w: "match" }[key];
+    const verdict = { r: "right", w: "match", a: "answer" }[key];
     const step = { j: 1, k: -1 }[key];
+    if (verdict || step) follow();
     if (verdict && !event.repeat) {
+      if (!inView(current)) return move(0);
       mark(current, verdict);
       move(1);
     } else if (step) move(step);
   });
+  addEventListener("scroll", follow);
   showProgress();
   current.focus({ preventScroll: true });
 }
 
-// Purge
+// Answers
 
-for (const button of all("[data-purge]")) {
-  button.addEventListener("click", () => {
-    const dialog = one("dialog");
-    dialog.querySelector("p").textContent = button.dataset.confirm;
-    dialog.returnValue = "";
-    dialog.onclose = async () => {
-      if (dialog.returnValue !== "delete") return;
-      try {
-        const { deleted } = await post("purge", button.dataset.purge);
-        sessionStorage.said = `Deleted ${deleted} ${deleted === 1 ? "entry" : "entries"}.`;
-        location.reload();
-      } catch (error) {
-        say(`Not deleted: ${error.message}`);
-      }
-    };
-    dialog.showModal();
-  });
+function confirmAction(button) {
+  const { action, query, confirm } = button.dataset;
+  const [dialog, form, proceed, failure] = ["dialog", "dialog form", "#proceed", "dialog [role=alert]"].map(one);
+  const correcting = action === "correct";
+  const answer = button.closest(".stored")?.querySelector(".answer");
+  form.reset();
+  one("#confirm").textContent = confirm;
+  one("fieldset").hidden = one("fieldset").disabled = !correcting;
+  form.elements.text.value = answer?.textContent ?? "";
+  proceed.textContent = correcting ? "Save correction" : "Delete";
+  proceed.classList.toggle("red", !correcting);
+  failure.hidden = true;
+  one("#cancel").onclick = () => dialog.close();
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    proceed.disabled = true;
+    try {
+      const { text, ttl } = form.elements;
+      const done = await (correcting ? post(action, `${query}&ttl=${ttl.value}`, text.value) : post(action, query));
+      const count = done.corrected ?? done.deleted;
+      sessionStorage.said = `${correcting ? "Corrected" : "Deleted"} ${count} ${count === 1 ? "wording" : "wordings"}.`;
+      location.reload();
+    } catch (error) {
+      failure.textContent = `Not done: ${error.message}`; // the dialog stays, with what was typed
+      failure.hidden = false;
+    }
+    proceed.disabled = false;
+  };
+  dialog.showModal();
 }
+
+for (const button of all("[data-action]")) button.addEventListener("click", () => confirmAction(button));
 
 if (sessionStorage.said) say(sessionStorage.said);
 sessionStorage.removeItem("said");
