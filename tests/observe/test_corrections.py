@@ -6,6 +6,7 @@ import pytest
 
 import askonce
 from askonce import ConfigError
+from askonce._engine.corrections import delete_outdated, overruling
 from askonce._proxy.settings import Key
 from tests.support.fakes import ScriptedEmbedder
 from tests.support.proxy import running_proxy
@@ -34,7 +35,7 @@ def test_a_correction_covers_every_wording_on_every_replica_for_its_lifetime(any
     assert served(site, FIRST, SECOND, REWORDED, tenant="acme") == [NEW] * 3
     assert served(site, FIRST, tenant="zenith") == [OLD]
     site.clock.advance(3599)
-    assert served(site, FIRST, tenant="acme", ttl=60) == [NEW]
+    assert served(site, FIRST, REWORDED, tenant="acme", ttl=60) == [NEW] * 2
     site.clock.advance(2)
     assert served(site, FIRST, tenant="acme") == [None]
 
@@ -60,6 +61,19 @@ def test_a_correction_is_never_audited_or_outdated(site):
         site.ask(question, "Nothing can be sent back at all.")
         cache.stats()
     assert served(site, FIRST, SECOND) == [NEW] * 2
+
+
+def test_a_farther_answer_does_not_outvote_a_correction_and_only_it_can_be_outdated(site):
+    cache = site.open(threshold=0.999)
+    site.embedder.relate(FIRST, SECOND, 0.95)
+    fixed, rival = site.ask(FIRST, OLD).id, site.ask(SECOND, "You have thirty days to return it.").id
+    cache.correct(fixed, NEW)
+    store, now = cache._engine.store, site.clock()
+    chosen = store.get(rival, now)
+    for question, instead in ((FIRST, [fixed]), (SECOND, [])):
+        neighbours = store.nearest(chosen.scope, site.embedder.name, site.embedder.vector(question), 5, now)
+        assert [each.id for each in overruling(store, neighbours, chosen, now)] == instead
+    assert [delete_outdated(store, id, now) for id in (fixed, rival)] == [0, 1]
 
 
 def test_the_old_answer_is_not_stored_again_for_a_new_wording(site):

@@ -71,7 +71,7 @@ def _rows(stats: "Stats") -> Iterator[tuple[str, str]]:
     yield "Entries", f"{count(stats.entries)} ({size(stats.bytes)})"
     yield "Misses", count(stats.misses)
     for name, misses in stats.reasons.items():
-        yield "", f"{count(misses):>{len(count(stats.misses))}}  {wording.reason(name)} ({name})"
+        yield "", f"{count(misses):>{len(count(stats.misses))}}  {wording.reason(name)}"
     not_stored = {f"{wording.not_stored(name)}:": n for name, n in stats.not_stored.items()}
     for title, counts in (("Not stored", not_stored), ("Failures", stats.errors)):
         if counts:

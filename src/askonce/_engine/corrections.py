@@ -62,9 +62,9 @@ def deferring(store: Store, fresh: Entry, neighbours: Sequence[Neighbour], now: 
 
     A correction made after this read is safe too, since a store keeps the entry with the later `as_of`.
     """
-    if _correction(store, fresh.id, now):
+    if find_correction(store, fresh.id, now):
         return None
-    near = _correction(store, neighbours[0].id, now) if neighbours else None
+    near = find_correction(store, neighbours[0].id, now) if neighbours else None
     if near is None or near.corrects != answer_key(fresh):
         return fresh
     tags = tuple(dict.fromkeys((*fresh.tags, *near.tags)))  # whatever deletes the correction deletes its copy
@@ -75,17 +75,17 @@ def overruling(store: Store, neighbours: Sequence[Neighbour], chosen: Entry | No
     """The corrections to choose among instead, if the nearest question has one and the chosen answer is the model's."""
     if chosen is None or chosen.corrects or chosen.id == neighbours[0].id:
         return []
-    if not _correction(store, neighbours[0].id, now):
+    if not find_correction(store, neighbours[0].id, now):
         return []
-    return [neighbour for neighbour in neighbours if _correction(store, neighbour.id, now)]
+    return [neighbour for neighbour in neighbours if find_correction(store, neighbour.id, now)]
 
 
 def delete_outdated(store: Store, id: str, now: float) -> int:
     """Delete an entry that the model now disagrees with, unless it is a correction. Returns how many went."""
-    return 0 if _correction(store, id, now) else store.invalidate(Filter(id=id))
+    return 0 if find_correction(store, id, now) else store.invalidate(Filter(id=id))
 
 
-def _correction(store: Store, id: str, now: float) -> Entry | None:
+def find_correction(store: Store, id: str, now: float) -> Entry | None:
     entry = store.get(id, now)
     return entry if entry and entry.corrects else None
 

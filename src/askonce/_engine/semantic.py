@@ -5,7 +5,7 @@ from concurrent.futures import wait
 
 from askonce._decide.outcome import NEIGHBOURS
 from askonce._engine.attempt import Attempt
-from askonce._engine.corrections import overruling
+from askonce._engine.corrections import find_correction, overruling
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.faults import Faults
 from askonce._engine.flights import Flights
@@ -115,4 +115,4 @@ class SemanticLookup:
         if request.max_age is None:
             return neighbours
         oldest = self._clock() - request.max_age
-        return [neighbour for neighbour in neighbours if neighbour.created > oldest]
+        return [n for n in neighbours if n.created > oldest or find_correction(self._store, n.id, self._clock())]
