@@ -125,6 +125,16 @@ def test_a_timestamp_in_the_system_prompt(site, reworded):
     assert found(site) == {"split_scope"}
 
 
+@pytest.mark.parametrize(("stamped", "repeats"), [(150, 0), (102, 108)])
+def test_a_timestamp_is_named_in_a_young_cache_and_beside_many_hits(site, stamped, repeats):
+    site.open()
+    for number in range(stamped):
+        site.ask(word(number), context={"model": "m", "system": f"The time is {number}."})
+    for number in range(2 * repeats):
+        site.ask(word(-1 - number // 2))
+    assert found(site) == {"split_scope"}
+
+
 def test_two_steady_prompts_are_no_split(site):
     site.open()
     for number in range(N):
@@ -255,7 +265,7 @@ def test_the_command_passes_a_healthy_cache_and_fails_a_sick_one(site, monkeypat
     site.reword("how do i enable mfa", "how do i disable mfa")
     result = site.run("doctor")
     assert result.exit_code == 1
-    assert "Remedy: Turn `guard` back on" in result.stdout  # as the cache runs, not as the command's defaults have it
+    assert "Remedy: Set `guard=True`" in result.stdout  # as the cache runs, not as the command's defaults have it
 
 
 def test_the_command_checks_the_embedder(site, monkeypatch):

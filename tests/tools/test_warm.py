@@ -154,6 +154,43 @@ def test_a_warmed_faq_hits_through_the_sdk_and_the_proxy(run, write, folder, mon
         assert len(fake.requests) == 1
 
 
+@pytest.mark.parametrize("provider", SAMPLES)
+def test_a_scope_that_the_proxy_has_seen_needs_no_sample_and_no_key(run, write, folder, provider):
+    ask = SAMPLES[provider][0]
+    with running_provider() as fake:
+        upstream = {provider: fake.env[f"{provider.upper()}_BASE_URL"]}
+        with running_proxy(str(folder / "live.db"), **upstream) as proxy:
+            ask(proxy.url, "What is your refund policy?")
+            proxy.settle()
+            assert "Using scope" in run("warm", write("faq.csv", FAQ))
+            assert ask(proxy.url, FAQ[1]["question"]) == FAQ[1]["answer"]
+            assert ask(proxy.url, "How can I reset my password?") == RESET
+    assert len(fake.requests) == 1
+
+
+def test_one_of_several_scopes_is_chosen_by_its_id_and_keeps_its_owner(run, write, folder):
+    with running_provider() as fake, running_proxy(str(folder / "live.db"), openai=f"{fake.url}/v1") as proxy:
+        for tenant in ("acme", "globex"):
+            proxy.ask("What is your refund policy?", {"askonce-tenant": tenant})
+        proxy.settle()
+        assert "--scope" in run("warm", write("faq.csv", FAQ), status=2)
+        assert "no scope 'abc'" in run("warm", "faq.csv", "--scope", "abc", status=2)
+        (acme,) = (each["scope"] for each in run("scopes", "--json") if each["tenant"] == "acme")
+        assert acme in run("scopes")
+        run("warm", "faq.csv", "--scope", acme)
+        assert run("explain", FAQ[1]["question"], "--scope", acme, "--json")["hit"]
+        hits = [proxy.ask(FAQ[1]["question"], {"askonce-tenant": tenant}).hit for tenant in ("acme", "globex")]
+        assert hits == [True, False]
+        assert run("invalidate", "--tenant", "acme", "--json") == {"deleted": 4}
+
+
+def test_text_is_not_loaded_into_a_scope_whose_callers_expect_json(run, write):
+    with askonce.Cache("live.db", deadline=30) as cache:
+        cache.ask("What is your refund policy?", lambda _: {"answer": "Refunds take five days."}, context="bot")
+    (scope,) = run("scopes", "--json")
+    assert "are JSON" in run("warm", write("faq.csv", FAQ), "--scope", scope["scope"], status=2)
+
+
 def test_warm_evicts_nothing_from_a_cache_whose_cap_it_cannot_know(run, write, monkeypatch):
     monkeypatch.setenv("ASKONCE_MAX_ENTRIES", "1")  # stands for the default, below the program's own cap
     run("warm", write("faq.csv", FAQ))

@@ -14,6 +14,7 @@ _COMMANDS = {
     "replay": "See what a cache would save on a log of your traffic, and how often it would be wrong.",
     "calibrate": "Measure thresholds and the full pipeline on labelled pairs.",
     "warm": "Preload an FAQ.",
+    "scopes": "List the scopes that requests have had, for warm and explain.",
     "explain": "Show how a question would be decided.",
     "stats": "Print hits, misses, savings and the wrong-hit rate.",
     "dashboard": "Serve the dashboard for a store, without a proxy.",

@@ -1,4 +1,4 @@
-"""Options that name a scope: a library call's, or the proxy's for a sample request."""
+"""`askonce scopes`, and the options that name a scope: by its id, a library call's options or a sample request."""
 
 import functools
 import json
@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from askonce._cli.config import Config, flag
-from askonce._cli.options import Command
+from askonce._cli.options import Command, config_options, json_option
+from askonce._cli.terminal import echo_json, echo_table, plain
 from askonce._errors import ConfigError
 from askonce._request.labels import SCOPE_LABELS
 
@@ -24,7 +25,10 @@ SCOPE_SETTINGS = (
 )
 """Settings that must be those of the program or the proxy whose scope is meant."""
 
+LISTED = 20
+
 _OPTIONS = (
+    click.option("--scope", "seen", metavar="ID", help="A scope that requests have had, from `askonce scopes`."),
     *(click.option(flag(name), help=f"The scope's {name.replace('_', ' ')}.") for name in SCOPE_LABELS),
     click.option("--context", metavar="JSON", help="The scope's context, as your program passes it."),
     click.option(
@@ -44,12 +48,43 @@ _OPTIONS = (
 )
 
 
+@click.command("scopes")
+@config_options("store", "namespace")
+@json_option
+def command(config: Config, as_json: bool) -> None:
+    """List the scopes that the stored answers are in, the busiest first.
+
+    A scope is everything but the question that shapes an answer: the caller's key, the model, the prompt and any
+    earlier turns. Give one's id to warm or explain as --scope.
+    """
+    from askonce._tools.seen_scopes import seen_scopes
+
+    with config.open_existing(max_wrong=0, screen=False) as cache:
+        scopes = seen_scopes(cache._engine.store.scan())
+    rows = [
+        {"scope": each.id, "entries": each.entries, "hits": each.hits}
+        | {name: getattr(each.sample, name) for name in ("model", "tenant", "user")}
+        | {"example": each.sample.wording or each.sample.question}
+        for each in scopes
+    ]
+    if as_json:
+        echo_json(rows)
+    elif rows:
+        cells = [["" if value is None else plain(str(value), 50) for value in row.values()] for row in rows[:LISTED]]
+        echo_table([[name.capitalize() for name in rows[0]], *cells], "<>><<<<", indent=0)
+        if len(rows) > LISTED:
+            click.echo(f"There are {len(rows) - LISTED:,} more, which --json lists.")
+    else:
+        click.echo("Nothing is stored yet. Send the application one question, and its scope will show here.")
+
+
 def scope_options(command: Command) -> Command:
     """Hands the command one `scope`. Goes below the options that give it `config`."""
 
     @functools.wraps(command)
     def with_scope(
         config: Config,
+        seen: str | None,
         context: str | None,
         request: Path | None,
         target: str | None,
@@ -57,11 +92,21 @@ def scope_options(command: Command) -> Command:
         **keywords: Any,
     ) -> Any:
         labels = {name: value for name in SCOPE_LABELS if (value := keywords.pop(name)) is not None}
-        return command(config=config, scope=_scope(config, labels, context, request, target, headers), **keywords)
+        if seen is not None and (labels or context or request or target or headers):
+            raise ConfigError("--scope names the whole scope, so it goes without --context, --request and the like")
+        scope = _scope(config, labels, context, request, target, headers) if seen is None else _seen(config, seen)
+        return command(config=config, scope=scope, **keywords)
 
     for option in reversed(_OPTIONS):
         option(with_scope)
     return with_scope
+
+
+def _seen(config: Config, id: str) -> "Scope":
+    from askonce._tools.seen_scopes import find_scope
+
+    with config.open_existing(max_wrong=0, screen=False) as cache:
+        return find_scope(cache._engine.store.scan(), id)
 
 
 def _scope(

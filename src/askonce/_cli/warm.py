@@ -1,6 +1,7 @@
 import pkgutil
 import sys
 from dataclasses import asdict
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import click
@@ -15,8 +16,11 @@ from askonce._files.rows import Source
 from askonce._observe.formats import duration
 
 if TYPE_CHECKING:
+    from askonce._engine.engine import Engine
     from askonce._tools.scopes import Scope
     from askonce._tools.warming import Generate, Warmed
+
+SAMPLE = 2_000  # entries that show who uses a store
 
 
 @click.command("warm")
@@ -40,13 +44,15 @@ def command(
 
     FILE is CSV or JSON Lines with question and answer. Several wordings of one answer are evidence that lets looser
     rewordings hit: list them in a wordings column, separated by |, or repeat the answer. Optional columns: group,
-    tags, ttl, tenant, user, role and source_version.
+    tags, ttl, tenant, user, role and source_version. QnA Maker exports and chats, as OpenAI or ShareGPT lay them
+    out, work too.
 
     A row without an answer gets one from --generate or, with --request, from the proxy's upstream: one call for all
     its wordings. Exits with 1 if any wording could not be stored.
     """
     from askonce._files.faq import read_faq
     from askonce._tools.rehearsal import DEADLINE, require_health
+    from askonce._tools.scopes import LibraryScope
     from askonce._tools.warming import Warming
 
     topics, generator = read_faq(source), _generator(generate, scope)
@@ -55,12 +61,31 @@ def command(
         raise InputError(f"{source.path}: line {line}: the answer is missing: add it, or give --generate or --request")
     with config.open(deadline=DEADLINE, shadow=False) as cache:
         require_health(cache._engine)
+        named = any(topic.labels for topic in topics) or click.get_current_context().params["context"] is not None
+        if scope == LibraryScope({}, None) and not named:
+            scope = _default_scope(cache._engine, scope)
         result = Warming(cache._engine, scope, generator, tags, refresh).run(progress(topics, "Warming"))
     if as_json:
         echo_json(asdict(result))
     else:
         _echo(result, config.settings.ttl)
     sys.exit(1 if result.not_stored else 0)
+
+
+def _default_scope(engine: "Engine", bare: "Scope") -> "Scope":
+    """A proxy's requests never have the scope of a bare `ask`, so on its store that would be warmed for nobody."""
+    from askonce._tools.seen_scopes import seen_scopes
+
+    scopes = seen_scopes(islice(engine.store.scan(), SAMPLE))
+    if not scopes or not all(each.proxied for each in scopes):
+        return bare
+    if len(scopes) > 1 or scopes[0].sample.tenant or scopes[0].sample.user:
+        raise ConfigError(
+            f"say whose answers these are with --scope: `askonce scopes` lists this store's, and the busiest is "
+            f"{scopes[0].id}. For calls to `ask` without a context, pass --context null"
+        )
+    click.echo(f"Using scope {scopes[0].id}, the one that this store's requests have.", err=True)
+    return scopes[0]
 
 
 def _generator(name: str | None, scope: "Scope") -> "Generate | None":

@@ -22,14 +22,16 @@ def _failing(evidence: Evidence) -> Iterator[Finding]:
     misses = week.under("miss", depth=2)
     failed = {name: n for name, n in misses.items() if name.split(".")[0] in ("error", "timeout", "overloaded")}
     if (part := share(sum(failed.values()), week.requests)) >= FAILING:
-        named = ", ".join(f"{name.replace('.', ' in the ')} ({count(n)})" for name, n in failed.items())
+        named = ", ".join(
+            f"{name.replace('.', ' in the ').replace('_', ' ')} ({count(n)})" for name, n in failed.items()
+        )
         yield Finding(
             "failing",
             "waste",
             "Lookups fail or run out of time",
             f"{percent(part)} of requests missed for that reason: {named}.",
             "The `askonce` log and `/healthz` name the fault. For timeouts, give the process more CPU, move the store "
-            "or embedder nearer, or raise `deadline`.",
+            f"or embedder nearer, or set `deadline={4 * evidence.settings.deadline:g}`.",
         )
 
 
@@ -59,7 +61,7 @@ def _no_ttl(evidence: Evidence) -> Iterator[Finding]:
             "Entries never expire",
             f"{percent(part)} of {count(evidence.stats.entries)} entries have no TTL, and "
             f"{percent(unused / len(lasting))} of those have served no hit. They pile up and go out of date.",
-            "Set `ttl`, and give what really lasts a longer one with `tag_ttl`. Delete the old entries with "
+            "Set `ttl=86400`, and give what really lasts a longer one with `tag_ttl`. Delete the old entries with "
             "`askonce invalidate`.",
         )
 
@@ -75,7 +77,8 @@ def _one_offs(evidence: Evidence) -> Iterator[Finding]:
             "One-off questions fill the cache",
             f"{percent(unused / len(settled))} of the entries older than an hour have served no hit, and "
             f"{percent(evidence.unrelated)} of misses were unlike anything stored.",
-            "Shorten `ttl` or lower `max_entries`, which evicts unused entries first. Leave out routes that never "
+            f"Set `max_entries={(evidence.stats.entries or unused) // 2}`, which evicts unused entries first, or "
+            "shorten `ttl`. Leave out routes that never "
             "repeat, with `Answer(store=False)` or `Cache-Control: no-store`.",
         )
 
@@ -89,5 +92,5 @@ def _large_payloads(evidence: Evidence) -> Iterator[Finding]:
             "Large answers take most of the space",
             f"Answers of {size(LARGE)} or more hold {percent(sum(large) / sum(evidence.sizes))} of the cache's "
             f"{size(evidence.stats.bytes)}; the largest sampled takes {size(max(large))}.",
-            "Lower `max_entry_bytes`, or cache ids in place of whole documents.",
+            f"Set `max_entry_bytes={LARGE}`, or cache ids in place of whole documents.",
         )

@@ -44,9 +44,7 @@ def _near_opposites(evidence: Evidence) -> Iterator[Finding]:
         cause = (
             f"In {kinds.total()} of {len(hits)} recent semantic hits the two questions differ in a key word: {named}."
         )
-        remedy = (
-            _stricter(evidence) if evidence.settings.guard else "Turn `guard` back on: no threshold separates these."
-        )
+        remedy = _stricter(evidence) if evidence.settings.guard else "Set `guard=True`: no threshold separates these."
         yield Finding("near_opposites", "danger", "Near-opposites are served as hits", cause, f"{remedy} {_REVIEW}")
 
 
@@ -88,5 +86,5 @@ def _no_tenant(evidence: Evidence) -> Iterator[Finding]:
 
 def _stricter(evidence: Evidence) -> str:
     if evidence.settings.threshold is None:
-        return "Lower `max_wrong`, for the tenant or route concerned if there is one."
-    return "Unset `threshold` so that the budget decides, or raise it with `askonce calibrate`."
+        return f"Set `max_wrong={evidence.settings.max_wrong / 4:g}`, or 0 for exact hits only."
+    return "Set `threshold=None` so that the budget decides, or raise it with `askonce calibrate`."

@@ -36,6 +36,7 @@ class Query:
     prompt: Any = None  # the JSON sent to the model with the question, where `context` is only its digest
     typed_alike: Callable[[str], bool] | None = None  # whether a stored answer, as JSON, was for this very text
     askers: tuple[str, ...] = ()  # end users that the request names outside its scope; erasing one deletes the entry
+    scope: str | None = None  # a stored entry's, in place of the one that the fields above would make
 
     @property
     def entry_tags(self) -> tuple[str, ...]:

@@ -65,7 +65,7 @@ def prepare(query: Query, settings: Settings) -> Request:
         passages, asked = split_lines(asked)
         readings += [(asked, passages)] if passages else []  # the screen reads both, since this split is a guess
     try:
-        scope = digest(
+        scope = query.scope or digest(
             _canonical([query.tenant, query.user, query.role, query.source_version, query.context, passages])
         )
     except (TypeError, ValueError, RecursionError) as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 from askonce._api.base import make_query
 from askonce._protocols import Call, with_question
@@ -58,4 +58,9 @@ class ProxyScope:
         return self.proxy, self.settings, self.target, with_question(self.body, question), {**self.headers, **named}
 
 
-Scope = LibraryScope | ProxyScope
+class Scope(Protocol):
+    def query(self, question: str, labels: Labels) -> Query: ...
+
+    def served(self, answer: Answer, question: str, labels: Labels) -> Answer:
+        """The answer in the form that the scope's callers expect."""
+        ...
