@@ -262,9 +262,12 @@ def test_the_command_passes_a_healthy_cache_and_fails_a_sick_one(site, monkeypat
     report = site.json("doctor")
     assert [check["status"] for check in report["checks"]] == ["ok", "ok", "skipped"]
     assert (report["healthy"], report["findings"]) == (True, [])
+    assert "of model spend" in report["verdict"]
+    assert "not known yet whether wrong hits are within" in report["verdict"]
     site.reword("how do i enable mfa", "how do i disable mfa")
     result = site.run("doctor")
     assert result.exit_code == 1
+    assert 'Start with the remedy under "Near-opposites' in " ".join(result.stdout.split())
     assert "Remedy: Set `guard=True`" in result.stdout  # as the cache runs, not as the command's defaults have it
 
 

@@ -239,6 +239,34 @@ def test_the_budget_stops_a_threshold_s_wrong_hits(site):
     assert traffic() < before / 2
 
 
+def test_the_budget_stops_one_template_with_many_fillings(site):
+    def traffic():
+        for number in range(50):
+            site.embedder.relate("What is the fee for plan 0?", f"What is the fee for plan {number + 1}?", 0.91)
+            yield site.ask(f"What is the fee for plan {number}?", f"Plan {number} costs {number + 3} euros a month.")
+
+    site.open()
+    before = hit_rate(traffic())
+    reopen(site, **REAL | settings_in(remedy(site, "just_over")))
+    assert (before > 0.9, hit_rate(traffic())) == (True, 0)
+
+
+def test_timing_a_slow_check(site):
+    def slow(question, hit):
+        hit._origin[1].started -= 50  # and the model seems to take 60
+        return True
+
+    def seconds(**settings):
+        site.open(**settings)
+        for number in range(80):
+            site.ask(word(number // 2))
+        return site.cache.stats().latency.hit_p50
+
+    before = seconds(check=slow)
+    assert "`check`" in remedy(site, "slow_hits")
+    assert seconds(namespace="after", check=lambda question, hit: True) < before / 10
+
+
 def test_a_tenant_on_every_request(site):
     site.open()
     site.ask("Where is my order?")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from askonce._files.log import Log
-from askonce._learn.interval import binomial_interval
 from askonce._observe.formats import count, duration, money, percent
+from askonce._observe.summary import checks_needed
 from askonce._settings import Settings
 from askonce._tools.findings import Totals
 from askonce._tools.replay import Obstacle
@@ -14,7 +14,6 @@ from askonce._tools.replay import Obstacle
 MIN_REQUESTS = 200  # fewer have hardly begun to repeat
 WORTHWHILE = 0.05  # of spend
 SIZEABLE = 0.1  # the share of requests that makes an obstacle worth naming
-MAX_CHECKS = 100_000
 
 _OBSTACLES = {
     Obstacle.EXPIRED: "repeated a question whose answer had expired. Try a longer --ttl, such as --ttl inf",
@@ -79,11 +78,11 @@ def adoption(totals: Totals, log: Log, settings: Settings) -> Adoption:
         return verdict(Advice.ADOPT, "Adopt the cache.", saves, "Every hit was an exact repeat of a question.")
     if high <= totals.max_wrong:
         return verdict(Advice.ADOPT, "Adopt the cache.", saves, _wrong(totals), "Start it with askonce serve.")
-    more = _checks_to_know(totals.wrong_hits, totals.checked, totals.max_wrong)
+    needed = checks_needed(totals.checked, totals.wrong_rate or 0, totals.max_wrong)
     takes = (
         "The rate is too near the budget to tell"
-        if more is None
-        else f"It takes about {count(more)} more checked hits to know"
+        if needed is None
+        else f"It takes about {count(needed - totals.checked)} more checked hits to know"
     )
     step = f"{takes}: replay a longer log, or run in shadow mode, which serves nothing."
     headline = "Worth a trial: the cache saves, but it is not yet known whether wrong hits are within budget."
@@ -98,16 +97,6 @@ def _wrong(totals: Totals) -> str:
         f"{count(totals.wrong_hits)} of {count(totals.checked)} checked hits on reworded questions were wrong, so the "
         f"true rate is between {percent(low)} and {percent(high)}, against a budget of {percent(totals.max_wrong)}."
     )
-
-
-def _checks_to_know(wrong: int, checked: int, budget: float) -> int | None:
-    """Until the interval clears the budget, if the rate stays as it is."""
-    rate, total = wrong / max(checked, 1), checked
-    while (total := math.ceil(total * 1.05) + 1) < MAX_CHECKS:
-        low, high = binomial_interval(round(rate * total), total)
-        if high <= budget or low > budget:
-            return total - checked
-    return None
 
 
 def how_it_was_run(totals: Totals, log: Log, settings: Settings, wrong_by: str) -> list[str]:
