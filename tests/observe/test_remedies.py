@@ -103,11 +103,12 @@ def test_another_language(site):
         ("split_scope", "out of the system prompt and `context`", lambda number: {"context": f"It is {number}."}),
         ("split_by_user", "Pass `user`, or set `scope_by_user`, only where", lambda number: {"user": number}),
         ("not_stored", "Leave out `store=False`, a `ttl` of 0", lambda number: {"ttl": 0}),
+        ("short_ttl", "Leave out any shorter one on a request", lambda number: {"ttl": 5}),
     ],
 )
 def test_leaving_out_what_the_remedy_names(site, code, printed, options):
     site.open()
-    before = hit_rate(site.ask(word(number % 10), **options(number)) for number in range(N))
+    before = hit_rate(site.clock.advance(1) or site.ask(word(number % 10), **options(number)) for number in range(N))
     assert printed in remedy(site, code)
     assert (before, hit_rate(repeats(site)) > 0.8) == (0, True)
 

@@ -95,6 +95,17 @@ def test_a_qna_maker_export(run, folder):
     assert lookup("I forgot my password").answer == answer.replace(r"\n", "\n")
 
 
+def test_a_backslash_in_any_other_faq_stays(run, write):
+    answer = r"Save the file under C:\new, and open it again."
+    run("warm", write("faq.csv", [ROW | {"answer": answer, "source": "wiki", "metadata": "windows"}]))
+    assert lookup(QUESTION).answer == answer
+
+
+def test_two_answers_to_one_question_are_asked_about(run, write):
+    write("faq.csv", [ROW, ROW | {"answer": "Write to your administrator."}])
+    assert "line 3: line 2 gives this question another answer" in run("warm", "faq.csv", status=1)
+
+
 @pytest.mark.parametrize("name", ["observations.jsonl", "observations.csv"])
 def test_a_langfuse_export(run, write, name):
     def observation(user, **fields):

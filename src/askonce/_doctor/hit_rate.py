@@ -110,17 +110,22 @@ def _too_strict(evidence: Evidence) -> Iterator[_Cause]:
         last[key] = miss.time
     again = share(len(gaps), len(evidence.misses))
     if again >= SIZEABLE and share(week["stored"], week["misses"]) > 1 - SIZEABLE:
-        settings, gap = evidence.settings, median(gaps)
-        full = (evidence.stats.entries or 0) >= 0.9 * settings.max_entries
+        gap = median(gaps)
         yield _Cause(
             "short_ttl",
             "answers go before they are asked for again",
             f"{percent(again)} of misses repeat an earlier miss word for word, typically {duration(gap)} later.",
-            f"The cache is full: set `max_entries={10 * settings.max_entries}`."
-            if full
-            else f"Set `ttl={math.ceil(10 * gap)}`, also on any request or tag that has a shorter one, and invalidate "
-            "by tag when content changes.",
+            _keep_longer(evidence, gap),
         )
+
+
+def _keep_longer(evidence: Evidence, gap: float) -> str:
+    settings = evidence.settings
+    if (evidence.stats.entries or 0) >= 0.9 * settings.max_entries:
+        return f"The cache is full: set `max_entries={10 * settings.max_entries}`."
+    if settings.ttl is not None and gap >= settings.ttl:
+        return f"Set `ttl={math.ceil(10 * gap)}`, and invalidate by tag when content changes."
+    return "The cache's own `ttl` is long enough. Leave out any shorter one on a request or a tag, and invalidate less."
 
 
 def _split(evidence: Evidence, likeness: Likeness) -> Iterator[_Cause]:

@@ -30,10 +30,12 @@ _PLAIN = Layout(
 )
 _QNA_MAKER = Layout(
     {**_PLAIN.columns, "group": ("qna_id",), "source": (), "metadata": (), "is_context_only": ()},
-    required=[("question", "answer", "source", "metadata")],
+    required=[("question", "answer", "is_context_only")],
     name="a QnA Maker export",
     quoted=False,
 )
+# Its first format has only such usual headings that the file's name must vouch for it too.
+_QNA_MAKER_TSV = replace(_QNA_MAKER, required=[*_QNA_MAKER.required, ("question", "answer", "source", "metadata")])
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +56,10 @@ class Topic:
 
 
 def read_faq(source: Source) -> list[Topic]:
-    table = source.table(_QNA_MAKER, _PLAIN)
+    table = source.table(_QNA_MAKER_TSV if ".tsv" in source.path.name.lower() else _QNA_MAKER, _PLAIN)
     topics: dict[str, Topic] = {}
     prompts: dict[str, tuple[str, int]] = {}  # each scope's system prompt, and the line that first gave it
+    answers: dict[str, tuple[Any, int]] = {}  # each question's answer, and its line
     follow_ups = 0
 
     def add(row: Row) -> None:
@@ -65,7 +68,7 @@ def read_faq(source: Source) -> list[Topic]:
         if "is_context_only" in row.values and cells.flag(row, "is_context_only"):
             follow_ups += 1
             return
-        if table.layout is _QNA_MAKER:
+        if table.layout is not _PLAIN:
             row = _unescaped(row)
         elif "messages" in row.values and "question" not in row.values:
             row, prompt, later = _first_turn(row)
@@ -82,6 +85,12 @@ def read_faq(source: Source) -> list[Topic]:
         if not wordings:
             raise InputError("question is missing")
         answer = row.values.get("answer")
+        for wording in wordings if answer is not None else ():
+            given, line = answers.setdefault(json.dumps([labels, wording.question]), (answer, row.line))
+            if given != answer:
+                if "messages" in row.values:  # a model words its answer anew each time, and the first will do
+                    return
+                raise InputError(f"line {line} gives this question another answer, and only one can be served")
         topic = topics.setdefault(json.dumps([labels, cells.name(row, "group") or row.line]), Topic(labels))
         if topic.answer is not None and answer not in (None, topic.answer):
             topic = topics.setdefault(json.dumps([labels, row.line]), Topic(labels))  # a row's own answer holds

@@ -14,7 +14,7 @@ from askonce._stores.records import Size
 MEASURE_SECONDS = 600
 
 _STATUS, _GROWTH = "status", "growth"
-_SETTINGS = ("max_wrong", "threshold", "screen", "guard", "shadow", "max_entries", "max_entry_bytes", "deadline")
+_SETTINGS = ("max_wrong", "threshold", "screen", "guard", "shadow", "max_entries", "max_entry_bytes", "deadline", "ttl")
 
 
 @dataclass(frozen=True, slots=True)
