@@ -1,7 +1,6 @@
 import pytest
 
 import askonce
-from tests.learning.world import BagEmbedder
 from tests.support.fakes import Clock
 
 
@@ -27,10 +26,3 @@ def real(clock):
     yield open_cache
     for cache in caches:
         cache.close()
-
-
-@pytest.fixture
-def bag(real):
-    """Opens caches for made-up words, which only the learned rule can serve."""
-    fixed = {"guard": False, "verifier": False, "max_wrong": 0.02}
-    return lambda store="memory://", **settings: real(store, **{"embedder": BagEmbedder()} | fixed | settings)

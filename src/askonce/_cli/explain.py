@@ -1,5 +1,5 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -22,8 +22,8 @@ MEANINGS = {
     " --request with the proxy's upstream (--openai) and key",
     "dissimilar": "no stored question is near enough",
     "guard": "the nearest question differs in something that can change the answer",
-    "verifier": "the questions do not entail each other, and stored answers do not yet support the match",
-    "risky": "the evidence so far is too weak for the budget",
+    "verifier": "the questions do not entail each other",
+    "risky": "the safest stored answer is too risky for the budget",
     "reported": "an answer served to this question was reported wrong",
     "unreadable": "the embedder cannot read this text whole, so it gets exact hits only",
     "exact_only": "only an exact hit is allowed here",
@@ -66,9 +66,10 @@ def _echo(found: "Explanation") -> None:
         ["Scope", found.scope],
     ]
     echo_table([fact for fact in facts if fact[1]], "<<")
-    if found.evidence:
-        click.secho("\nEvidence", bold=True)
-        echo_table([[name.replace("_", " "), _figure(value)] for name, value in found.evidence.items()], "<<")
+    if found.reasons:
+        click.secho("\nWhy", bold=True)
+        for sentence in found.reasons:
+            click.echo(f"  {plain(sentence, 200)}")
     if found.neighbours:
         click.secho("\nNeighbours (> marks the candidate)", bold=True)
         shown = [each for at, each in enumerate(found.neighbours) if at < SHOWN or each.candidate]
@@ -77,7 +78,3 @@ def _echo(found: "Explanation") -> None:
             for each in shown
         ]
         echo_table(rows, "<><<")
-
-
-def _figure(value: Any) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else plain(str(value))

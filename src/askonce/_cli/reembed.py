@@ -27,7 +27,7 @@ def command(config: Config, as_json: bool) -> None:
     embedder = choose_embedder(config.embedder, config.settings.models)
     with opened(config) as store, ticking(store.size().entries, "Re-embedding") as tick:
         embedder.load()
-        result = Reembedding(store, embedder, time.time).run(tick)
+        result = Reembedding(store, embedder, config.settings.models, time.time).run(tick)
     if as_json:
         echo_json(result)
     else:

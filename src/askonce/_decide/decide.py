@@ -1,162 +1,130 @@
-"""Whether to serve a stored answer to a question that nobody has asked in these very words."""
+"""Whether to serve a stored answer to a question that nobody has asked in these very words.
 
-from collections.abc import Sequence
+neighbours -> hard vetoes -> features -> risk -> the safest candidate, if the budget allows
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from askonce._decide.evidence import WIDEST_MARGIN, Evidence, weigh
-from askonce._decide.gist import Gist, alike_by_boilerplate, term_key, unpack
-from askonce._decide.objection import hidden_objection, mistranslated, objection
-from askonce._decide.outcome import Decision, Entails, Policy
-from askonce._decide.rule import PRESUMED_RISK, Rule
-from askonce._match.guard import conflict
-from askonce._match.language import language
-from askonce._match.prior import vouch
-from askonce._match.reading import read
-from askonce._stores.records import Neighbour
+from askonce._decide.budget import ScopeRisk, chance
+from askonce._decide.entailment import DIRECTIONS, Verify, read_direction
+from askonce._decide.features import Neighbourhood
+from askonce._decide.fingerprint import Fingerprint
+from askonce._decide.network import Network
+from askonce._decide.outcome import Assessment, Decision, Policy
+from askonce._decide.sharing import unshareable
+from askonce._match.question import Question
+from askonce._match.vetoes import Veto, veto
+from askonce._stores.records import Neighbour, Vector
 
-FAR = 0.6  # of the distance between unrelated texts
-_AMPLE = 2
-_CROWD = 3  # supporters
-_CLEAR_MARGIN = 0.15
-_FAINT_MARGIN = -0.05
+CANDIDATES = 6
+FAR = 0.5  # the cosine below which a stored question is no candidate
+
+_VERIFIED = 2  # candidates that the verifier may read
+_HOPELESS = (0.6, 0.2)  # risks that one more reading by the verifier does not bring within a budget
+_OFF = 0.12  # the highest chance of an answer that is right but visibly meant for another wording
+_OFF_COST = 0.15  # of a wrong hit's, in choosing among candidates
 
 
 @dataclass(frozen=True, slots=True)
-class Bearings:
-    """What holds for every scope under one embedder."""
+class Cascade:
+    """Spends the verifier, which costs several embeds, only where the features alone leave a doubt."""
 
-    default: bool  # whether similarities are on the scale that the prior was made for
-    multilingual: bool
-    spread: float = 1.0  # 1 less the similarity of unrelated texts
-    presumed: float = PRESUMED_RISK
+    network: Network
+    scope: ScopeRisk
+    policy: Policy
+    verify: Verify | None
+
+    def decide(self, question: Question, vector: Vector, stored: Sequence[tuple[Neighbour, Fingerprint]]) -> Decision:
+        if not stored:
+            return Decision("no_neighbour")
+        neighbours = [neighbour for neighbour, _ in stored]
+        around = Neighbourhood(question, vector, [fingerprint for _, fingerprint in stored])
+        places = [at for at, near in enumerate(around.near[:CANDIDATES]) if near >= FAR]
+        if not places:
+            return Decision("dissimilar")
+        vetoes: dict[int, Veto] = {}
+        best = self._safest(self._assess(around, sorted(places, key=around.promise, reverse=True), vetoes))
+        if best is None:
+            return Decision("guard", neighbours[places[0]], vetoes[places[0]].kind, around=around)
+        supporters = [neighbours[at] for at in (best.place, *around.supporters(best.place))]
+        reason, detail = self._verdict(best, supporters)
+        if reason != "semantic" and detail != "changed" and places[0] in vetoes:
+            reason, detail = "guard", vetoes[places[0]].kind
+        return Decision(reason, supporters[0], detail, self.scope.risk(best.wrong), best, supporters, around)
+
+    def _assess(self, around: Neighbourhood, places: list[int], vetoes: dict[int, Veto]) -> Iterator[Assessment]:
+        for place in places:
+            if found := objection(around, place, guard=self.policy.guard):
+                vetoes[place] = found
+            else:
+                yield Assessment(self.network, around, place)
+
+    def _safest(self, assessments: Iterator[Assessment]) -> Assessment | None:
+        seen = []
+        for assessment in assessments:
+            if self._is_sure(assessment):
+                return assessment
+            seen.append(assessment)
+        seen.sort(key=self._cost)
+        if self.verify is None:
+            return seen[0] if seen else None
+        del seen[_VERIFIED:]
+        for assessment in seen:
+            self._read(assessment, self.verify)
+            if self._fits(assessment):
+                return assessment
+        return min(seen, key=self._cost, default=None)
+
+    def _read(self, assessment: Assessment, verify: Verify) -> None:
+        asked, stored = assessment.around.question, assessment.around.stored[assessment.place].question
+        for direction in range(DIRECTIONS):
+            if self._is_sure(assessment) or self.scope.risk(assessment.wrong) > _HOPELESS[direction]:
+                return
+            if (logits := read_direction(verify, asked, stored, direction)) is None:
+                return
+            assessment.add_reading(logits)
+
+    def _cost(self, assessment: Assessment) -> float:
+        return self.scope.risk(assessment.wrong) + _OFF_COST * chance(assessment.flawed)
+
+    def _is_sure(self, assessment: Assessment) -> bool:
+        return self.scope.risk(assessment.wrong) <= self.policy.max_wrong and self._fits(assessment)
+
+    def _fits(self, assessment: Assessment) -> bool:
+        return self.scope.risk(assessment.wrong) <= self.scope.limit(self.policy.max_wrong) and not _is_off(assessment)
+
+    def _verdict(self, best: Assessment, supporters: list[Neighbour]) -> tuple[str, str | None]:
+        if not self.scope.doubted.isdisjoint(each.id for each in supporters):
+            return "risky", "changed"
+        if self._fits(best):
+            return "semantic", "verified" if best.readings else None
+        return "risky", "off" if self.scope.risk(best.wrong) <= self.scope.limit(self.policy.max_wrong) else None
 
 
-def decide(
-    question: str,
-    neighbours: Sequence[Neighbour],
-    policy: Policy,
-    rule: Rule,
-    bearings: Bearings,
-    entails: Entails | None,
+def _is_off(assessment: Assessment) -> bool:
+    return chance(assessment.flawed) - chance(assessment.wrong) > _OFF
+
+
+def objection(around: Neighbourhood, place: int, *, guard: bool = True) -> Veto | None:
+    """Without the guard, only what keeps one asker's words from another still holds."""
+    candidate = around.stored[place]
+    if guard and (found := veto(around.question, candidate.question)):
+        return found
+    agreeing = [around.stored[at] for at in around.supporters(place)]
+    return unshareable(around.question, candidate, around.stored, agreeing)
+
+
+def decide_by_threshold(
+    question: Question, nearest: Neighbour, stored: Question, policy: Policy, verify: Verify | None
 ) -> Decision:
-    """Under a multilingual embedder, another language is tried only on request, and only after the asker's own."""
-    if not (neighbours and bearings.multilingual):
-        return _among(question, neighbours, policy, rule, bearings, entails)
-    spoken = (language(question) or "").encode()
-    by_language: dict[bytes, list[Neighbour]] = {}
-    for neighbour in neighbours:
-        by_language.setdefault(unpack(neighbour.gist).language if neighbour.id else spoken, []).append(neighbour)
-    own = _among(question, by_language.pop(spoken, []), policy, rule, bearings, entails)
-    if own.serves or not (policy.cross_language and by_language):
-        return own
-    foreign = _translated(question, next(iter(by_language.values())), policy, rule, bearings)
-    return foreign if foreign.serves else own
-
-
-def _translated(
-    question: str, neighbours: Sequence[Neighbour], policy: Policy, rule: Rule, bearings: Bearings
-) -> Decision:
-    """Words cannot be compared between languages, so it takes the threshold, or several answers that agree."""
-    if policy.threshold is not None:
-        decision = _by_threshold(question, neighbours[0], policy.threshold, guard=False, entails=None)
-    else:
-        gists = [unpack(neighbour.gist) for neighbour in neighbours]
-        evidence = weigh(None, neighbours, gists, rule.yardstick, bearings.spread)
-        supporters = [neighbours[at] for at in evidence.supporters]
-        risk, crowd_risk, _ = rule.risks(evidence.signals, bearings.presumed)
-        outcome = partial(Decision, candidate=supporters[0], signals=evidence.signals._asdict(), supporters=supporters)
-        if len(supporters) < 2 or any(supporter.id in rule.doubted for supporter in supporters):
-            return outcome("risky", risk=risk)
-        if risk <= rule.limit(policy.max_wrong):
-            decision = outcome("semantic", detail="learned", risk=risk)
-        elif crowd_risk <= rule.allowance(policy.max_wrong) and _amid_crowd(evidence, gists):
-            decision = outcome("semantic", detail="crowd", risk=crowd_risk)
-        else:
-            return outcome("risky", risk=risk)
-    assert decision.candidate is not None
-    return Decision("guard") if policy.guard and mistranslated(question, decision.candidate.question) else decision
-
-
-def _among(
-    question: str,
-    neighbours: Sequence[Neighbour],
-    policy: Policy,
-    rule: Rule,
-    bearings: Bearings,
-    entails: Entails | None,
-) -> Decision:
-    if not neighbours:
-        return Decision("no_neighbour")
-    if policy.threshold is not None:
-        return _by_threshold(question, neighbours[0], policy.threshold, policy.guard, entails)
-
-    gists = [unpack(neighbour.gist) for neighbour in neighbours]
-    terms = {term_key(term.sense) for term in read(question).terms if term.kind != "light"}
-    evidence = weigh(terms, neighbours, gists, rule.yardstick, bearings.spread)
-    supporters = [neighbours[at] for at in evidence.supporters]
-    candidate, signals = supporters[0], evidence.signals._asdict()
-    if not candidate.id:
-        return Decision("risky", detail="unanswered")  # most like a question that the model could not answer
-    risk, crowd_risk, vouched_risk = rule.risks(evidence.signals, bearings.presumed)
-    outcome = partial(Decision, candidate=candidate, signals=signals, supporters=supporters)
-
-    if evidence.distance > FAR:
-        return outcome("dissimilar", risk=risk)
-    questions, crowd = [supporter.question for supporter in supporters], [gists[at] for at in evidence.supporters]
-    if policy.guard and (found := objection(question, questions, crowd)):
-        return outcome("guard", detail=found.kind, risk=risk)
-    if rule.doubted and any(supporter.id in rule.doubted for supporter in supporters):
-        return outcome("risky", detail="changed", risk=risk)
-
-    # One stored answer cannot show which differences matter, however good the scope's record is.
-    backed = len(supporters) > 1
-    unserved = None if backed else "unsupported"
-    if backed and risk <= rule.limit(policy.max_wrong):
-        if policy.guard and evidence.strange == 1 and (found := hidden_objection(question, questions, crowd)):
-            return outcome("guard", detail=found.kind, risk=risk)
-        return outcome("semantic", detail="learned", risk=risk)
-    # A presumption is no measurement, so it has to fit the budget by itself.
-    allowance = rule.allowance(policy.max_wrong)
-    if crowd_risk <= allowance and _amid_crowd(evidence, gists):
-        return outcome("semantic", detail="crowd", risk=crowd_risk)
-    # Alike wording adds nothing where several answers have spoken, and proves nothing beside a rival.
-    clear = evidence.margin >= _CLEAR_MARGIN and len(supporters) < _CROWD
-    vouched_risk = vouched_risk if clear else crowd_risk
-    if clear and evidence.margin >= WIDEST_MARGIN and rule.limit(policy.max_wrong) >= _AMPLE * allowance:
-        # Where measured hits leave budget to spare, a topic with nothing near it starts as in an empty scope.
-        vouched_risk = min(vouched_risk, bearings.presumed)
-    if vouched_risk > allowance or evidence.margin < _FAINT_MARGIN:
-        return outcome("risky", detail=unserved, risk=risk)
-    similarity = candidate.similarity if bearings.default else None
-    reason, _ = vouch(question, candidate.question, similarity, entails, policy.guard)
-    if reason != "semantic":
-        # Stored answers have already met the guard's objection, if it had one, so what is lacking is more of them.
-        return outcome("verifier" if reason == "verifier" else "risky", detail=unserved, risk=risk)
-    signals["vouched"] = float(clear)
-    return outcome(reason, detail="prior", risk=vouched_risk)
-
-
-def _amid_crowd(evidence: Evidence, gists: Sequence[Gist]) -> bool:
-    """Whether the question is one more wording among several that have one answer, with no other answer near."""
-    return (
-        len(evidence.supporters) >= _CROWD
-        and not (evidence.strange or evidence.signals.coverage)
-        and evidence.margin >= _CLEAR_MARGIN
-        and evidence.distance <= evidence.spacing
-        and not alike_by_boilerplate([gists[at] for at in evidence.supporters])
-    )
-
-
-def _by_threshold(
-    question: str, nearest: Neighbour, threshold: float, guard: bool, entails: Entails | None
-) -> Decision:
-    outcome = partial(Decision, candidate=nearest, supporters=[nearest])
-    if nearest.similarity < threshold:
-        return outcome("dissimilar")
-    if guard and (found := conflict(question, nearest.question)):
-        return outcome("guard", detail=found.kind)
-    if entails is None or not read(question).english:  # the verifier reads nothing else
-        return outcome("semantic")
-    reason, detail = vouch(question, nearest.question, None, entails, False)
-    return outcome(reason, detail=detail)
+    assert policy.threshold is not None
+    if nearest.similarity < policy.threshold:
+        return Decision("dissimilar", nearest)
+    if policy.guard and (found := veto(question, stored)):
+        return Decision("guard", nearest, found.kind)
+    for direction in range(DIRECTIONS if verify and question.stems != stored.stems else 0):
+        logits = verify and read_direction(verify, question, stored, direction)
+        if logits is None or max(logits) != logits[1]:
+            return Decision("verifier", nearest)
+    return Decision("semantic", nearest, supporters=[nearest])

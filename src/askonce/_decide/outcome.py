@@ -1,15 +1,14 @@
 """What a decision takes and what it yields."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from askonce._decide.entailment import Logits, entailment_inputs
+from askonce._decide.features import Neighbourhood, flatten
+from askonce._decide.network import Network
 from askonce._stores.records import Neighbour
 
-NEIGHBOURS = 24
-
-Entails = Callable[[str, str], float]
-"""The verifier: the probability that the first question entails the second."""
+NEIGHBOURS = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,15 +19,40 @@ class Policy:
     cross_language: bool = False
 
 
+class Assessment:
+    """The risk model's view of one candidate. `wrong` and `flawed` (wrong or off) are log odds, before any shift."""
+
+    def __init__(self, network: Network, around: Neighbourhood, place: int) -> None:
+        self.network, self.around, self.place = network, around, place
+        self.features = around.features(place)
+        self.readings: list[Logits] = []  # the verifier's, in as many directions as were needed
+        self._score()
+
+    def add_reading(self, logits: Logits) -> None:
+        self.readings.append(logits)
+        self._score()
+
+    def _score(self) -> None:
+        self.wrong: float
+        self.flawed: float
+        self.wrong, self.flawed = self.network(flatten(self.features) + entailment_inputs(self.readings)).tolist()
+
+
 @dataclass(frozen=True, slots=True)
 class Decision:
     reason: str  # "semantic" serves the candidate; "no_neighbour", "dissimilar", "guard", "verifier", "risky" do not
     candidate: Neighbour | None = None
     detail: str | None = None  # from a small fixed set, never the user's text
     risk: float | None = None
-    signals: dict[str, Any] | None = None  # named evidence, without text: `explain` shows it, feedback reuses it
+    assessment: Assessment | None = None
     supporters: Sequence[Neighbour] = ()  # the candidate, and the neighbours whose answers agree with it
+    around: Neighbourhood | None = None
 
     @property
     def serves(self) -> bool:
         return self.reason == "semantic"
+
+    @property
+    def signals(self) -> dict[str, float] | None:
+        """What history keeps of it, for feedback to learn from."""
+        return {"log_odds": round(self.assessment.wrong, 3)} if self.assessment else None

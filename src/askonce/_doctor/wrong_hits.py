@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from askonce._doctor.evidence import MIN_CASES, Evidence, Finding, share
-from askonce._match.guard import conflict
+from askonce._match.question import parse
+from askonce._match.vetoes import veto
 from askonce._observe import wording
 from askonce._observe.formats import count, percent
 from askonce._screen import screen_question
@@ -35,16 +36,14 @@ def _over_budget(evidence: Evidence) -> Iterator[Finding]:
 
 def _near_opposites(evidence: Evidence) -> Iterator[Finding]:
     hits = evidence.hits[-MAX_READ:]
-    conflicts = (conflict(hit.data["question"], hit.data["matched"]) for hit in hits)
-    kinds = Counter(found.kind for found in conflicts if found and found.hard)
-    # With the guard on, a conflict is served only where stored answers have shown that it does not matter.
-    tolerated = max(2, 0.05 * len(hits)) if evidence.settings.guard else 0
-    if kinds.total() > tolerated:
+    conflicts = (veto(parse(hit.data["question"]), parse(hit.data["matched"])) for hit in hits)
+    kinds = Counter(found.kind for found in conflicts if found)
+    if kinds and not evidence.settings.guard:
         named = ", ".join(f"{kind} ({n})" for kind, n in kinds.most_common(3))
         cause = (
             f"In {kinds.total()} of {len(hits)} recent semantic hits the two questions differ in a key word: {named}."
         )
-        remedy = _stricter(evidence) if evidence.settings.guard else "Set `guard=True`: no threshold separates these."
+        remedy = "Set `guard=True`: no threshold separates these."
         yield Finding("near_opposites", "danger", "Near-opposites are served as hits", cause, f"{remedy} {_REVIEW}")
 
 

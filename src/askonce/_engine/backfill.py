@@ -1,4 +1,4 @@
-"""Gives vectors to entries that were stored without, and notices entries of another embedder."""
+"""Gives entries the vectors or fingerprints that they lack, and notices entries of another embedder."""
 
 import json
 import logging
@@ -6,9 +6,10 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from askonce._decide.fingerprint import is_outdated
 from askonce._engine.faults import Faults
 from askonce._engine.models import Models
-from askonce._learn.learner import Learner
+from askonce._learn.reader import Reader
 from askonce._models.interface import Embedder
 from askonce._request.entry import answer_text
 from askonce._settings import Settings
@@ -23,13 +24,16 @@ RECHECK_SECONDS = 60
 log = logging.getLogger("askonce")
 
 
-def embed_entry(entry: Entry, embedder: Embedder, learner: Learner, vector: Vector | None = None) -> Embedding | None:
-    """None for an entry that can only ever serve exact hits."""
+def embed_entry(
+    entry: Entry, embedder: Embedder, reader: Reader, vector: Vector | None = None, supplied: str | None = ""
+) -> Embedding | None:
+    """None for an entry that can only ever serve exact hits. `supplied` is as `make_fingerprint` takes it."""
     if vector is None:
         if entry.exact_only or not embedder.reads(entry.question):
             return None
         vector = embedder.embed([entry.question])[0]
-    return Embedding(embedder.name, vector, learner.gist(entry.question, answer_text(entry)))
+    question = reader.question(entry.question, entry.wording)
+    return Embedding(embedder.name, vector, reader.gist(question, vector, answer_text(entry), supplied))
 
 
 class Backfill:
@@ -50,6 +54,8 @@ class Backfill:
         if not self._named and self._models.learner is not None:
             self._store.swap(EMBEDDER, 0, self._models.embedder.name.encode())
             self._named = True
+        while self._models.learner is not None and self._models.learner.unread:
+            self.add(self._models.learner.unread.popleft())
         new = list(self._new.copy())
         if new and self._edit(lambda waiting: list(dict.fromkeys(waiting + new))[-MAX_WAITING:]):
             for _ in new:
@@ -76,10 +82,11 @@ class Backfill:
             return 0
         for done, id in enumerate(ids):
             entry = self._store.get(id, self._clock())
-            if entry is None or entry.embedding is not None:
+            if entry is None or (entry.embedding is not None and not is_outdated(entry.embedding.gist)):
                 continue
             try:
-                embedding = embed_entry(entry, self._models.embedder, learner)
+                vector = entry.embedding.vector if entry.embedding else None
+                embedding = embed_entry(entry, self._models.embedder, learner.reader, vector)
             except Exception as error:
                 self._faults.failed("embedder", error)
                 return done

@@ -34,6 +34,7 @@ from askonce._engine.waiting import Flow, adrive, drive
 from askonce._engine.write_through import WriteThrough
 from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
 from askonce._learn.learner import Judge, Learner
+from askonce._learn.reader import load_reader
 from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.verifier import Verifier
 from askonce._observe.metering import metered
@@ -71,7 +72,12 @@ class Engine:
             choose_embedder(embedder, settings.models), lambda name, n: self.recorder.count(name, amount=n)
         )
         verifier = (verifier or Verifier(settings.models)) if settings.verifier else None
-        self.models = Models(chosen, verifier, lambda: Learner(self.store, chosen, judge, now), faults)
+        self.models = Models(
+            chosen,
+            verifier,
+            lambda: Learner(self.store, chosen, load_reader(chosen, settings.models), judge, now),
+            faults,
+        )
         self._flights, self._material_scopes = Flights(), MaterialScopes()
         self._write_through = WriteThrough(settings.deadline)
         self._backfill = Backfill(self.store, settings, self.models, faults, now)

@@ -4,8 +4,13 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from askonce._decide.decide import objection
+from askonce._decide.fingerprint import read_fingerprint
+from askonce._decide.reasons import reasons
 from askonce._engine.attempt import Attempt
-from askonce._match.guard import conflict
+from askonce._match.question import capitalised, parse
+from askonce._match.vetoes import veto
+from askonce._stores.records import Neighbour
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,23 +19,26 @@ class Nearby:
     question: str
     similarity: float
     conflict: str | None
-    """The guard's objection to this neighbour, with the words that differ."""
+    """The veto on this neighbour, with the words that differ."""
     candidate: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
     question: str
-    """As it is matched: folded, and without passages."""
+    """As it is matched: normalised, and without passages."""
     scope: str
     hit: bool
     reason: str
     detail: str | None
     similarity: float | None
     risk: float | None
-    """The learned rule's estimate that the candidate's answer is wrong."""
+    """The estimated chance that the candidate's answer is wrong."""
     max_wrong: float
+    reasons: list[str]
+    """What raised or lowered that risk, in plain words, the strongest first."""
     evidence: dict[str, Any]
+    """The risk model's inputs."""
     neighbours: list[Nearby]
     answer: Any
 
@@ -38,6 +46,8 @@ class Explanation:
 def explanation(attempt: Attempt) -> Explanation:
     request, decision = attempt.request, attempt.decision
     candidate = decision.candidate.id if decision and decision.candidate else None
+    assessment = decision.assessment if decision else None
+    aspects = assessment.features.values() if assessment else ()
     return Explanation(
         question=request.question,
         scope=request.scope,
@@ -47,15 +57,20 @@ def explanation(attempt: Attempt) -> Explanation:
         similarity=attempt.similarity,
         risk=decision.risk if decision else None,
         max_wrong=request.policy.max_wrong,
-        evidence=(decision.signals if decision else None) or {},
+        reasons=reasons(assessment) if assessment else [],
+        evidence={name: float(value) for aspect in aspects for name, value in aspect.items()},
         neighbours=[
-            Nearby(n.id, n.question, n.similarity, _objection(request.question, n.question), n.id == candidate)
-            for n in attempt.neighbours
+            Nearby(n.id, n.question, n.similarity, _conflict(attempt, n), n.id == candidate) for n in attempt.neighbours
         ],
         answer=json.loads(attempt.entry.answer) if attempt.entry else None,
     )
 
 
-def _objection(asked: str, stored: str) -> str | None:
-    found = conflict(asked, stored)
-    return f"{found.kind}: {' '.join(found.asked) or '-'} / {' '.join(found.stored) or '-'}" if found else None
+def _conflict(attempt: Attempt, neighbour: Neighbour) -> str | None:
+    request, fingerprint = attempt.request, read_fingerprint(neighbour.gist)
+    around = attempt.decision.around if attempt.decision else None
+    if around is not None and fingerprint in around.stored:
+        found = objection(around, around.stored.index(fingerprint))
+    else:
+        found = veto(parse(request.question, capitalised(request.wording)), parse(neighbour.question))
+    return str(found) if found else None

@@ -9,7 +9,7 @@ from askonce._engine.threads import Workers
 from askonce._errors import ModelError
 from askonce._learn.learner import Learner
 from askonce._models.interface import Embedder
-from askonce._models.verifier import Verifier
+from askonce._models.verifier import Logits, Verifier
 
 MAX_LOADS = 32
 SERVICE_SECONDS = 3
@@ -79,7 +79,7 @@ class Models:
                 learner.sync()
             self.learner = self.learner or learner
 
-    def entails(self, premise: str, hypothesis: str) -> float:
+    def verify(self, premise: str, hypothesis: str) -> Logits | None:
         if self.verifier is None or not self._verifier_ready:
             raise ModelError(self._faults.problems().get("verifier", "the verifier has not loaded"))
-        return self.verifier(premise, hypothesis)
+        return self.verifier.logits(premise, hypothesis)

@@ -54,8 +54,6 @@ class Saving:
         # An FAQ's answer is no fresh opinion, and neither is a second `save` of one miss.
         teaches = not attempt.answered and attempt.reason != "warm"
         if isinstance(entry, str):
-            if teaches and entry == "non_answer":
-                self._teaching.declined(attempt)
             return entry
         # A tool call or a second opinion says nothing new of the prompt.
         if attempt.entry is None and (kind or not answer.exact_only) and instructions(request).strip():
@@ -116,6 +114,7 @@ class Saving:
 
         def embed() -> Embedding | None:
             with deadline.using("embedder"):
-                return embed_entry(entry, self._models.embedder, learner, attempt.vector)
+                supplied = None if attempt.reason == "warm" else instructions(attempt.request)
+                return embed_entry(entry, self._models.embedder, learner.reader, attempt.vector, supplied)
 
         return (yield from deadline.run(self._embedders, embed))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 
+from askonce._decide.entailment import Logits
 from askonce._decide.outcome import NEIGHBOURS
 from askonce._engine.attempt import Attempt
 from askonce._engine.corrections import find_correction, overruling
@@ -67,17 +68,15 @@ class SemanticLookup:
         with deadline.using("search"):
             found.neighbours = self._neighbours(request, vector, deadline)
 
-        def entails(premise: str, hypothesis: str) -> float:
+        def verify(premise: str, hypothesis: str) -> Logits | None:
             with deadline.using("verifier"):
-                return self._models.entails(premise, hypothesis)
+                return self._models.verify(premise, hypothesis)
 
-        verifier = entails if self._settings.verifier else None
+        verifier = verify if self._settings.verifier else None
         # A second turn, since an entry that has just gone must not hide the runner-up.
         for _ in range(2):
             with deadline.using("decision"):
-                decision = learner.decide(
-                    request.question, request.scope, vector, found.neighbours, request.policy, verifier
-                )
+                decision = learner.decide(request, vector, found.neighbours, verifier)
             found.decision, candidate = decision, decision.candidate
             if not decision.serves or candidate is None:
                 return found.miss(decision.reason, decision.detail)

@@ -11,9 +11,8 @@ from askonce._engine.faults import Faults
 from askonce._engine.judging import UsersJudge
 from askonce._engine.models import Models
 from askonce._engine.threads import Chore
-from askonce._learn.learner import Learner, Observation, WrongRate
+from askonce._learn.learner import Learner, WrongRate
 from askonce._observe.recorder import Recorder
-from askonce._request.entry import answer_text
 from askonce._stores.interface import Store
 from askonce._stores.records import Entry
 
@@ -50,10 +49,6 @@ class Teaching:
             self._backlog.append((attempt, fresh))
             self.chore.request(hurry=True)
 
-    def declined(self, attempt: Attempt) -> None:
-        if attempt.vector is not None and self._models.learner is not None:
-            self._models.learner.declined(attempt.request.scope, attempt.vector)
-
     def flush(self) -> None:
         with self._judge.hurried() if self._judge else nullcontext(), self.chore.busy:
             self._synced = float("-inf")
@@ -87,20 +82,7 @@ class Teaching:
                 self._recorder.reported()
 
     def _learn(self, learner: Learner, attempt: Attempt, fresh: Entry) -> None:
-        assert fresh.embedding is not None
-        request = attempt.request
-        lesson = learner.observe(
-            Observation(
-                question=request.question,
-                scope=request.scope,
-                text=answer_text(fresh),
-                embedding=fresh.embedding,
-                decision=attempt.decision,
-                neighbours=attempt.neighbours,
-                served=attempt.entry,
-                policy=request.policy,
-            )
-        )
+        lesson = learner.observe(attempt.request, attempt.decision, attempt.entry, fresh)
         if attempt.entry is not None and lesson.agreed is not None:
             self._recorder.judged(attempt, agreed=lesson.agreed)
         for id in lesson.outdated:

@@ -1,1 +1,1 @@
-"""The judge, and the rule that it teaches."""
+"""What traffic teaches: audits, each scope's recalibration, and changed answers."""

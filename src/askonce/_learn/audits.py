@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from askonce._learn.interval import binomial_interval
@@ -11,51 +11,56 @@ FREE_HITS = 20  # of a new store, never audited
 ENOUGH = 300  # audits, to bound a rate of 1%
 _EARLY_SHARE, _SHARE, _EXACT_SHARE = 0.045, 0.025, 0.01
 _EXACT_SECONDS, _EXACT_BURST = 10, 20  # one audit of an exact hit in this time, and this many saved up
-_MEMORY = 2_000  # audits
+_MEMORY = 2_000  # audits, and hits
+_PRIOR_AUDITS = 100
 _GOLDEN = 0.6180339887498949
 
 
 @dataclass(frozen=True, slots=True)
 class WrongRate:
-    """The share of audited semantic hits whose answer the judge found wrong, with its 95% interval."""
+    """The estimated share of semantic hits that are wrong, with the 95% interval that the audits give."""
 
     audits: int = 0
     wrong: int = 0
+    """How many of them were wrong. The built-in judge gives each a probability, and this is their sum."""
     rate: float | None = None
     low: float = 0.0
     high: float = 1.0
     enough: bool = False
     """Whether there are enough audits for the interval to say much."""
     tightened: bool = False
-    """Whether some scope is held to less than its budget, because audits showed it over."""
+    """Whether traffic has shown some scope to be far riskier than the model predicts, so that it serves less."""
 
 
 @dataclass(slots=True)
-class Tally:
-    """Recent audits."""
+class AuditTally:
+    """Recent audits, each with its chance of having been wrong, and the predicted risk of recent hits."""
 
     audits: float = 0.0
     wrong: float = 0.0
+    served: float = 0.0
+    risk: float = 0.0
 
-    def add(self, agreed: bool) -> None:
-        self.audits, self.wrong = self.audits + 1, self.wrong + (not agreed)
-        self.fade(min(_MEMORY / self.audits, 1))
+    def add_audit(self, wrong: float) -> None:
+        kept = min(_MEMORY / (self.audits + 1), 1)
+        self.audits, self.wrong = kept * (self.audits + 1), kept * (self.wrong + wrong)
 
-    def fade(self, kept: float) -> None:
-        self.audits, self.wrong = kept * self.audits, kept * self.wrong
-
-    def least(self) -> float:
-        """The lower end of the rate's interval."""
-        return binomial_interval(round(self.wrong), round(self.audits))[0] if self.wrong >= 1.5 else 0.0
+    def add_served(self, risks: Sequence[float]) -> None:
+        kept = min(_MEMORY / (self.served + len(risks)), 1)
+        self.served, self.risk = kept * (self.served + len(risks)), kept * (self.risk + sum(risks))
 
     def report(self, tightened: bool) -> WrongRate:
         audits, wrong = round(self.audits), round(self.wrong)
         if not audits:
             return WrongRate(tightened=tightened)
-        return WrongRate(audits, wrong, wrong / audits, *binomial_interval(wrong, audits), audits >= ENOUGH, tightened)
+        # Shrinkage: a few audits say little, so the estimate starts from the model's own.
+        prior = min(self.served, _PRIOR_AUDITS)
+        rate = (self.wrong + prior * self.risk / max(self.served, 1)) / (self.audits + prior)
+        low, high = binomial_interval(wrong, audits)
+        return WrongRate(audits, wrong, rate, min(low, rate), max(high, rate), audits >= ENOUGH, tightened)
 
 
-class Sampler:
+class AuditSampler:
     """Picks hits to audit. The same traffic gives the same picks."""
 
     def __init__(self, clock: Callable[[], float]) -> None:

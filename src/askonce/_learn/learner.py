@@ -1,51 +1,37 @@
 """Decides with what has been learned, and learns from fresh answers."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from askonce._decide.decide import FAR, Bearings, decide
-from askonce._decide.gist import Gist, unpack, vectors
-from askonce._decide.outcome import NEIGHBOURS, Decision, Entails, Policy
-from askonce._learn.audits import Sampler, WrongRate
-from askonce._learn.drift import standing
-from askonce._learn.judge import Comparison, Judge, compare, matching
+from askonce._decide.budget import chance
+from askonce._decide.decide import Cascade, decide_by_threshold
+from askonce._decide.entailment import Verify
+from askonce._decide.features import Neighbourhood
+from askonce._decide.fingerprint import QUESTION, Fingerprint, fingerprint_of, is_outdated, read_fingerprint
+from askonce._decide.outcome import Assessment, Decision
+from askonce._learn.audits import AuditSampler, WrongRate
+from askonce._learn.changes import ChangeTracker
+from askonce._learn.judge import Judge, hindsight
 from askonce._learn.ledger import Ledger
 from askonce._learn.pending import Pending
-from askonce._learn.record import Label, Record
-from askonce._learn.regression import inputs
-from askonce._learn.stock import StockFinder
-from askonce._learn.summary import Summariser
-from askonce._learn.unanswered import Unanswered
+from askonce._learn.reader import Reader
+from askonce._learn.recalibration import log_likelihood
+from askonce._learn.record import Doubt
+from askonce._match.language import language
 from askonce._models.interface import Embedder
-from askonce._models.onnx_embedder import OnnxEmbedder
 from askonce._request.entry import answer_text
+from askonce._request.scope import Request
 from askonce._stores.interface import Store
-from askonce._stores.records import Embedding, Entry, Neighbour, Vector
+from askonce._stores.records import Entry, Neighbour, Vector
 
-__all__ = ["Judge", "Learner", "Lesson", "Observation", "WrongRate"]
+__all__ = ["Judge", "Learner", "Lesson", "WrongRate"]
 
-_REPEAT = 0.15  # the distance within which two questions are very likely one
-_CLOSE = 0.3  # and within which the prior might have taken them for one
-_NARROW = 0.2  # the spread until it has been measured: a small one makes every neighbour look far
-_REPORT = 0.3  # of a judged answer's weight against the prior: a report is picked from unknown numbers of right hits
-_JUDGEABLE = 0.7  # of the budget, where non-answers are common: a wrong hit in place of one is never seen
-_MAX_OUTDATED = 200
-_BY_RISK = (("semantic", "learned"), ("risky", None))  # the outcomes that the size of the budget decides between
-
-
-@dataclass(frozen=True, slots=True)
-class Observation:
-    """A fresh answer, with what the lookup before it had found."""
-
-    question: str
-    scope: str
-    text: str
-    embedding: Embedding
-    decision: Decision | None
-    neighbours: Sequence[Neighbour]
-    served: Entry | None  # the hit that was held back, in an audit or in shadow mode
-    policy: Policy
+_TELLING = 0.3  # the highest risk of a miss that says something about hits
+_TRUST = 0.6  # in the built-in judge, whose errors on a site are systematic and do not average out
+_REPORT_WEIGHT = 0.3  # a report is picked from an unknown number of right hits
+_TYPICAL_ODDS = -4.0  # of a reported hit whose own are not known
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,164 +41,144 @@ class Lesson:
 
 
 class Learner:
-    """Any thread may call `decide`, `note`, `audits`, `gist` and `declined`. The rest use the store, and take turns."""
+    """Any thread may call `decide`, `note`, `audits` and the reader. The rest use the store, and take turns."""
 
-    def __init__(self, store: Store, embedder: Embedder, judge: Judge | None, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, store: Store, embedder: Embedder, reader: Reader, judge: Judge | None, clock: Callable[[], float]
+    ) -> None:
         self._store, self._embedder, self._judge, self._clock = store, embedder, judge, clock
-        self._summariser, self._stock = Summariser(embedder), StockFinder()
-        self._unanswered = Unanswered()
-        self._ledger = Ledger(store, embedder.name)
+        self.reader, self._ledger = reader, Ledger(store, embedder.name)
+        self._changes = ChangeTracker(store, embedder.name, self._ledger, self._set_doubt, clock)
+        self.unread = deque[str](maxlen=1_000)
+        """Entries met with a fingerprint of an earlier release, which should be made again."""
         self.reset()
 
     def reset(self) -> None:
         """Forget what has not been written yet, as a forked child must."""
-        self._pending, self._sampler = Pending(), Sampler(self._clock)
+        self._pending, self._sampler = Pending(), AuditSampler(self._clock)
 
     def decide(
-        self,
-        question: str,
-        scope: str,
-        vector: Vector,
-        neighbours: Sequence[Neighbour],
-        policy: Policy,
-        entails: Entails | None,
+        self, request: Request, embedded: Vector, neighbours: Sequence[Neighbour], verify: Verify | None
     ) -> Decision:
-        embedder, ledger = self._embedder, self._ledger
-        bearings = Bearings(embedder.name == OnnxEmbedder.name, embedder.multilingual, self._spread(), ledger.presumed)
-        if policy.threshold is None and (joined := self._unanswered.among(scope, vector, neighbours, self._clock())):
-            neighbours, policy = joined, replace(policy, max_wrong=_JUDGEABLE * policy.max_wrong)
-        return decide(question, neighbours, policy, ledger.rule(scope), bearings, entails)
+        if not neighbours:
+            return Decision("no_neighbour")
+        question, policy = self.reader.question(request.question, request.wording), request.policy
+        if policy.threshold is not None:
+            return self._by_threshold(request, neighbours, verify)
+        if (vector := self.reader.vector(request.question, embedded)) is None:
+            return Decision("unreadable")
+        stored = []
+        for neighbour in neighbours:
+            if fingerprint := read_fingerprint(neighbour.gist):
+                stored.append((neighbour, fingerprint))
+            elif is_outdated(neighbour.gist):
+                self.unread.append(neighbour.id)
+        if vector is not embedded:
+            stored.sort(key=lambda each: -(each[1].vectors[QUESTION] @ vector))
+        cascade = Cascade(self.reader.model.before, self._ledger.risk(request.scope), policy, verify)
+        return cascade.decide(question, vector, stored)
 
     def note(self, decision: Decision, scope: str) -> None:
         """Count a request that a large enough budget would have served."""
-        if decision.risk is not None and (decision.reason, decision.detail) in _BY_RISK:
-            self._pending.risks.append((scope, decision.risk))
+        if decision.assessment and decision.detail not in ("off", "changed"):
+            self._pending.demand.append((scope, decision.assessment.wrong))
+        if decision.serves and decision.risk is not None:
+            self._pending.risks.append(decision.risk)
 
     def audits(self, decision: Decision | None) -> bool:
         """Whether this hit goes to the model after all. An exact hit has no decision."""
         totals = self._ledger.totals
         return self._sampler.is_due(decision is None, totals.hits, totals.audits.audits)
 
-    def gist(self, question: str, text: str) -> bytes:
-        return self._summariser.gist(question, text)
+    def chance_wrong(self, request: Request, decision: Decision, served: Entry, fresh_text: str) -> float | None:
+        """The judge's view of a semantic hit, given the answer that the model would have given. Changes nothing."""
+        if (verdict := self._verdict(request, fresh_text, served)) is not None:
+            return float(not verdict)
+        question = self.reader.question(request.question, request.wording)
+        fresh = read_fingerprint(self.reader.gist(question, None, fresh_text, None))
+        if fresh is None or (assessment := decision.assessment or self._assess(fresh, served)) is None:
+            return None
+        return hindsight(self.reader.model, assessment, fresh)
 
-    def agrees(self, question: str, fresh_text: str, served: Entry) -> bool | None:
-        """The judge's verdict on a hit. Changes nothing."""
-        fresh = unpack(self._summariser.gist(question, fresh_text, remember=False))
-        return self._verdict(question, fresh_text, served, self._compare_with(served, fresh))
-
-    def observe(self, seen: Observation) -> Lesson:
-        fresh, decision, scope = unpack(seen.embedding.gist), seen.decision, seen.scope
-        if decision is None and seen.served is not None:
-            return self._observe_repeat(seen, fresh, seen.served)
-        if decision is None or decision.candidate is None:
+    def observe(self, request: Request, decision: Decision | None, served: Entry | None, entry: Entry) -> Lesson:
+        """Learn from a fresh `entry`. `served` is the hit that was held back, in an audit or in shadow mode."""
+        fresh, text = fingerprint_of(entry), answer_text(entry)
+        if fresh is None:
             return Lesson()
-        yardstick = self._ledger.rule(scope).yardstick
-        matches = matching(fresh, seen.neighbours, yardstick)
-        if yardstick.place([fresh]).any():  # neither blank nor stock
-            self._change(scope, lambda record: record.calibration.add_answer(vectors([fresh])[0], len(matches)))
-            stock = self._stock.find(scope, seen.embedding.vector, fresh, yardstick, self._spread())
-            if stock is not None:
-                self._change(scope, lambda record: record.calibration.add_stock(stock))
-                self.sync()
-        if decision.reason == "guard":
-            return Lesson()  # no rule would serve it, so it teaches the rule nothing
-
-        distance = self._distance(decision.candidate)
-        comparison = compare(fresh, [unpack(supporter.gist) for supporter in decision.supporters], yardstick)
-        stored = seen.served
-        if stored is None and self._judge is not None and distance <= FAR:
+        if decision is None:
+            if served is None:
+                return Lesson()
+            return Lesson(*self._changes.after_repeat(served, fresh, self._verdict(request, text, served)))
+        assessment = decision.assessment or (self._assess(fresh, served) if served else None)
+        if not assessment or decision.candidate is None:
+            return Lesson()
+        stored, telling = served, chance(assessment.wrong) <= _TELLING
+        if stored is None and self._judge is not None and telling:
             stored = self._store.get(decision.candidate.id, self._clock())
-        agreed = self._verdict(seen.question, seen.text, stored, comparison)
-        if agreed is None:
-            return Lesson()
-        if comparison is not None and (decision.serves or self._is_repeat(decision)):
-            self._change(scope, lambda record: record.calibration.add_repeat(comparison))
-        if decision.signals is not None and decision.detail != "changed":
-            self._pending.labels.append((scope, Label(inputs(decision.signals), agreed, distance <= _CLOSE)))
-        if seen.served is not None:
-            presumed = decision.detail != "learned" and decision.signals is not None
-            self._change(scope, lambda record: record.add_audit(agreed, seen.policy.max_wrong))
-            self._pending.totals.append(lambda totals: totals.add_audit(agreed, presumed))
-        return Lesson(agreed, self._follow_change(scope, decision, agreed, matches))
-
-    def declined(self, scope: str, vector: Vector) -> None:
-        """The model gave this question a non-answer. That is no label, since models also decline by chance."""
-        self._unanswered.add(scope, vector, self._clock())
+        verdict = self._verdict(request, text, stored)
+        if verdict is None:
+            wrong = hindsight(self.reader.model, assessment, fresh)
+            label = _TRUST * wrong + (1 - _TRUST) * chance(assessment.wrong)
+        else:
+            label = wrong = float(not verdict)
+        if telling and decision.detail != "changed":
+            self._add_evidence(request.scope, assessment.wrong, label, 1)
+        outdated = self._changes.after_miss(request.scope, decision, fresh, verdict)
+        if served is not None:
+            self._pending.totals.append(lambda totals: totals.audits.add_audit(wrong))
+        return Lesson(wrong < 0.5, outdated)
 
     def feedback(self, signals: dict[str, Any], scope: str, right: bool) -> None:
-        self._pending.labels.append((scope, Label(inputs(signals), right, _REPORT)))
+        self._add_evidence(scope, signals.get("log_odds", _TYPICAL_ODDS), float(not right), _REPORT_WEIGHT)
 
     def sync(self) -> None:
-        """Refit to what was observed since the last call, and exchange it with the other replicas."""
-        ledger, totals = self._ledger, self._pending.take_totals()
-        hits, spread = self._sampler.unwritten(), 0.0 if ledger.totals.spread else self._summariser.spread
-        if hits or spread:
-            totals.append(lambda latest: latest.add(hits, spread))
+        """Write what was observed since the last call, and take in what the other replicas have learned."""
+        ledger, totals, hits = self._ledger, self._pending.take_totals(), self._sampler.unwritten()
+        if hits:
+            totals.append(lambda latest: latest.add_hits(hits))
         ledger.update(self._pending.take_records(self._clock(), lambda scope: ledger.record(scope).used > 0), totals)
         self._sampler.written(hits)
 
     def report(self) -> WrongRate:
         return self._ledger.totals.audits.report(self._ledger.tightened())
 
-    def _spread(self) -> float:
-        return self._ledger.totals.spread or self._summariser.spread or _NARROW
+    def _by_threshold(self, request: Request, neighbours: Sequence[Neighbour], verify: Verify | None) -> Decision:
+        """Under a multilingual embedder, another language is tried only on request, and after the asker's own."""
+        question, spoken = self.reader.question(request.question, request.wording), None
+        nearest = list(neighbours[:1])
+        if self._embedder.multilingual:
+            spoken = language(request.question)
+            nearest = [each for each in neighbours if language(each.question) == spoken][:1]
+            nearest += neighbours[:1] if request.policy.cross_language else []
+        decision = Decision("no_neighbour")
+        for neighbour in nearest:
+            fingerprint = read_fingerprint(neighbour.gist)
+            stored = fingerprint.question if fingerprint else self.reader.question(neighbour.question, None)
+            english = spoken is None or spoken == language(neighbour.question) == "en"
+            decision = decide_by_threshold(question, neighbour, stored, request.policy, verify if english else None)
+            if decision.serves:
+                break
+        return decision
 
-    def _distance(self, candidate: Neighbour) -> float:
-        return (1 - candidate.similarity) / self._spread()
-
-    def _is_repeat(self, decision: Decision) -> bool:
-        """Whether the question is very likely one that was answered before."""
-        near = decision.candidate is not None and self._distance(decision.candidate) < _REPEAT
-        return near and decision.reason != "guard"
-
-    def _change(self, scope: str, change: Callable[[Record], None]) -> None:
-        self._pending.changes.append((scope, change))
-
-    def _verdict(self, question: str, text: str, stored: Entry | None, comparison: Comparison | None) -> bool | None:
-        if self._judge is not None and stored is not None:
-            verdict = self._judge(question, text, answer_text(stored))
-            if verdict is not None:
-                return bool(verdict)
-        return None if comparison is None else comparison.agreed
-
-    def _alike(self, scope: str, like: Embedding | Neighbour, count: int) -> list[Neighbour]:
-        """The entries around this one that hold the same answer."""
-        around = self._store.nearest(scope, self._embedder.name, like.vector, count, self._clock())
-        return matching(unpack(like.gist), around, self._ledger.rule(scope).yardstick)
-
-    def _compare_with(self, entry: Entry, fresh: Gist) -> Comparison | None:
-        if entry.embedding is None or entry.embedding.embedder != self._embedder.name:
+    def _assess(self, fresh: Fingerprint, served: Entry) -> Assessment | None:
+        """For a hit that a fixed threshold chose."""
+        stored = fingerprint_of(served)
+        if stored is None:
             return None
-        others = [other for other in self._alike(entry.scope, entry.embedding, NEIGHBOURS) if other.id != entry.id]
-        stored = [unpack(entry.embedding.gist), *(unpack(other.gist) for other in others)]
-        return compare(fresh, stored, self._ledger.rule(entry.scope).yardstick)
+        around = Neighbourhood(fresh.question, fresh.vectors[QUESTION], [stored])
+        return Assessment(self.reader.model.before, around, 0)
 
-    def _observe_repeat(self, seen: Observation, fresh: Gist, served: Entry) -> Lesson:
-        """An audit of an exact hit, where a different answer can only be a changed one."""
-        scope, old = seen.scope, served.embedding
-        comparison = self._compare_with(served, fresh)
-        agreed = self._verdict(seen.question, seen.text, served, comparison)
-        if agreed is None:
-            return Lesson()
-        self._change(scope, lambda record: record.repeats.add(agreed))
-        if comparison is None or old is None:
-            return Lesson(agreed)
-        self._change(scope, lambda record: record.calibration.add_repeat(comparison))
-        if agreed:
-            return Lesson(True)
-        alike = self._alike(scope, old, _MAX_OUTDATED)
-        current = {other.id for other in matching(fresh, alike, self._ledger.rule(scope).yardstick)}
-        return Lesson(False, [other.id for other in alike if other.id not in current])
+    def _verdict(self, request: Request, text: str, stored: Entry | None) -> bool | None:
+        if self._judge is None or stored is None:
+            return None
+        return self._judge(request.question, text, answer_text(stored))
 
-    def _follow_change(self, scope: str, decision: Decision, agreed: bool, matches: Sequence[Neighbour]) -> list[str]:
-        """Returns the entries that have turned out to be outdated."""
-        found = standing(decision, agreed, matches, self._ledger.record(scope).doubts)
-        if found == "unchanged":
-            return []
-        ids = [supporter.id for supporter in decision.supporters]
-        if found == "outdated":
-            ids += [other.id for other in self._alike(scope, decision.supporters[0], _MAX_OUTDATED)]
-        self._change(scope, lambda record: record.doubt(ids) if found == "doubted" else record.acquit(set(ids)))
+    def _add_evidence(self, scope: str, log_odds: float, label: float, weight: float) -> None:
+        likelihood = weight * log_likelihood(log_odds, label)
+        self._pending.edits.append((scope, lambda record: record.evidence.add(likelihood)))
+        self._pending.totals.append(lambda totals: totals.evidence.add(likelihood))
+
+    def _set_doubt(self, scope: str, doubt: Doubt) -> None:
+        self._pending.edits.append((scope, lambda record: record.set_doubt(doubt)))
+        self._pending.urgent.add(scope)
         self.sync()  # the very next request must know
-        return list(dict.fromkeys(ids)) if found == "outdated" else []

@@ -9,47 +9,53 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from askonce._decide.rule import Rule
+from askonce._decide.budget import ScopeRisk
 from askonce._errors import StoreError
-from askonce._learn.record import Record, Totals
-from askonce._request.scope import digest
+from askonce._learn.migration import from_version_1
+from askonce._learn.record import ScopeRecord, Totals
 from askonce._stores.interface import Store
 
 T = TypeVar("T")
 
-_VERSION = 1  # part of the documents' names, so releases that learn differently can share a store
+_VERSION = 2  # part of the documents' names, so releases that learn differently can share a store
 _PAGES = 128
 _SCOPES_A_PAGE = 16
 _MAX_TRIES = 20
-_LABEL_SECONDS = 600  # when a page is full, each label makes a record count as this much more recent
+_TIGHTENED = 0.7  # a shift that doubles the odds
+_OBSERVATION_SECONDS = 600  # when a page is full, each observation makes a record count as this much more recent
 
 
 class Ledger:
     """One thread writes at a time; any may read."""
 
     def __init__(self, store: Store, embedder: str) -> None:
-        self._store, self._prefix = store, f"learned/{_VERSION}/{digest(embedder)[:16]}"
+        self._store, self._prefix, self._embedder = store, f"learned/{_VERSION}", embedder
         self._pages: list[dict[str, Any]] = [{} for _ in range(_PAGES)]
         self._stamps: dict[str, int] = {}
-        self._blank = Record(), Record().rule()
-        self._known: dict[str, tuple[Record, Rule]] = {}
+        self._known: dict[str, tuple[ScopeRecord, ScopeRisk]] = {}
         self.totals = Totals()
-        self.presumed = self.totals.presumed()
+        self._blank, self._migrated = (ScopeRecord(), self.totals.newcomer()), False
 
-    def rule(self, scope: str) -> Rule:
+    def risk(self, scope: str) -> ScopeRisk:
         return self._known.get(scope, self._blank)[1]
 
-    def record(self, scope: str) -> Record:
+    def record(self, scope: str) -> ScopeRecord:
         return self._known.get(scope, self._blank)[0]
 
     def tightened(self) -> bool:
-        return any(rule.strictness < 1 for _, rule in list(self._known.values()))
+        return any(risk.shift > _TIGHTENED for _, risk in list(self._known.values()))
 
     def update(
-        self, changes: Mapping[str, Callable[[Record], None]], totals: Sequence[Callable[[Totals], None]]
+        self, changes: Mapping[str, Callable[[ScopeRecord], None]], totals: Sequence[Callable[[Totals], None]]
     ) -> None:
         """Apply changes to the latest of what is stored, and take in what other replicas have written."""
-        by_page: dict[int, dict[str, Callable[[Record], None]]] = {}
+        if not self._migrated:
+            first = self._store.read(f"{self._prefix}/totals") is None
+            old_records, old_totals = from_version_1(self._store, self._embedder) if first else ({}, [])
+            self._migrated = True
+            if old_totals and self._store.swap(f"{self._prefix}/totals", 0, b"{}"):  # one replica does it
+                self.update(old_records, old_totals)
+        by_page: dict[int, dict[str, Callable[[ScopeRecord], None]]] = {}
         for scope, change in changes.items():
             by_page.setdefault(zlib.crc32(scope.encode()) % _PAGES, {})[scope] = change
         stamps = {str(page): self._write_page(page, changed) for page, changed in by_page.items()}
@@ -64,19 +70,22 @@ class Ledger:
 
         document = self._edit("totals", change_totals) if totals or stamps else self._read("totals")[1]
         self.totals = _load(Totals(), document.get("totals", {}))
-        self.presumed = self.totals.presumed()
+        self._blank = ScopeRecord(), self.totals.newcomer()
         for page, stamp in document.get("pages", {}).items():
             if stamp > self._stamps.get(page, 0):
                 self._take(int(page), self._read(page)[1])
 
-    def _write_page(self, page: int, changes: Mapping[str, Callable[[Record], None]]) -> int:
+    def _write_page(self, page: int, changes: Mapping[str, Callable[[ScopeRecord], None]]) -> int:
         def change_page(document: dict[str, Any]) -> None:
             records = document.setdefault("records", {})
             for scope, change in changes.items():
-                record = _load(Record(), records.get(scope, {}))
+                record = _load(ScopeRecord(), records.get(scope, {}))
                 change(record)
                 records[scope] = _dump(record)
-            worth = {scope: kept["used"] + _LABEL_SECONDS * kept["labels"] for scope, kept in records.items()}
+            worth = {
+                scope: kept["used"] + _OBSERVATION_SECONDS * kept["evidence"]["observations"]
+                for scope, kept in records.items()
+            }
             for scope in sorted(worth, key=worth.__getitem__)[:-_SCOPES_A_PAGE]:
                 del records[scope]
             document["stamp"] = document.get("stamp", 0) + 1  # the store's own versions start again on import
@@ -90,8 +99,8 @@ class Ledger:
             del self._known[scope]
         for scope, kept in records.items():
             if kept != self._pages[page].get(scope):
-                record = _load(Record(), kept)
-                self._known[scope] = record, record.rule()
+                record = _load(ScopeRecord(), kept)
+                self._known[scope] = record, record.risk()
         self._pages[page], self._stamps[str(page)] = records, document.get("stamp", 0)
 
     def _read(self, name: str) -> tuple[int, dict[str, Any]]:

@@ -5,50 +5,51 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from askonce._learn.record import Label, Record, Totals
+from askonce._learn.record import ScopeRecord, Totals
 
 T = TypeVar("T")
+Edit = Callable[[ScopeRecord], None]
 
 _MOST = 20_000  # of each kind; the oldest go
-_EARNED = 10  # labels and changes, of which an answer brings two to four
+_EARNED = 5  # edits
 _MOST_YOUNG = 500  # scopes
 
 
 class Pending:
     def __init__(self) -> None:
-        self.risks = deque[tuple[str, float]](maxlen=_MOST)
-        self.labels = deque[tuple[str, Label]](maxlen=_MOST)
-        self.changes = deque[tuple[str, Callable[[Record], None]]](maxlen=_MOST)
+        self.demand = deque[tuple[str, float]](maxlen=_MOST)
+        self.risks = deque[float](maxlen=_MOST)  # of the hits served
+        self.edits = deque[tuple[str, Edit]](maxlen=_MOST)
+        self.urgent: set[str] = set()  # scopes with a doubt, which cannot wait
         self.totals = deque[Callable[[Totals], None]](maxlen=_MOST)
-        self._young = OrderedDict[str, tuple[list[Label], list[Callable[[Record], None]]]]()
+        self._young = OrderedDict[str, list[Edit]]()
 
-    def take_records(self, now: float, known: Callable[[str], bool]) -> dict[str, Callable[[Record], None]]:
-        """One change for each scope. Most scopes are one short conversation, so a record has to be earned."""
-        risks, labels, changes = _by_scope(self.risks), _by_scope(self.labels), _by_scope(self.changes)
-        ready = set(filter(known, risks))
-        for scope in dict.fromkeys([*labels, *changes]):
-            earlier_labels, earlier_changes = self._young.pop(scope, ([], []))
-            labels[scope][:0], changes[scope][:0] = earlier_labels, earlier_changes
-            if known(scope) or len(labels[scope]) + len(changes[scope]) >= _EARNED:
+    def take_records(self, now: float, known: Callable[[str], bool]) -> dict[str, Edit]:
+        """One edit for each scope. Most scopes are one short conversation, so a record has to be earned."""
+        demand, edits = _by_scope(self.demand), _by_scope(self.edits)
+        urgent, self.urgent = self.urgent, set()
+        ready = set(filter(known, demand))
+        for scope in edits:
+            edits[scope][:0] = self._young.pop(scope, [])
+            if known(scope) or scope in urgent or len(edits[scope]) >= _EARNED:
                 ready.add(scope)
             else:
-                self._young[scope] = labels[scope], changes[scope]
+                self._young[scope] = edits[scope]
         while len(self._young) > _MOST_YOUNG:
             self._young.popitem(last=False)
 
-        def apply(scope: str, record: Record) -> None:
-            for change in changes[scope]:
-                change(record)
-            if labels[scope]:
-                record.learn(labels[scope])
-            if risks[scope]:
-                record.add_demand(risks[scope])
+        def apply(scope: str, record: ScopeRecord) -> None:
+            for edit in edits[scope]:
+                edit(record)
+            if demand[scope]:
+                record.add_demand(demand[scope])
             record.used = now
 
         return {scope: partial(apply, scope) for scope in ready}
 
     def take_totals(self) -> list[Callable[[Totals], None]]:
-        return list(_drain(self.totals))
+        edits, risks = list(_drain(self.totals)), list(_drain(self.risks))
+        return [*edits, lambda totals: totals.audits.add_served(risks)] if risks else edits
 
 
 def _drain(queue: deque[T]) -> Iterator[T]:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-
 from askonce._errors import ModelError
 from askonce._models import hub, verifier_graph
 from askonce._models.unigram import UnigramTokenizer
@@ -52,11 +50,3 @@ class Verifier:
         if len(premise) + len(hypothesis) > _MAX_CHARS:
             return None
         return self._logits(premise, hypothesis)
-
-    def __call__(self, premise: str, hypothesis: str) -> float:
-        """The probability that `premise` entails `hypothesis`; 0 for a pair that the model cannot read whole."""
-        logits = self.logits(premise, hypothesis)
-        if logits is None:
-            return 0.0
-        odds = np.exp(np.array(logits) - max(logits))
-        return float(odds[1] / odds.sum())

@@ -76,7 +76,7 @@ def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
     """`model` prices the rows that name none."""
     hits = [each for each in run.outcomes if each.hit]
     semantic = [each for each in hits if each.reason == "semantic"]
-    checked, wrong = sum(each.wrong is not None for each in semantic), sum(bool(each.wrong) for each in semantic)
+    checked, wrong = sum(each.wrong is not None for each in semantic), sum(each.wrong or 0 for each in semantic)
     usages = [_usage(each, model) for each in hits]
     costs = [dollars(name, usage.repeated(), prices) for name, usage in usages]
     tokens = [usage.total for _, usage in usages]
@@ -92,9 +92,9 @@ def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
         semantic_hits=len(semantic),
         hit_rate=len(hits) / len(run.outcomes),
         checked=checked,
-        wrong_hits=wrong,
+        wrong_hits=round(wrong),
         wrong_rate=wrong / checked if checked else None,
-        wrong_interval=binomial_interval(wrong, checked),
+        wrong_interval=binomial_interval(round(wrong), checked),
         audited=run.audited,
         reasons=dict(Counter(each.reason for each in run.outcomes if not each.hit).most_common()),
         tokens_saved=sum(tokens),
@@ -131,7 +131,7 @@ def periods(outcomes: Sequence[Outcome]) -> list[Period]:
             places[0] + width * number,
             sum(each.hit for each in group) / len(group) if group else None,
             sum(each.reason == "exact" for each in group) / len(group) if group else None,
-            sum(bool(each.wrong) for each in group if each.reason == "semantic"),
+            round(sum(each.wrong or 0 for each in group if each.reason == "semantic")),
         )
         for number, group in enumerate(groups, 1)
     ]
@@ -151,7 +151,7 @@ def riskiest(outcomes: Sequence[Outcome]) -> list[Risky]:
     """Wrong hits first, then those that the cache was least sure of."""
     by_row = {each.exchange: each for each in outcomes}
     semantic = [each for each in outcomes if each.reason == "semantic"]
-    semantic.sort(key=lambda each: (not each.wrong, -(each.risk or 0), each.similarity))
+    semantic.sort(key=lambda each: (-(each.wrong or 0), -(each.risk or 0), each.similarity))
     return [
         Risky(
             each.exchange.line,
@@ -161,7 +161,7 @@ def riskiest(outcomes: Sequence[Outcome]) -> list[Risky]:
             _shown(each),
             each.similarity,
             each.risk,
-            each.wrong,
+            None if each.wrong is None else each.wrong >= 0.5,
         )
         for each in semantic[:LISTED]
         if each.origin and each.origin.answer

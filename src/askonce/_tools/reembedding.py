@@ -8,7 +8,7 @@ from itertools import islice
 
 from askonce._engine.backfill import EMBEDDER, embed_entry
 from askonce._errors import AskonceError, ModelError
-from askonce._learn.learner import Learner
+from askonce._learn.reader import load_reader
 from askonce._models.interface import Embedder
 from askonce._stores.interface import Store
 from askonce._stores.records import Embedding, Entry, Vector
@@ -34,7 +34,7 @@ class Reembedded:
 
 
 class _Failure(Exception):
-    """Not a ModelError, at which the learner would settle for a poorer gist: right for a request, but not here."""
+    """The embedder's, as apart from the store's."""
 
 
 class _Strict:
@@ -53,9 +53,9 @@ class _Strict:
 
 
 class Reembedding:
-    def __init__(self, store: Store, embedder: Embedder, clock: Callable[[], float]) -> None:
+    def __init__(self, store: Store, embedder: Embedder, models: str | None, clock: Callable[[], float]) -> None:
         self._store, self._embedder, self._clock = store, _Strict(embedder), clock
-        self._learner = Learner(store, self._embedder, None, clock)
+        self._reader = load_reader(embedder, models)
         self._result = Reembedded(embedder.name)
 
     def run(self, tick: Callable[[], object]) -> Reembedded:
@@ -99,7 +99,7 @@ class Reembedding:
 
     def _embed(self, entry: Entry) -> Embedding | _Failure | None:
         try:
-            return embed_entry(entry, self._embedder, self._learner)
+            return embed_entry(entry, self._embedder, self._reader)
         except _Failure as error:
             return error
 

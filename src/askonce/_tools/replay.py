@@ -39,7 +39,7 @@ class Outcome:
     topic: str = ""  # the first stored wording among those that supported a hit
     similarity: float | None = None
     risk: float | None = None
-    wrong: bool | None = None  # None where there is nothing to tell by
+    wrong: float | None = None  # the chance that the hit is wrong; None where there is nothing to tell by
     obstacle: Obstacle | None = None
 
     @property
@@ -120,14 +120,14 @@ class _Player:
         scopes[attempt.request.scope] = saved.stored
         return replace(missed, obstacle=obstacle)
 
-    def _is_wrong(self, asked: Exchange, origin: Exchange, attempt: Attempt, reply: Reply) -> bool | None:
+    def _is_wrong(self, asked: Exchange, origin: Exchange, attempt: Attempt, reply: Reply) -> float | None:
         if asked.intent is not None and origin.intent is not None:
             return asked.intent.casefold() != origin.intent.casefold() and _typed(asked) != _typed(origin)
         learner = self._engine.models.learner
         if reply.reason == "exact" or learner is None or asked.answer is None or attempt.entry is None:
             return None
-        agrees = learner.agrees(attempt.request.question, prose(asked.answer), attempt.entry)
-        return None if agrees is None else not agrees
+        assert attempt.decision is not None
+        return learner.chance_wrong(attempt.request, attempt.decision, attempt.entry, prose(asked.answer))
 
 
 def _obstacle(reason: str, scopes: dict[str, bool], scope: str) -> Obstacle | None:
