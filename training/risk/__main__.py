@@ -1,0 +1,40 @@
+"""Rebuilds the risk model from the labelled logs and pairs. It takes about a quarter of an hour on one core.
+
+python -m training.risk DATA [--held-out FOLDER]
+"""
+
+import argparse
+from pathlib import Path
+
+import askonce
+from askonce._models.onnx_embedder import OnnxEmbedder
+from askonce._models.verifier import Verifier
+from training.risk.data import SHARED, read_groups, read_labels, read_logs
+from training.risk.examples import Examples
+from training.risk.model import save, train
+
+WEIGHTS = Path(askonce.__file__).parent / "_decide" / "weights" / "en.npz"
+
+
+def collect(data, encode, verify):
+    make, labels = Examples(encode, verify), read_labels(data)
+    examples = [each for site, log in read_logs(data).items() for each in make.of_log(site, log, labels.get(site, {}))]
+    return list(filter(None, [*examples, *make.of_groups(read_groups())]))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--held-out", type=Path, help="also write, for each public log, a model that never saw it")
+    options = parser.parse_args()
+    encoder, verifier = OnnxEmbedder(), Verifier()
+    encoder.load()
+    verifier.load()
+    examples = collect(options.data, lambda text: encoder.embed([text])[0], verifier.logits)
+    save(train(examples), WEIGHTS)
+    for site in SHARED if options.held_out else ():
+        save(train([each for each in examples if each.source != site]), options.held_out / f"{site}.npz")
+
+
+if __name__ == "__main__":
+    main()

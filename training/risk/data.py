@@ -1,0 +1,59 @@
+"""Reads the logs, their labels and the groups of rewordings."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).parent.parent
+SHARED = ("bank", "shop", "vaccine")
+LABELS = {"g": "good", "o": "off", "w": "wrong"}
+
+
+class Group(NamedTuple):
+    question: str
+    answer: str | None
+    same: list[str]
+    different: list[str]
+
+
+@cache
+def read_rows(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def read_log(path, data):
+    """A row that names a public log has only its answer here, and takes its question from there."""
+    return [
+        read_rows(data / f"{row['log']}.log.jsonl")[row["row"]] | row if "log" in row else row
+        for row in read_rows(path)
+    ]
+
+
+def read_logs(data):
+    paths = [*(data / "assistant" / f"{name}.log.jsonl" for name in SHARED), *sorted((HERE / "sites").glob("*.jsonl"))]
+    return {path.name.partition(".")[0]: read_log(path, data) for path in paths}
+
+
+def read_labels(data):
+    """For each log, a label by the rows of the asked question and of the served answer."""
+    labels = {}
+    for case in read_rows(data / "assistant" / "served.jsonl"):
+        labels.setdefault(case["log"], {})[case["asked"], case["served"]] = case["label"]
+    for path in sorted((HERE / "labels").glob("*.txt")):
+        for line in path.read_text().splitlines():
+            served, _, cases = line.partition(":")
+            for case in cases.split():
+                labels.setdefault(path.stem, {}).setdefault((int(case[:-1]), int(served)), LABELS[case[-1]])
+    return labels
+
+
+def read_groups():
+    groups = []
+    for path in sorted((HERE / "pairs").glob("*.txt")):
+        for block in re.split(r"^Q: ", path.read_text(encoding="utf-8"), flags=re.M)[1:]:
+            answer = re.search(r"^A: (.*?)\n[=!] ", block, re.M | re.S)
+            same, different = (re.findall(rf"^{mark} (.*)", block, re.M) for mark in "=!")
+            groups.append(Group(block.partition("\n")[0], answer and answer[1], same, different))
+    return groups
