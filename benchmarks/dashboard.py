@@ -20,7 +20,7 @@ from askonce._dashboard.queue import give_verdict
 from askonce._engine.engine import Engine
 from askonce._engine.feedback import Judgement
 from askonce._match.normalize import normalize
-from askonce._observe import review
+from askonce._metrics import review
 from askonce._request.query import Query
 from askonce._settings import Settings
 from askonce._stores.interface import MAX_EVENTS

@@ -16,9 +16,9 @@ import numpy as np
 
 from askonce._match.normalize import normalize
 from askonce._request.query import Query
-from askonce._request.reply import Answer
 from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal
+from askonce._types.reply import Answer
 from askonce.embedders import SentenceTransformerEmbedder
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -24,8 +24,8 @@ from askonce._models.choose import choose_embedder
 from askonce._models.verifier import Verifier
 from askonce._request.query import Query
 from askonce._settings import Settings
-from askonce._stores.records import Filter
 from askonce._tools.rehearsal import require_health
+from askonce._types.records import Filter
 
 MAX_GAP = 0.02
 KINDS = ("exact", "semantic", "miss", "save")

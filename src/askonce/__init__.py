@@ -9,10 +9,10 @@ if _TYPE_CHECKING:
     from askonce._api.aio import AsyncCache
     from askonce._api.sync import Cache
     from askonce._engine.explanation import Explanation
-    from askonce._engine.faults import Health
     from askonce._learn.llm_judge import LLMJudge
-    from askonce._observe.stats import Stats
-    from askonce._request.reply import Answer, Reply
+    from askonce._metrics.stats import Stats
+    from askonce._types.health import Health
+    from askonce._types.reply import Answer, Reply
 
 __all__ = [
     "Answer",
@@ -34,14 +34,14 @@ __all__ = [
 
 # Imported on first use, so that `import askonce` and `askonce --help` stay quick.
 _HOMES = {
-    "Answer": "_request.reply",
+    "Answer": "_types.reply",
     "AsyncCache": "_api.aio",
     "Cache": "_api.sync",
     "Explanation": "_engine.explanation",
-    "Health": "_engine.faults",
+    "Health": "_types.health",
     "LLMJudge": "_learn.llm_judge",
-    "Reply": "_request.reply",
-    "Stats": "_observe.stats",
+    "Reply": "_types.reply",
+    "Stats": "_metrics.stats",
 }
 
 if not _TYPE_CHECKING:

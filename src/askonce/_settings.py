@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from askonce._errors import ConfigError
-from askonce._request.labels import label
+from askonce._types.labels import label
 
 
 def _setting(default: Any, help: str) -> Any:

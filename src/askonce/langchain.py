@@ -11,10 +11,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Unpack
 
-from askonce._api.base import BaseCache, Options, make_query
+from askonce._api.base import BaseCache
 from askonce._errors import ConfigError, MissingExtra
 from askonce._hooks.hook import note_failure
-from askonce._observe import documents
+from askonce._metrics import documents
 from askonce._protocols.base import Reading
 from askonce._protocols.conversation import split_turns
 from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, dig, parse, without
@@ -22,11 +22,12 @@ from askonce._protocols.passthrough import check_repeatable
 from askonce._protocols.reasoning import visible
 from askonce._protocols.recorder import for_replay, usable_answer
 from askonce._protocols.stored import FORMAT, from_answer, typed_alike
+from askonce._request.options import Options, make_query
 from askonce._request.query import Query
-from askonce._request.reply import Answer, Reply
 from askonce._request.scope import digest
 from askonce._request.usage import read_usage
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
+from askonce._types.reply import Answer, Reply
 
 try:
     from langchain_core import caches

@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from askonce import ModelError, StoreError
-from askonce._engine import faults, models, semantic
+from askonce._engine import circuit_breaker, models, semantic
 from tests.support.waiting import until
 
 
@@ -71,10 +71,10 @@ def test_embedder_hang(plain, embedder, model, clock):
     replies = [cache.ask(f"question {number}", model) for number in range(20)]
     assert all(reply.stored for reply in replies)
     assert (replies[0].reason, replies[0].detail) == ("timeout", "embedder")
-    assert len(tries) == faults.FAILURES_TO_PAUSE
+    assert len(tries) == circuit_breaker.FAILURES_TO_PAUSE
     assert cache.lookup("question 0").hit
     back.set()
-    clock.advance(faults.PAUSE_SECONDS)
+    clock.advance(circuit_breaker.PAUSE_SECONDS)
     until(lambda: cache.lookup("reworded").hit)  # the entry has been given its vector
     assert cache.health().status == "ok"
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from askonce._request.passages import split_passages
+from askonce._match.passages import split_passages
 from askonce._request.query import Query
 from askonce._request.scope import prepare
 from askonce._settings import Settings

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from askonce._dashboard import charts
 from askonce._dashboard.charts import Series
-from askonce._observe import formats
+from askonce._metrics import formats
 
 
 def shapes(chart, tag, *names):

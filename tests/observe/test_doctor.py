@@ -6,7 +6,7 @@ import string
 import pytest
 
 from askonce._doctor import diagnose
-from askonce._observe.stats import read_store
+from askonce._metrics.stats import read_store
 from tests.support.fakes import ScriptedEmbedder
 from tests.support.servers import free_port
 

@@ -10,7 +10,7 @@ import openai
 import pytest
 
 from askonce._doctor import diagnose
-from askonce._observe.stats import read_store
+from askonce._metrics.stats import read_store
 from tests.observe.test_doctor import prose, word
 from tests.support.fakes import ScriptedEmbedder
 from tests.support.providers import running_provider

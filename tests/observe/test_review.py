@@ -7,10 +7,10 @@ from askonce._dashboard.queue import give_verdict
 from askonce._engine.feedback import Judgement
 from askonce._files.pairs import read_pairs
 from askonce._files.rows import Source
-from askonce._observe import review
+from askonce._metrics import review
 from askonce._stores import make_store
 from askonce._stores.interface import MAX_EVENTS
-from askonce._stores.records import Event
+from askonce._types.records import Event
 
 
 def history(site):

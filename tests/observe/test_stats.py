@@ -5,8 +5,8 @@ from dataclasses import asdict
 import pytest
 
 from askonce._errors import StoreError
-from askonce._observe import labels, prices
-from askonce._observe.stats import read_store
+from askonce._metrics import labels, prices
+from askonce._metrics.stats import read_store
 from askonce._request.usage import Usage
 from askonce._stores.interface import MAX_EVENTS
 from tests.observe.site import Metrics

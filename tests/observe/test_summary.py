@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from askonce._learn.interval import binomial_interval
-from askonce._observe.review import Rate
-from askonce._observe.summary import Standing, summary
+from askonce._metrics.review import Rate
+from askonce._metrics.summary import Standing, summary
 
 
 def test_a_few_verdicts_give_no_all_clear(site):

@@ -9,7 +9,7 @@ import pytest
 from botocore.config import Config
 
 import askonce
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
 from tests.protocols import sdks
 from tests.protocols.questions import embedder
 from tests.support.providers import REGION, running_provider

@@ -3,7 +3,7 @@
 import json
 
 from askonce._protocols import Caller, plan, route
-from askonce._request.reply import Reply
+from askonce._types.reply import Reply
 from tests.protocols import sdks
 from tests.support import provider_wire as wire
 

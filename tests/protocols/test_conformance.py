@@ -8,7 +8,7 @@ import openai
 import pytest
 import urllib3
 
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
 from tests.protocols.questions import AFTER, BEFORE, QUESTION, REWORDED
 from tests.support.providers import Say
 

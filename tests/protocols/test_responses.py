@@ -7,7 +7,7 @@ import openai
 import pytest
 
 from askonce._protocols.continuation import MAX_CARRIED
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
 from tests.protocols.questions import QUESTION, REWORDED
 from tests.support.providers import Say
 

@@ -9,8 +9,8 @@ import pytest
 
 from askonce import StoreError
 from askonce._stores.opensearch import invalidations
-from askonce._stores.records import ALL_TIME, CountKey, Embedding, Event, Filter
 from askonce._stores.redis import link as redis_link
+from askonce._types.records import ALL_TIME, CountKey, Embedding, Event, Filter
 from tests.remote.conftest import untouched
 from tests.support.databases import server_url
 from tests.support.entries import EMBEDDER, NOW, digest, entry, names, near, same, unit

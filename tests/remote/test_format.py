@@ -1,8 +1,8 @@
 """Format 1, as servers hold it. If this fails, what users have stored no longer opens: migrate it."""
 
 from askonce._stores import keys
-from askonce._stores.records import CountKey, Event, Filter
 from askonce._stores.remote import packing
+from askonce._types.records import CountKey, Event, Filter
 from tests.support.entries import EMBEDDER, NOW, SCOPE, entry, same, unit
 
 BODY = (

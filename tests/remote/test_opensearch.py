@@ -8,8 +8,8 @@ from askonce._stores import make_store
 from askonce._stores.interface import Limits
 from askonce._stores.opensearch import invalidations
 from askonce._stores.opensearch.index import Index
-from askonce._stores.records import Event, Filter
 from askonce._stores.remote.address import Address
+from askonce._types.records import Event, Filter
 from tests.remote.conftest import opensearch, unique, untouched
 from tests.stores import test_contract as contract
 from tests.support.databases import certificate, server_url

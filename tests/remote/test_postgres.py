@@ -7,7 +7,7 @@ from askonce import StoreError, StoreRefused
 from askonce._stores import keys
 from askonce._stores.interface import MAX_INVALIDATIONS, Limits
 from askonce._stores.postgres import schema, vectors
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
 from tests.remote.conftest import sql, unique, untouched
 from tests.support.databases import postgres_server, with_options
 from tests.support.entries import EMBEDDER, NOW, SCOPE, digest, entry, names, near, scatter, sweep, unit

@@ -3,8 +3,8 @@ import redis
 
 import askonce
 from askonce import StoreError, StoreRefused
-from askonce._stores.records import Embedding, Event, Filter
 from askonce._stores.redis.store import GRACE
+from askonce._types.records import Embedding, Event, Filter
 from tests.support.databases import redis_cluster, redis_server, server_url, valkey_behind_ft_double
 from tests.support.entries import EMBEDDER, NOW, digest, entry, names, near, scatter, sweep, unit
 from tests.support.ft_double import running_ft_double

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from askonce._stores.records import ALL_TIME, CountKey, Document, Event, Filter
+from askonce._types.records import ALL_TIME, CountKey, Document, Event, Filter
 from tests.remote.conftest import untouched
 from tests.support.entries import NOW, digest, entry, near, same, unit
 
@@ -15,7 +15,7 @@ FIRST_RELEASE = "061c214"
 WRITE = """
 import sys
 from askonce._stores import make_store
-from askonce._stores.records import *
+from askonce._types.records import *
 from tests.support.entries import *
 store = make_store(*sys.argv[1:])
 store.open()

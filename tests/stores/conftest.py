@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from askonce._stores import make_store
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
 from tests.support.databases import server_url
 
 SERVERS = ["postgres", "pgbouncer", "redis", "redis_cluster", "redis_tls", "redis_ft", "opensearch"]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from askonce._stores.interface import COUNTER_DAYS, HISTORY_SECONDS, MAX_EVENTS
-from askonce._stores.records import ALL_TIME, CountKey, Document, Embedding, Event, Filter
+from askonce._types.records import ALL_TIME, CountKey, Document, Embedding, Event, Filter
 from tests.support.entries import EMBEDDER, NOW, SCOPE, digest, entry, names, near, same, scatter, sweep, unit
 
 X, Y, BETWEEN = unit(1, 0), unit(0, 1), unit(0.6, 0.8)
@@ -65,7 +65,7 @@ def test_similarity_is_cosine(store):
     for query, cosine in ((X, 1), (BETWEEN, 0.6), (Y, 0), (unit(-0.6, 0.8), -0.6)):
         (found,) = store.nearest(SCOPE, EMBEDDER, query, 5, NOW)
         assert found.similarity == pytest.approx(cosine, abs=1e-3)
-        assert (found.id, found.question, found.gist, found.created) == (digest("x"), "x", b"gist x", NOW)
+        assert (found.id, found.question, found.fingerprint, found.created) == (digest("x"), "x", b"gist x", NOW)
         np.testing.assert_allclose(found.vector, X, atol=1e-3)
 
 

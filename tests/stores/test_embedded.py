@@ -14,7 +14,7 @@ from askonce import ConfigError, StoreError, StoreRefused
 from askonce._stores import make_store
 from askonce._stores.embedded import database, deletion, schema
 from askonce._stores.interface import Limits
-from askonce._stores.records import ALL_TIME, CountKey, Document, Embedding, Event, Filter
+from askonce._types.records import ALL_TIME, CountKey, Document, Embedding, Event, Filter
 from tests.support.entries import NOW, digest, entry, names, near, same, scatter, sweep, unit
 
 X = unit(1, 0)

@@ -13,7 +13,7 @@ from askonce import StoreError
 from askonce._stores import make_store
 from askonce._stores.embedded import index, shelf
 from askonce._stores.embedded.segment import Segment, encode
-from askonce._stores.records import Embedding, Filter
+from askonce._types.records import Embedding, Filter
 from tests.support.entries import EMBEDDER, NOW, SCOPE, digest, entry, near, scatter, sweep, unit
 from tests.support.graphs import graphs, settle, small_graphs  # noqa: F401
 

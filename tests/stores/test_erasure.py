@@ -9,7 +9,7 @@ import pytest
 
 import askonce
 from askonce._files.rows import Source
-from askonce._observe import documents, reports, review
+from askonce._metrics import documents, reports, review
 from askonce._protocols import plan
 from askonce._protocols.chat import Chat
 from askonce._protocols.headers import Caller

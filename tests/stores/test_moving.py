@@ -4,8 +4,8 @@ from pathlib import Path
 
 from askonce._files.rows import Source
 from askonce._stores import make_store
-from askonce._stores.records import ALL_TIME, CountKey, Event
 from askonce._tools import export_format, transfer
+from askonce._types.records import ALL_TIME, CountKey, Event
 from tests.support.entries import NOW, entry, near, same, scatter
 
 

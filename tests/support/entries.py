@@ -7,7 +7,7 @@ from dataclasses import fields
 import numpy as np
 
 from askonce._stores.interface import Limits
-from askonce._stores.records import Embedding, Entry
+from askonce._types.records import Embedding, Entry
 
 NOW = 1_800_000_000.0
 EMBEDDER = "test/embedder@1"
@@ -39,7 +39,7 @@ def entry(name, vector=None, *, embedder=EMBEDDER, **changes):
 def plain(stored):
     """An entry as a value that compares. Some stores keep vectors at half precision, so see `same`."""
     values = {field.name: getattr(stored, field.name) for field in fields(stored)}
-    return {**values, "embedding": stored.embedding and (stored.embedding.embedder, stored.embedding.gist)}
+    return {**values, "embedding": stored.embedding and (stored.embedding.embedder, stored.embedding.fingerprint)}
 
 
 def same(found, expected):

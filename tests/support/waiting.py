@@ -14,5 +14,5 @@ def until(condition, seconds=90):
 
 def followers(engine):
     """How many requests wait for another's answer, on an event loop or on a thread."""
-    answers = [flight.landed for flight in list(engine._flights._flights.values())]
+    answers = [flight.completed for flight in list(engine._flights._flights.values())]
     return sum(len(answer._done_callbacks) + len(answer._condition._waiters) for answer in answers)

@@ -15,8 +15,8 @@ import askonce
 from askonce._files.rows import Source
 from askonce._stores import make_store
 from askonce._stores.embedded.store import EmbeddedStore
-from askonce._stores.records import ALL_TIME, CountKey, Embedding, Event, Filter
 from askonce._tools import export_file, export_format, transfer
+from askonce._types.records import ALL_TIME, CountKey, Embedding, Event, Filter
 from tests.stores.test_moving import lines
 from tests.support.entries import NOW, digest, entry, names, same, unit
 from tests.support.fakes import Model, ScriptedEmbedder

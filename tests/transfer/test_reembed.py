@@ -104,7 +104,7 @@ def test_a_throttled_embedder_is_waited_for_and_costs_nothing(run, new):
     new.before, new.local = throttle, False
     assert run("reembed", "--json")["moved"] == 40
     throttled, unhindered = (make_store(name, "default").scan() for name in ("live.db", "unhindered.db"))
-    assert [entry.embedding.gist for entry in throttled] == [entry.embedding.gist for entry in unhindered]
+    assert [entry.embedding.fingerprint for entry in throttled] == [entry.embedding.fingerprint for entry in unhindered]
 
 
 def test_one_refused_entry_holds_up_no_other_and_fails_the_command(run, new):

@@ -6,14 +6,15 @@ import inspect
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Literal, ParamSpec, Self, Unpack, overload
 
-from askonce._api.base import BaseCache, Options, as_answer, make_filter, make_query
+from askonce._api.base import BaseCache
 from askonce._api.memoize import Calls
 from askonce._engine.explanation import Explanation, explanation
 from askonce._engine.feedback import Judgement
-from askonce._observe.stats import Stats
-from askonce._request.labels import Label, label
-from askonce._request.reply import Reply
-from askonce._stores.records import Filter
+from askonce._metrics.stats import Stats
+from askonce._request.options import Options, as_answer, make_filter, make_query
+from askonce._types.labels import Label, label
+from askonce._types.records import Filter
+from askonce._types.reply import Reply
 
 P = ParamSpec("P")
 Memoized = Callable[P, Coroutine[Any, Any, Any]]

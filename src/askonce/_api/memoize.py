@@ -8,10 +8,10 @@ from collections.abc import Callable
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from askonce._api.base import Options
 from askonce._errors import ConfigError
-from askonce._request.labels import SCOPE_LABELS, tag_list
+from askonce._request.options import Options
 from askonce._request.scope import digest
+from askonce._types.labels import SCOPE_LABELS, tag_list
 
 _tokens: dict[int, str] = {}
 

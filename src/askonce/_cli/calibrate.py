@@ -11,7 +11,7 @@ from askonce._cli.terminal import echo_json, echo_table, echo_verdict, plain, pr
 from askonce._errors import InputError
 from askonce._files.pairs import read_pairs
 from askonce._files.rows import Source
-from askonce._observe.formats import percent
+from askonce._metrics.formats import percent
 
 if TYPE_CHECKING:
     from askonce._tools.calibration import Calibration

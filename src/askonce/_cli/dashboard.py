@@ -58,8 +58,8 @@ def command(config: Config, host: str, port: int, as_json: bool) -> None:
 def _engine(config: Config) -> "Engine":
     """Has the running cache's settings, and loads no embedder but that cache's own: another would mislead its rule."""
     from askonce._engine.engine import Engine
+    from askonce._metrics.status import read_status
     from askonce._models.choose import choose_embedder
-    from askonce._observe.status import read_status
 
     with config.open_existing(max_wrong=0, screen=False) as cache:
         status = read_status(cache._engine.store)

@@ -15,7 +15,7 @@ from askonce._errors import StoreError
 if TYPE_CHECKING:
     from askonce._doctor import Finding
     from askonce._doctor.checks import Check
-    from askonce._observe.summary import Summary
+    from askonce._metrics.summary import Summary
 
 _PROVIDERS = ("openai", "anthropic", "bedrock")
 _COLOURS = {"danger": "red", "waste": "yellow", "note": "blue"}
@@ -74,10 +74,10 @@ def _verdict(checks: list["Check"], findings: list["Finding"], summary: "Summary
 def _examine(config: Config) -> tuple[list["Check"], list["Finding"], "Summary | None"]:
     from askonce._doctor import diagnose
     from askonce._doctor.checks import Check, check_embedder, check_store, check_upstream
+    from askonce._metrics.stats import read_store, summarise
+    from askonce._metrics.status import Status
+    from askonce._metrics.summary import summary
     from askonce._models.choose import choose_embedder
-    from askonce._observe.stats import read_store, summarise
-    from askonce._observe.status import Status
-    from askonce._observe.summary import summary
 
     status, findings, summed = Status(), [], None
     try:

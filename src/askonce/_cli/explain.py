@@ -7,7 +7,7 @@ from askonce._cli.config import Config
 from askonce._cli.options import config_options, json_option
 from askonce._cli.scopes import SCOPE_SETTINGS, scope_options
 from askonce._cli.terminal import echo_json, echo_table, plain
-from askonce._observe.formats import percent
+from askonce._metrics.formats import percent
 
 if TYPE_CHECKING:
     from askonce._engine.explanation import Explanation

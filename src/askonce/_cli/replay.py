@@ -9,7 +9,7 @@ from askonce._cli.files import report_options, source_argument, write_report
 from askonce._cli.options import config_options, json_option
 from askonce._cli.terminal import echo_json, echo_table, echo_verdict, progress
 from askonce._files.rows import Source
-from askonce._observe.formats import count, money, percent
+from askonce._metrics.formats import count, money, percent
 from askonce._settings import check_budget
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def command(
     time, tenant, user, role, model, context, conversation, ttl, tags and usage. No live cache or chat model is touched.
     """
     from askonce._files.log import read_log
-    from askonce._observe import wording
+    from askonce._metrics import wording
     from askonce._tools import findings
     from askonce._tools.adoption import adoption, how_it_was_run
     from askonce._tools.replay import replay

@@ -13,7 +13,7 @@ from askonce._cli.config import Config, flag
 from askonce._cli.options import Command, config_options, json_option
 from askonce._cli.terminal import echo_json, echo_table, plain
 from askonce._errors import ConfigError
-from askonce._request.labels import SCOPE_LABELS
+from askonce._types.labels import SCOPE_LABELS
 
 if TYPE_CHECKING:
     from askonce._tools.scopes import Scope
@@ -57,7 +57,7 @@ def command(config: Config, as_json: bool) -> None:
     A scope is everything but the question that shapes an answer: the caller's key, the model, the prompt and any
     earlier turns. Give one's id to warm or explain as --scope.
     """
-    from askonce._tools.seen_scopes import seen_scopes
+    from askonce._protocols.seen_scopes import seen_scopes
 
     with config.open_existing(max_wrong=0, screen=False) as cache:
         scopes = seen_scopes(cache._engine.store.scan())
@@ -103,7 +103,7 @@ def scope_options(command: Command) -> Command:
 
 
 def _seen(config: Config, id: str) -> "Scope":
-    from askonce._tools.seen_scopes import find_scope
+    from askonce._protocols.seen_scopes import find_scope
 
     with config.open_existing(max_wrong=0, screen=False) as cache:
         return find_scope(cache._engine.store.scan(), id)

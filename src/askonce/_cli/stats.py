@@ -9,11 +9,11 @@ import click
 from askonce._cli.config import Config
 from askonce._cli.options import config_options, json_option
 from askonce._cli.terminal import echo_json, echo_table, plain
-from askonce._observe.formats import count, duration, money, percent, size
+from askonce._metrics.formats import count, duration, money, percent, size
 
 if TYPE_CHECKING:
-    from askonce._observe.savings import Tokens
-    from askonce._observe.stats import Stats
+    from askonce._metrics.savings import Tokens
+    from askonce._metrics.stats import Stats
 
 
 @click.command("stats")
@@ -27,8 +27,8 @@ def command(config: Config, tenant: str | None, model: str | None, as_json: bool
     The budget and prices are those that the cache runs with. It loads no model and changes nothing. The exit code is 1
     if the store cannot be read.
     """
-    from askonce._observe.stats import read_store, summarise
-    from askonce._observe.summary import summary
+    from askonce._metrics.stats import read_store, summarise
+    from askonce._metrics.summary import summary
 
     with config.open_existing(max_wrong=0, screen=False) as cache:
         reading = read_store(cache._engine.store)
@@ -43,7 +43,7 @@ def command(config: Config, tenant: str | None, model: str | None, as_json: bool
 
 
 def _rows(stats: "Stats") -> Iterator[tuple[str, str]]:
-    from askonce._observe import wording
+    from askonce._metrics import wording
 
     yield "Requests", count(stats.requests)
     kinds = f"{count(stats.exact_hits)} exact, {count(stats.semantic_hits)} semantic"

@@ -13,7 +13,7 @@ from askonce._cli.scopes import SCOPE_SETTINGS, scope_options
 from askonce._cli.terminal import echo_json, progress
 from askonce._errors import ConfigError, InputError
 from askonce._files.rows import Source
-from askonce._observe.formats import duration
+from askonce._metrics.formats import duration
 
 if TYPE_CHECKING:
     from askonce._engine.engine import Engine
@@ -74,7 +74,7 @@ def command(
 
 def _default_scope(engine: "Engine", bare: "Scope") -> "Scope":
     """A proxy's requests never have the scope of a bare `ask`, so on its store that would be warmed for nobody."""
-    from askonce._tools.seen_scopes import seen_scopes
+    from askonce._protocols.seen_scopes import seen_scopes
 
     scopes = seen_scopes(islice(engine.store.scan(), SAMPLE))
     if not scopes or not all(each.proxied for each in scopes):
@@ -89,7 +89,7 @@ def _default_scope(engine: "Engine", bare: "Scope") -> "Scope":
 
 
 def _generator(name: str | None, scope: "Scope") -> "Generate | None":
-    from askonce._api.base import as_answer
+    from askonce._request.options import as_answer
     from askonce._tools.scopes import ProxyScope
 
     if name is None:

@@ -10,10 +10,10 @@ from askonce._dashboard.search import Search, StoredAnswer, Wording
 from askonce._dashboard.visit import Visit
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
-from askonce._observe import reports
+from askonce._metrics import reports
 from askonce._protocols.correcting import is_response
 from askonce._request.entry import answer_text
-from askonce._stores.records import Entry
+from askonce._types.records import Entry
 
 PAGE = 25
 SHOWN_TAGS = 16

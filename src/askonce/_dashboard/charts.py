@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
-from askonce._observe.formats import compact, percent
+from askonce._metrics.formats import compact, percent
 
 Format = Callable[[float], str]
 Colour = Literal["blue", "teal", "grey", "amber", "red"]

@@ -7,13 +7,13 @@ from markupsafe import Markup
 from askonce._dashboard import charts
 from askonce._dashboard.charts import Rule, Series
 from askonce._dashboard.visit import Visit
-from askonce._observe import formats, wording
-from askonce._observe.counters import DAY, SIMILARITY_BINS, Tally, bucket_end, by_day
-from askonce._observe.savings import savings, tokens
-from askonce._observe.stats import Stats, summarise
-from askonce._observe.status import read_growth
-from askonce._observe.summary import summary
-from askonce._stores.records import ALL_TIME
+from askonce._metrics import formats, wording
+from askonce._metrics.counters import DAY, SIMILARITY_BINS, Tally, bucket_end, by_day
+from askonce._metrics.savings import savings, tokens
+from askonce._metrics.stats import Stats, summarise
+from askonce._metrics.status import read_growth
+from askonce._metrics.summary import summary
+from askonce._types.records import ALL_TIME
 
 DAYS = 30
 MAX_REASONS = 7

@@ -9,7 +9,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from askonce._dashboard import charts
-from askonce._observe import formats
+from askonce._metrics import formats
 
 _FORMATS: tuple[Callable[..., str], ...] = (
     formats.count,

@@ -7,13 +7,13 @@ from askonce._dashboard.visit import Visit
 from askonce._engine.engine import Engine
 from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError
-from askonce._observe import review, wording
-from askonce._observe.history import of_kind, served_entry
-from askonce._observe.stats import summarise
+from askonce._metrics import review, wording
+from askonce._metrics.history import of_kind, served_entry
+from askonce._metrics.stats import summarise
 from askonce._request.entry import answer_text
-from askonce._request.labels import split_reply_id
 from askonce._stores.interface import MAX_EVENTS
-from askonce._stores.records import Event
+from askonce._types.labels import split_reply_id
+from askonce._types.records import Event
 
 Words = list[tuple[str, bool]]  # runs of words, and whether the other question lacks them
 

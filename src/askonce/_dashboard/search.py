@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from askonce._engine.answers import answer_key
 from askonce._errors import ConfigError
-from askonce._observe.prices import Overrides, dollars
+from askonce._metrics.prices import Overrides, dollars
 from askonce._request.entry import answer_text, entry_usage
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry, Filter
+from askonce._types.records import Entry, Filter
 
 MAX_SEARCH = 4_000  # characters
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from askonce._observe.labels import OTHER
-from askonce._observe.stats import Reading
+from askonce._metrics.labels import OTHER
+from askonce._metrics.stats import Reading
 from askonce._settings import Settings
 from askonce._stores.interface import Store
 

@@ -15,7 +15,6 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from askonce._api.base import make_filter
 from askonce._dashboard import answers, pages
 from askonce._dashboard.overview import overview
 from askonce._dashboard.queue import give_verdict, queue
@@ -24,9 +23,10 @@ from askonce._doctor import diagnose
 from askonce._engine.engine import Engine
 from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError, StoreError
-from askonce._observe import prometheus, review
-from askonce._observe.stats import Reading, summarise, take_reading
-from askonce._observe.summary import summary
+from askonce._metrics import prometheus, review
+from askonce._metrics.stats import Reading, summarise, take_reading
+from askonce._metrics.summary import summary
+from askonce._request.options import make_filter
 from askonce._settings import Settings
 from askonce._stores.interface import MAX_EVENTS
 

@@ -11,11 +11,12 @@ from askonce._decide.entailment import DIRECTIONS, Verify, read_direction
 from askonce._decide.features import Neighbourhood
 from askonce._decide.fingerprint import Fingerprint
 from askonce._decide.network import Network
-from askonce._decide.outcome import Assessment, Decision, Policy
+from askonce._decide.outcome import Assessment, Decision
 from askonce._decide.sharing import unshareable
 from askonce._match.question import Question
 from askonce._match.vetoes import Veto, veto
-from askonce._stores.records import Neighbour, Vector
+from askonce._types.policy import Policy
+from askonce._types.records import Neighbour, Vector
 
 CANDIDATES = 6
 FAR = 0.5  # the cosine below which a stored question is no candidate

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 from askonce._decide.fingerprint import ANSWER, OPENING, QUESTION, Fingerprint
 from askonce._match.question import Question, Term
 from askonce._match.vetoes import MOST_COMPARED, unshared
-from askonce._stores.records import Vector
+from askonce._types.records import Vector
 
 Features = dict[str, float]
 

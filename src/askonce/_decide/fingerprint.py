@@ -1,4 +1,4 @@
-"""What an entry keeps for the risk model: vectors and terms of its question and answer. Stores call it the gist."""
+"""What an entry keeps for the risk model: vectors and terms of its question and answer."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from askonce._match.lexicon import Lexicon
 from askonce._match.question import Question, parse
 from askonce._match.tokens import Token, TokenKind, tokenize
-from askonce._stores.records import Entry, Vector
+from askonce._types.records import Entry, Vector
 
 Encode = Callable[[str], Vector]
 """The local encoder: a unit vector for a text."""
@@ -113,7 +113,7 @@ def read_fingerprint(data: bytes) -> Fingerprint | None:
 
 
 def fingerprint_of(entry: Entry) -> Fingerprint | None:
-    return read_fingerprint(entry.embedding.gist) if entry.embedding else None
+    return read_fingerprint(entry.embedding.fingerprint) if entry.embedding else None
 
 
 def is_outdated(data: bytes) -> bool:

@@ -6,17 +6,9 @@ from dataclasses import dataclass
 from askonce._decide.entailment import Logits, entailment_inputs
 from askonce._decide.features import Neighbourhood, flatten
 from askonce._decide.network import Network
-from askonce._stores.records import Neighbour
+from askonce._types.records import Neighbour
 
 NEIGHBOURS = 16
-
-
-@dataclass(frozen=True, slots=True)
-class Policy:
-    max_wrong: float
-    threshold: float | None = None
-    guard: bool = True
-    cross_language: bool = False
 
 
 class Assessment:

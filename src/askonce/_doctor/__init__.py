@@ -2,7 +2,7 @@
 
 from askonce._doctor import hit_rate, waste, wrong_hits
 from askonce._doctor.evidence import Finding, gather
-from askonce._observe.stats import Reading
+from askonce._metrics.stats import Reading
 from askonce._settings import Settings
 from askonce._stores.interface import Store
 

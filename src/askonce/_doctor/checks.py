@@ -8,10 +8,10 @@ from typing import Literal
 import aiohttp
 
 from askonce._errors import AskonceError, StoreError
+from askonce._metrics import documents
+from askonce._metrics.formats import count, duration, size
 from askonce._models.interface import Embedder
-from askonce._observe import documents
-from askonce._observe.formats import count, duration, size
-from askonce._proxy.relay import outbound_proxy
+from askonce._outbound import outbound_proxy
 from askonce._stores.interface import Store
 
 UPSTREAM_SECONDS = 10

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Literal
 
-from askonce._observe.counters import DAY, Tally, by_day
-from askonce._observe.history import of_kind
-from askonce._observe.stats import Reading, Stats, summarise
+from askonce._metrics.counters import DAY, Tally, by_day
+from askonce._metrics.history import of_kind
+from askonce._metrics.stats import Reading, Stats, summarise
 from askonce._request.entry import answer_text
 from askonce._settings import Settings
 from askonce._stores.interface import MAX_EVENTS, Store
-from askonce._stores.records import ALL_TIME, Entry, Event
+from askonce._types.records import ALL_TIME, Entry, Event
 
 DAYS = 7
 SAMPLE = 2_000

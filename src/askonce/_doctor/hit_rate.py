@@ -9,10 +9,10 @@ from typing import NamedTuple
 from askonce._doctor import kept_out
 from askonce._doctor.evidence import UNRELATED, Evidence, Finding, share
 from askonce._doctor.likeness import Likeness
-from askonce._observe import wording
-from askonce._observe.formats import count, duration, percent
-from askonce._stores.records import Event
-from askonce._tools.seen_scopes import SHORT_ID
+from askonce._metrics import wording
+from askonce._metrics.formats import count, duration, percent
+from askonce._protocols.seen_scopes import SHORT_ID
+from askonce._types.records import Event
 
 LOW, HIGH = 0.2, 0.8
 WARM_REQUESTS = 200

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askonce._doctor.evidence import share
-from askonce._stores.records import Entry
+from askonce._types.records import Entry
 
 RELATED = 0.7  # cosine of two questions
 MUCH_NEARER = 0.15

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from askonce._doctor.evidence import MIN_CASES, Evidence, Finding, share
-from askonce._observe.formats import count, duration, percent, size
+from askonce._metrics.formats import count, duration, percent, size
 
 FAILING = 0.05  # of requests
 BARELY_FASTER = 0.5  # a hit's time over a miss's

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from askonce._doctor.evidence import MIN_CASES, Evidence, Finding, share
 from askonce._match.question import parse
 from askonce._match.vetoes import veto
-from askonce._observe import wording
-from askonce._observe.formats import count, percent
+from askonce._metrics import wording
+from askonce._metrics.formats import count, percent
 from askonce._screen import screen_question
 
 JUST_OVER = 0.02

@@ -3,7 +3,7 @@
 from askonce._request.entry import answer_text
 from askonce._request.scope import digest
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry
+from askonce._types.records import Entry
 
 NEAR_WORDINGS = 100
 TERSE_WORDS, TERSE_CHARACTERS = 3, 16  # both, since some scripts put no spaces between words

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from askonce._decide.outcome import Decision
-from askonce._engine.flights import Flight
+from askonce._engine.single_flight import Flight
 from askonce._request.scope import Request
-from askonce._stores.records import Entry, Neighbour, Vector
+from askonce._types.records import Entry, Neighbour, Vector
 
 
 @dataclass(slots=True, eq=False)

@@ -7,14 +7,14 @@ from collections import deque
 from collections.abc import Callable
 
 from askonce._decide.fingerprint import is_outdated
-from askonce._engine.faults import Faults
+from askonce._decide.reader import Reader
+from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.models import Models
-from askonce._learn.reader import Reader
 from askonce._models.interface import Embedder
 from askonce._request.entry import answer_text
 from askonce._settings import Settings
 from askonce._stores.interface import Store
-from askonce._stores.records import Embedding, Entry, Vector
+from askonce._types.records import Embedding, Entry, Vector
 
 WAITING = "unembedded"  # a document of entry ids, so that any replica can finish the job, after a restart too
 MAX_WAITING = 10_000
@@ -33,14 +33,14 @@ def embed_entry(
             return None
         vector = embedder.embed([entry.question])[0]
     question = reader.question(entry.question, entry.wording)
-    return Embedding(embedder.name, vector, reader.gist(question, vector, answer_text(entry), supplied))
+    return Embedding(embedder.name, vector, reader.fingerprint(question, vector, answer_text(entry), supplied))
 
 
 class Backfill:
     def __init__(
-        self, store: Store, settings: Settings, models: Models, faults: Faults, clock: Callable[[], float]
+        self, store: Store, settings: Settings, models: Models, breaker: CircuitBreaker, clock: Callable[[], float]
     ) -> None:
-        self._store, self._models, self._faults, self._clock = store, models, faults, clock
+        self._store, self._models, self._breaker, self._clock = store, models, breaker, clock
         self._settings, self._named = settings, False
         self._new = deque[str](maxlen=MAX_WAITING)
         self._checked, self._moved_up_to = float("-inf"), ""
@@ -78,17 +78,17 @@ class Backfill:
     def _embed(self, ids: list[str]) -> int:
         learner = self._models.learner
         # A request finds out whether a failed embedder is back: it has a deadline, and this has none.
-        if learner is None or "embedder" in self._faults.problems():
+        if learner is None or "embedder" in self._breaker.problems():
             return 0
         for done, id in enumerate(ids):
             entry = self._store.get(id, self._clock())
-            if entry is None or (entry.embedding is not None and not is_outdated(entry.embedding.gist)):
+            if entry is None or (entry.embedding is not None and not is_outdated(entry.embedding.fingerprint)):
                 continue
             try:
                 vector = entry.embedding.vector if entry.embedding else None
                 embedding = embed_entry(entry, self._models.embedder, learner.reader, vector)
             except Exception as error:
-                self._faults.failed("embedder", error)
+                self._breaker.failed("embedder", error)
                 return done
             if embedding is not None:
                 self._store.embed(id, entry.created, embedding)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from askonce._engine.attempt import Attempt
-from askonce._engine.faults import Faults
-from askonce._engine.threads import Workers
+from askonce._engine.circuit_breaker import CircuitBreaker
+from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 from askonce._errors import AskonceError, ConfigError
-from askonce._request.reply import Reply
+from askonce._types.reply import Reply
 
 Check = Callable[[str, Reply], bool | Coroutine[Any, Any, bool]]
 """Given the question and the hit that it would get, says whether to serve it."""
@@ -18,11 +18,11 @@ MAX_CHECKS = 256  # at once; more are misses
 
 
 class Checker:
-    def __init__(self, check: Check, faults: Faults) -> None:
+    def __init__(self, check: Check, breaker: CircuitBreaker) -> None:
         if not callable(check):
             raise ConfigError("check must be a function of the question and the reply")
-        self._check, self._faults = check, faults
-        self._workers = Workers(MAX_CHECKS)  # its own, so that a check that hangs cannot stop answers being saved
+        self._check, self._breaker = check, breaker
+        self._workers = WorkerPool(MAX_CHECKS)  # its own, so that a check that hangs cannot stop answers being saved
 
     def reset(self) -> None:
         self._workers.reset()
@@ -44,9 +44,9 @@ class Checker:
             return attempt.miss("overloaded", "check")
         yield verdict, seconds
         if not verdict.done():
-            self._faults.failed("check", AskonceError("no verdict within the deadline"))
+            self._breaker.failed("check", AskonceError("no verdict within the deadline"))
             return attempt.miss("timeout", "check")
-        with self._faults.absorbing("check"):
+        with self._breaker.guarding("check"):
             passed = bool(verdict.result())
         if not passed:
             attempt.miss("check")

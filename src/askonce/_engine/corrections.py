@@ -11,14 +11,14 @@ from typing import Any
 
 from askonce._engine.answers import all_wordings, answer_key
 from askonce._errors import ConfigError
-from askonce._observe import reports
+from askonce._metrics import reports
 from askonce._protocols.correcting import is_response, with_text
 from askonce._request.entry import answer_text, encode_answer, prose
-from askonce._request.labels import UNSTORABLE, split_reply_id
-from askonce._request.reply import Answer
 from askonce._settings import Settings, check_seconds
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry, Filter, Neighbour
+from askonce._types.labels import UNSTORABLE, split_reply_id
+from askonce._types.records import Entry, Filter, Neighbour
+from askonce._types.reply import Answer
 
 
 class NotStored(ConfigError):

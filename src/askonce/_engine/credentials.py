@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
-from askonce._observe import documents
+from askonce._metrics import documents
 from askonce._request.query import Query
 from askonce._stores.interface import Store
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from askonce._engine.faults import Faults, Part
-from askonce._engine.threads import Workers
+from askonce._engine.circuit_breaker import CircuitBreaker, Part
+from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 from askonce._errors import AskonceError
 
@@ -23,8 +23,8 @@ class GaveUp(Exception):
 class Deadline:
     """The time that one request has left, and the part that is spending it."""
 
-    def __init__(self, seconds: float, faults: Faults) -> None:
-        self._seconds, self._faults = seconds, faults
+    def __init__(self, seconds: float, breaker: CircuitBreaker) -> None:
+        self._seconds, self._breaker = seconds, breaker
         self._end = time.monotonic() + seconds
         self._part: Part | None = None
 
@@ -35,7 +35,7 @@ class Deadline:
     def using(self, part: Part) -> Iterator[None]:
         if not self.left():
             raise GaveUp("timeout", part)
-        if self._faults.paused(part):
+        if self._breaker.paused(part):
             raise GaveUp("error", part)
         outer, self._part = self._part, part
         try:
@@ -44,15 +44,15 @@ class Deadline:
             raise
         except Exception as error:
             if self.left():  # otherwise `run` has counted it
-                self._faults.failed(part, error)
+                self._breaker.failed(part, error)
             raise GaveUp("error", part) from error
         else:
             if self.left():  # a late success must not hide a slow part
-                self._faults.worked(part)
+                self._breaker.worked(part)
         finally:
             self._part = outer
 
-    def run(self, workers: Workers, work: Callable[[], T]) -> Flow[T]:
+    def run(self, workers: WorkerPool, work: Callable[[], T]) -> Flow[T]:
         future = workers.submit(work)
         if future is None:
             raise GaveUp("overloaded")
@@ -61,5 +61,5 @@ class Deadline:
             return future.result()
         part = self._part
         if part is not None:
-            self._faults.failed(part, AskonceError(f"no answer within {self._seconds:g} s"))
+            self._breaker.failed(part, AskonceError(f"no answer within {self._seconds:g} s"))
         raise GaveUp("timeout", part)

@@ -13,39 +13,40 @@ from dataclasses import replace
 from typing import Any
 
 from askonce import _screen
+from askonce._decide.reader import load_reader
 from askonce._engine import process
 from askonce._engine.attempt import Attempt
 from askonce._engine.backfill import Backfill
 from askonce._engine.checking import Check, Checker
+from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import Corrections
 from askonce._engine.erasing import Eraser
 from askonce._engine.exact import MaterialScopes
-from askonce._engine.faults import Faults, Health
 from askonce._engine.feedback import Feedback
-from askonce._engine.flights import Caller, Flights
 from askonce._engine.housekeeping import Housekeeping
-from askonce._engine.judging import UsersJudge
+from askonce._engine.judging import CustomJudge
+from askonce._engine.learning_queue import LearningQueue
 from askonce._engine.lookup import Lookup
 from askonce._engine.models import Models
-from askonce._engine.saving import MAX_SAVES, Saving
-from askonce._engine.teaching import Teaching
-from askonce._engine.threads import Workers
+from askonce._engine.single_flight import Caller, SingleFlight
+from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow, adrive, drive
 from askonce._engine.write_through import WriteThrough
+from askonce._engine.writer import MAX_SAVES, Writer
 from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
 from askonce._learn.learner import Judge, Learner
-from askonce._learn.reader import load_reader
+from askonce._metrics.metering import metered
+from askonce._metrics.stats import Stats, summarise, take_reading
 from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.verifier import Verifier
-from askonce._observe.metering import metered
-from askonce._observe.stats import Stats, summarise, take_reading
-from askonce._request.labels import reply_id
 from askonce._request.query import Query
-from askonce._request.reply import Answer, Reply
 from askonce._request.scope import Request, prepare
 from askonce._settings import Settings
 from askonce._stores import make_store
-from askonce._stores.records import Entry, Filter
+from askonce._types.health import Health
+from askonce._types.labels import reply_id
+from askonce._types.records import Entry, Filter
+from askonce._types.reply import Answer, Reply
 
 INLINE_QUESTION = 2_000  # characters that the event loop screens itself
 log = logging.getLogger("askonce")
@@ -63,10 +64,10 @@ class Engine:
         verifier: Verifier | None = None,
     ) -> None:
         self.settings = settings
-        judge = None if judge is None else UsersJudge(judge)
+        judge = None if judge is None else CustomJudge(judge)
         self.clock = now = clock or (lambda: time.time())
-        self._faults = faults = Faults(now, lambda part: self.recorder.count(f"error.{part}"))
-        self._checker = None if check is None else Checker(check, faults)
+        self._breaker = breaker = CircuitBreaker(now, lambda part: self.recorder.count(f"error.{part}"))
+        self._checker = None if check is None else Checker(check, breaker)
         self.store = make_store(store, settings.namespace)
         chosen = metered(
             choose_embedder(embedder, settings.models), lambda name, n: self.recorder.count(name, amount=n)
@@ -76,23 +77,23 @@ class Engine:
             chosen,
             verifier,
             lambda: Learner(self.store, chosen, load_reader(chosen, settings.models), judge, now),
-            faults,
+            breaker,
         )
-        self._flights, self._material_scopes = Flights(), MaterialScopes()
+        self._flights, self._material_scopes = SingleFlight(), MaterialScopes()
         self._write_through = WriteThrough(settings.deadline)
-        self._backfill = Backfill(self.store, settings, self.models, faults, now)
-        self.housekeeping = Housekeeping(self.store, settings, self.models, faults, self._backfill, now)
+        self._backfill = Backfill(self.store, settings, self.models, breaker, now)
+        self.housekeeping = Housekeeping(self.store, settings, self.models, breaker, self._backfill, now)
         self.recorder, self.credentials = self.housekeeping.recorder, self.housekeeping.credentials
-        self._teaching = Teaching(self.store, self.models, judge, self.recorder, faults, now)
-        self._lookup = Lookup(self.store, settings, self.models, self._flights, self._material_scopes, faults, now)
-        self._saving = Saving(
-            self.store, settings, self.models, self._teaching, self._backfill, self._material_scopes, faults, now
+        self._learning = LearningQueue(self.store, self.models, judge, self.recorder, breaker, now)
+        self._lookup = Lookup(self.store, settings, self.models, self._flights, self._material_scopes, breaker, now)
+        self._writer = Writer(
+            self.store, settings, self.models, self._learning, self._backfill, self._material_scopes, breaker, now
         )
         self.eraser = Eraser(self.store, self.recorder, now)
-        self.feedback = Feedback(self.store, self.models, self.recorder, self.eraser, self._teaching.chore, faults, now)
+        self.feedback = Feedback(self.store, self.models, self.recorder, self.eraser, self._learning.task, breaker, now)
         self.corrections = Corrections(self.store, settings, self.flush, now)
-        self._workers = Workers(MAX_SAVES)
-        self.chores = (self._teaching.chore, self.housekeeping.backfilling, self.housekeeping.upkeep)
+        self._workers = WorkerPool(MAX_SAVES)
+        self.tasks = (self._learning.task, self.housekeeping.backfilling, self.housekeeping.upkeep)
         self._loaded = self._closed = self._forked = False
         try:
             self.store.open()
@@ -100,7 +101,7 @@ class Engine:
         except StoreRefused:
             raise
         except StoreError as error:
-            faults.failed("store", error)
+            breaker.failed("store", error)
         process.track(self)
 
     def load(self) -> None:
@@ -109,7 +110,7 @@ class Engine:
             _screen.warm()
         if self.settings.max_wrong > 0:
             self.models.load()
-            with self._faults.absorbing("backfill"):
+            with self._breaker.guarding("backfill"):
                 self._backfill.notice_embedder()
         self._loaded = True
 
@@ -117,7 +118,7 @@ class Engine:
         if not self._loaded:
             return Health("loading", {})
         self.models.retry()
-        problems = self._faults.problems()
+        problems = self._breaker.problems()
         if problems.keys() & {"upkeep", "backfill"}:  # without traffic, nothing else would try them again
             self.housekeeping.upkeep.request()
         if self._backfill.mismatch is not None:
@@ -147,13 +148,13 @@ class Engine:
         attempt = self._attempt_of(miss)
         seconds, not_stored = time.perf_counter() - attempt.started, None
         try:
-            not_stored = "closed" if self._closed else drive(self._saving.save(attempt, answer))
+            not_stored = "closed" if self._closed else drive(self._writer.save(attempt, answer))
         except ConfigError as error:
             # The model call is paid for, so the caller still gets its answer.
             log.error("the answer was not stored: %s", error)
             not_stored = "invalid"
         finally:
-            self._flights.land(attempt.flight, answered=True)
+            self._flights.complete(attempt.flight, answered=True)
         id = miss.id
         if not_stored is None and attempt.stored_id is not None:
             id = attempt.stored_id
@@ -176,7 +177,7 @@ class Engine:
         """No answer will come, so let a waiting request take over."""
         flight = None if miss.hit else self._attempt_of(miss).flight
         if flight and flight.leader is not None:
-            self._flights.land(flight, answered=False)
+            self._flights.complete(flight, answered=False)
 
     def explain(self, query: Query) -> Attempt:
         """What a lookup would find, without counting, auditing or learning."""
@@ -197,8 +198,8 @@ class Engine:
         attempt.missed = self.clock()
         drive(self._lookup.epoch(attempt))
         self.housekeeping.upkeep.request()
-        self._teaching.chore.request()
-        return drive(self._saving.save(attempt, generate()))
+        self._learning.task.request()
+        return drive(self._writer.save(attempt, generate()))
 
     def bypassed(self, detail: str) -> None:
         self.recorder.bypassed(detail)
@@ -216,29 +217,29 @@ class Engine:
     def stepwise(self) -> AbstractContextManager[object]:
         """Holds learning back until this thread calls `catch_up`, so that timing cannot change a run's result."""
         self._write_through.stop()
-        return self._teaching.chore.busy
+        return self._learning.task.busy
 
     def catch_up(self) -> None:
-        self._teaching.drain()
+        self._learning.drain()
 
     def flush(self) -> None:
         """Finish what follows a response: writes, learning and bookkeeping."""
         wait(self._flights.writes())
-        self._teaching.flush()
+        self._learning.flush()
         self.housekeeping.upkeep.run()
 
     def close(self) -> None:
         if not self._closed:
             self.flush()
             self._closed = True
-            for chore in self.chores:
-                chore.stop()
+            for task in self.tasks:
+                task.stop()
             self.models.stop()
             self.store.close()
 
     def after_fork(self) -> None:
         """The child has none of the parent's threads, and must not repeat their work."""
-        parts = (self._flights, self._lookup, self._saving, self._teaching, self._workers, self.models)
+        parts = (self._flights, self._lookup, self._writer, self._learning, self._workers, self.models)
         for part in (*parts, self.housekeeping, self._material_scopes, self._write_through):
             part.reset()
         self._forked = True
@@ -258,30 +259,30 @@ class Engine:
             if attempt.hit and self._forked:
                 # Audits go by the number of hits so far, and the parent's is the same in every child.
                 self._forked = False
-                yield from self._write_through.run(self._teaching.flush, self.settings.deadline - deadline.left())
+                yield from self._write_through.run(self._learning.flush, self.settings.deadline - deadline.left())
             self._hold_back(attempt)
             if found and not attempt.hit and attempt.epoch is None:
                 yield from self._lookup.epoch(attempt)
         except BaseException:
-            self._flights.land(attempt.flight, answered=False)
+            self._flights.complete(attempt.flight, answered=False)
             raise
         if attempt.flight is not None and (attempt.hit or attempt.reason == "audit"):
-            self._flights.land(attempt.flight, answered=True)
+            self._flights.complete(attempt.flight, answered=True)
         reply = self._reply(attempt)
         attempt.missed = None if reply.hit else self.clock()
         self.recorder.decided(attempt, reply)
-        self._teaching.chore.request()  # a replica that only serves hits still needs what the others have learned
+        self._learning.task.request()  # a replica that only serves hits still needs what the others have learned
         try:
             spent = self.settings.deadline - deadline.left()
             yield from self._write_through.run(lambda: self._record(learned=reply.hit), spent)
         except BaseException:  # a cancelled caller will never finish its miss
-            self._flights.land(attempt.flight, answered=False)
+            self._flights.complete(attempt.flight, answered=False)
             raise
         return reply
 
     def _record(self, *, learned: bool) -> None:
         if learned:
-            self._teaching.flush()
+            self._learning.flush()
         self.recorder.flush()
 
     def _hold_back(self, attempt: Attempt) -> None:
@@ -304,7 +305,7 @@ class Engine:
             try:
                 return self._hit(attempt, attempt.entry, json.loads(attempt.entry.answer))
             except ValueError:
-                self._faults.failed("store", StoreError("a stored answer is damaged"))
+                self._breaker.failed("store", StoreError("a stored answer is damaged"))
                 attempt.miss("error", "store")
         reply = Reply(None, False, attempt.reason, attempt.request.id, attempt.similarity, attempt.detail)
         reply._origin = self, attempt
@@ -327,7 +328,7 @@ class Engine:
         attempt = self._attempt_of(miss)
         write = self._workers.submit(lambda: self.finish(miss, answer))
         if write is None:
-            self._flights.land(attempt.flight, answered=True)
+            self._flights.complete(attempt.flight, answered=True)
             return replace(miss, answer=answer.value, not_stored="overloaded")
         self._flights.writing(write, attempt.flight, attempt.request, attempt.vector)
         yield write, None

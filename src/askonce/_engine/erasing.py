@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from askonce._errors import StoreError
-from askonce._observe import erasure, tombstones
-from askonce._observe.recorder import Recorder
+from askonce._metrics import erasure, tombstones
+from askonce._metrics.recorder import Recorder
 from askonce._stores.interface import Store
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
 
 
 class Eraser:

@@ -13,7 +13,7 @@ from askonce._match.invisible import has_invisible
 from askonce._request.entry import answer_text, instructions
 from askonce._request.material import material
 from askonce._request.scope import Request
-from askonce._stores.records import Entry
+from askonce._types.records import Entry
 
 MAX_SCOPES = 4_096
 RECENT_ANSWERS = 8

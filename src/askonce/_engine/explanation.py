@@ -10,7 +10,7 @@ from askonce._decide.reasons import reasons
 from askonce._engine.attempt import Attempt
 from askonce._match.question import capitalised, parse
 from askonce._match.vetoes import veto
-from askonce._stores.records import Neighbour
+from askonce._types.records import Neighbour
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ def explanation(attempt: Attempt) -> Explanation:
 
 
 def _conflict(attempt: Attempt, neighbour: Neighbour) -> str | None:
-    request, fingerprint = attempt.request, read_fingerprint(neighbour.gist)
+    request, fingerprint = attempt.request, read_fingerprint(neighbour.fingerprint)
     around = attempt.decision.around if attempt.decision else None
     if around is not None and fingerprint in around.stored:
         found = objection(around, around.stored.index(fingerprint))

@@ -5,16 +5,16 @@ from contextlib import suppress
 from enum import StrEnum
 
 from askonce._engine.answers import near_wordings
+from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.erasing import Eraser
-from askonce._engine.faults import Faults
 from askonce._engine.models import Models
-from askonce._engine.threads import Chore
+from askonce._engine.threads import BackgroundTask
 from askonce._errors import ConfigError, StoreError
-from askonce._observe import reports
-from askonce._observe.recorder import Recorder
-from askonce._request.labels import split_reply_id
+from askonce._metrics import reports
+from askonce._metrics.recorder import Recorder
 from askonce._stores.interface import MAX_EVENTS, Store
-from askonce._stores.records import Event
+from askonce._types.labels import split_reply_id
+from askonce._types.records import Event
 
 
 class Judgement(StrEnum):
@@ -47,12 +47,12 @@ class Feedback:
         models: Models,
         recorder: Recorder,
         eraser: Eraser,
-        learning: Chore,
-        faults: Faults,
+        learning: BackgroundTask,
+        breaker: CircuitBreaker,
         clock: Callable[[], float],
     ) -> None:
         self._store, self._models, self._recorder, self._eraser = store, models, recorder, eraser
-        self._learning, self._faults, self._clock = learning, faults, clock
+        self._learning, self._breaker, self._clock = learning, breaker, clock
 
     def give(self, reply_id: str, judgement: Judgement) -> None:
         """A later judgement on the same reply takes the place of an earlier one."""
@@ -95,6 +95,6 @@ class Feedback:
             self._recorder.count("withdrawn.right" if earlier.matched else "withdrawn.wrong", hit.tenant, model)
         learner = self._models.learner
         if learner is not None and hit.data.get("signals") and hit.data.get("embedder") == self._models.embedder.name:
-            with self._learning.busy, self._faults.absorbing("learning"):
+            with self._learning.busy, self._breaker.guarding("learning"):
                 learner.feedback(hit.data["signals"], hit.data["scope"], judgement.matched)
             self._learning.request()

@@ -4,14 +4,14 @@ import sys
 from collections.abc import Callable
 
 from askonce._engine.backfill import Backfill
+from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.credentials import RefusedCredentials
-from askonce._engine.faults import Faults
 from askonce._engine.models import Models
-from askonce._engine.threads import Chore
-from askonce._observe.recorder import Recorder
+from askonce._engine.threads import BackgroundTask
+from askonce._metrics.recorder import Recorder
 from askonce._settings import Settings
 from askonce._stores.interface import Limits, Store
-from askonce._stores.records import CLOCK_SKEW
+from askonce._types.records import CLOCK_SKEW
 
 INTERVAL = 1  # seconds
 MAX_SWEEPS = 50  # in one turn, so that a great many expired entries do not hold up `stats` or `close`
@@ -23,14 +23,14 @@ class Housekeeping:
         store: Store,
         settings: Settings,
         models: Models,
-        faults: Faults,
+        breaker: CircuitBreaker,
         backfill: Backfill,
         clock: Callable[[], float],
     ) -> None:
-        self._store, self._settings, self._faults = store, settings, faults
+        self._store, self._settings, self._breaker = store, settings, breaker
         self._models, self._backfill, self._clock = models, backfill, clock
-        self.upkeep = Chore(self._keep_up, INTERVAL)
-        self.backfilling = Chore(self._fill, INTERVAL)  # apart, since an embedder can hang
+        self.upkeep = BackgroundTask(self._keep_up, INTERVAL)
+        self.backfilling = BackgroundTask(self._fill, INTERVAL)  # apart, since an embedder can hang
         self.recorder = Recorder(store, settings, clock, self.upkeep.request)
         self.credentials = RefusedCredentials(store, self.upkeep.request)
 
@@ -39,7 +39,7 @@ class Housekeeping:
             part.reset()
 
     def _keep_up(self) -> None:
-        with self._faults.absorbing("upkeep"):
+        with self._breaker.guarding("upkeep"):
             try:
                 self.credentials.sync()
                 self.recorder.flush()
@@ -81,6 +81,6 @@ class Housekeeping:
         return False
 
     def _fill(self) -> None:
-        with self._faults.absorbing("backfill"):
+        with self._breaker.guarding("backfill"):
             if self._backfill.step():
                 self.backfilling.request(hurry=True)

@@ -11,7 +11,7 @@ from askonce._errors import ConfigError
 from askonce._learn.learner import Judge
 
 
-class UsersJudge:
+class CustomJudge:
     def __init__(self, judge: Judge) -> None:
         if not callable(judge) or inspect.iscoroutinefunction(judge):
             raise ConfigError("judge must be a plain function, not an async one: it runs on a background thread")

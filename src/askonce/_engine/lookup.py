@@ -6,19 +6,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 from askonce._engine.attempt import Attempt
+from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.exact import MaterialScopes, accepts, locate
-from askonce._engine.faults import Faults
-from askonce._engine.flights import Caller, Flight, Flights
 from askonce._engine.models import Models
 from askonce._engine.semantic import SemanticLookup
-from askonce._engine.threads import Workers
+from askonce._engine.single_flight import Caller, Flight, SingleFlight
+from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 from askonce._errors import StoreError
 from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry
+from askonce._types.records import Entry
 
 MAX_READS = 256  # at once; more are misses
 
@@ -29,15 +29,15 @@ class Lookup:
         store: Store,
         settings: Settings,
         models: Models,
-        flights: Flights,
+        flights: SingleFlight,
         material_scopes: MaterialScopes,
-        faults: Faults,
+        breaker: CircuitBreaker,
         clock: Callable[[], float],
     ) -> None:
         self._store, self._settings, self._material_scopes = store, settings, material_scopes
-        self._flights, self._faults, self._clock = flights, faults, clock
-        self._readers = Workers(MAX_READS)
-        self._semantic = SemanticLookup(store, settings, models, flights, faults, clock, self.fresh)
+        self._flights, self._breaker, self._clock = flights, breaker, clock
+        self._readers = WorkerPool(MAX_READS)
+        self._semantic = SemanticLookup(store, settings, models, flights, breaker, clock, self.fresh)
 
     def reset(self) -> None:
         self._readers.reset()
@@ -73,7 +73,7 @@ class Lookup:
         deadline = self._deadline()
         waited_for: Flight | None = None
         while True:
-            landings = self._flights.landings
+            completions = self._flights.completions
             yield from self._read(attempt, deadline)
             request = attempt.request
             if attempt.reason or attempt.flight is not None:
@@ -85,12 +85,12 @@ class Lookup:
             )
             if leads:
                 attempt.flight = flight
-                if self._flights.landings == landings:  # otherwise this very answer may have landed meanwhile
+                if self._flights.completions == completions:  # otherwise this very answer may have landed meanwhile
                     return deadline
             elif flight is None or waits > 2:
                 return deadline
             else:
-                yield flight.landed, max(attempt.started + request.query.patience - time.perf_counter(), 0)
+                yield flight.completed, max(attempt.started + request.query.patience - time.perf_counter(), 0)
                 deadline, waits, waited_for = self._deadline(), waits + 1, flight
 
     def epoch(self, attempt: Attempt) -> Flow[None]:
@@ -105,7 +105,7 @@ class Lookup:
             attempt.epoch = yield from deadline.run(self._readers, current)
 
     def _deadline(self) -> Deadline:
-        return Deadline(self._settings.deadline, self._faults)
+        return Deadline(self._settings.deadline, self._breaker)
 
     def _read(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
         """Leaves the attempt without a reason if the search should go on."""
@@ -120,7 +120,7 @@ class Lookup:
         if self._store.embedded and not request.query.refresh:
             with suppress(StoreError):  # tried again below, and reported
                 found = self._stored(request)
-                self._faults.worked("store")
+                self._breaker.worked("store")
         attempt.request, entry, attempt.epoch = found or (yield from deadline.run(self._readers, patiently))
         if request.query.refresh:
             attempt.miss("refresh")
@@ -147,4 +147,4 @@ class Lookup:
 
 def _is_futile(flight: Flight) -> bool:
     """Whether its leader hangs, or got an answer that was not stored."""
-    return not flight.landed.done() or flight.landed.result()
+    return not flight.completed.done() or flight.completed.result()

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
-from askonce._engine.faults import Faults, Part
-from askonce._engine.threads import Workers
+from askonce._engine.circuit_breaker import CircuitBreaker, Part
+from askonce._engine.threads import WorkerPool
 from askonce._errors import ModelError
 from askonce._learn.learner import Learner
 from askonce._models.interface import Embedder
@@ -18,17 +18,21 @@ STOP_SECONDS = 20  # enough to read the models; a longer wait is a download, whi
 
 class Models:
     def __init__(
-        self, embedder: Embedder, verifier: Verifier | None, make_learner: Callable[[], Learner], faults: Faults
+        self,
+        embedder: Embedder,
+        verifier: Verifier | None,
+        make_learner: Callable[[], Learner],
+        breaker: CircuitBreaker,
     ) -> None:
         self.embedder, self.verifier = embedder, verifier
         self.learner: Learner | None = None  # there once the embedder has loaded
-        self._make_learner, self._faults = make_learner, faults
+        self._make_learner, self._breaker = make_learner, breaker
         self._verifier_ready = verifier is None
         self._tried = self._stopped = False
         self.reset()
 
     def reset(self) -> None:
-        self._loaders = Workers(MAX_LOADS)
+        self._loaders = WorkerPool(MAX_LOADS)
         self._lock = threading.Lock()
         self._local_loads: dict[Part, Future[None] | None] = {}
 
@@ -36,16 +40,16 @@ class Models:
         """Returns once local models have loaded or failed. A service that does not answer is not waited for."""
         verifier, embedder = self._start("verifier"), self._start("embedder")
         if embedder and not wait([embedder], None if self.embedder.local else SERVICE_SECONDS).done:
-            self._faults.failed("embedder", ModelError(f"no answer within {SERVICE_SECONDS} s of start-up"))
+            self._breaker.failed("embedder", ModelError(f"no answer within {SERVICE_SECONDS} s of start-up"))
         if verifier:
             wait([verifier])
         self._tried = True
 
     def retry(self) -> None:
         """Load again in the background, if a model failed to load a while ago."""
-        if self._tried and self.learner is None and not self._faults.paused("embedder", after=1):
+        if self._tried and self.learner is None and not self._breaker.paused("embedder", after=1):
             self._start("embedder")
-        if self._tried and not self._verifier_ready and not self._faults.paused("verifier", after=1):
+        if self._tried and not self._verifier_ready and not self._breaker.paused("verifier", after=1):
             self._start("verifier")
 
     def stop(self) -> None:
@@ -67,19 +71,19 @@ class Models:
 
     def _load_verifier(self) -> None:
         if self.verifier is not None:
-            with self._faults.absorbing("verifier"):
+            with self._breaker.guarding("verifier"):
                 self.verifier.load()
                 self._verifier_ready = True
 
     def _load_embedder(self) -> None:
-        with self._faults.absorbing("embedder"):
+        with self._breaker.guarding("embedder"):
             self.embedder.load()
             learner = self._make_learner()
-            with self._faults.absorbing("learning"):
+            with self._breaker.guarding("learning"):
                 learner.sync()
             self.learner = self.learner or learner
 
     def verify(self, premise: str, hypothesis: str) -> Logits | None:
         if self.verifier is None or not self._verifier_ready:
-            raise ModelError(self._faults.problems().get("verifier", "the verifier has not loaded"))
+            raise ModelError(self._breaker.problems().get("verifier", "the verifier has not loaded"))
         return self.verifier.logits(premise, hypothesis)

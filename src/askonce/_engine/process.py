@@ -23,7 +23,7 @@ def track(engine: "Engine") -> None:
 
 def _before_fork() -> None:
     # Background work holds locks of its own, which the child would inherit locked.
-    locks = [chore.busy for engine in list(_engines) for chore in engine.chores]
+    locks = [task.busy for engine in list(_engines) for task in engine.tasks]
     _forking.held = [lock for lock in locks if lock.acquire(timeout=PATIENCE_SECONDS)]
 
 

@@ -6,19 +6,19 @@ from concurrent.futures import wait
 from askonce._decide.entailment import Logits
 from askonce._decide.outcome import NEIGHBOURS
 from askonce._engine.attempt import Attempt
+from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import find_correction, overruling
 from askonce._engine.deadline import Deadline, GaveUp
-from askonce._engine.faults import Faults
-from askonce._engine.flights import Flights
 from askonce._engine.models import Models
-from askonce._engine.threads import Workers
+from askonce._engine.single_flight import SingleFlight
+from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 from askonce._learn.learner import Learner
-from askonce._observe.reports import is_reported
+from askonce._metrics.reports import is_reported
 from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry, Neighbour, Vector
+from askonce._types.records import Entry, Neighbour, Vector
 
 MAX_SEARCHES = 64  # at once; more are misses
 
@@ -29,14 +29,14 @@ class SemanticLookup:
         store: Store,
         settings: Settings,
         models: Models,
-        flights: Flights,
-        faults: Faults,
+        flights: SingleFlight,
+        breaker: CircuitBreaker,
         clock: Callable[[], float],
         fresh: Callable[[Entry, Request], bool],
     ) -> None:
         self._store, self._settings, self._models, self._fresh = store, settings, models, fresh
-        self._flights, self._faults, self._clock = flights, faults, clock
-        self._searchers = Workers(MAX_SEARCHES)
+        self._flights, self._breaker, self._clock = flights, breaker, clock
+        self._searchers = WorkerPool(MAX_SEARCHES)
 
     def reset(self) -> None:
         self._searchers.reset()
@@ -48,7 +48,7 @@ class SemanticLookup:
         self._models.retry()
         if learner is None:
             return (
-                attempt.miss("error", "embedder") if "embedder" in self._faults.problems() else attempt.miss("loading")
+                attempt.miss("error", "embedder") if "embedder" in self._breaker.problems() else attempt.miss("loading")
             )
         # The search fills one of its own, which it may still be writing to after the deadline.
         found = Attempt(request)

@@ -23,7 +23,7 @@ def _start(name: str, target: Callable[..., None], *arguments: Any) -> bool:
     return True
 
 
-class Workers:
+class WorkerPool:
     """A pool that refuses work when full, since a queue would only turn overload into delay.
 
     `ThreadPoolExecutor` queues, and joins its threads at exit, where a hung embedder would hang the process.
@@ -79,7 +79,7 @@ class Workers:
             future.set_exception(failure)
 
 
-class Chore:
+class BackgroundTask:
     """Background work, done within `interval` seconds of each `request`."""
 
     def __init__(self, work: Callable[[], None], interval: float) -> None:
@@ -101,7 +101,7 @@ class Chore:
         with self._lock:
             self._due = True
             if not self._running and not self._stopped:
-                self._running = _start("askonce-chore", self._serve)
+                self._running = _start("askonce-task", self._serve)
 
     def run(self) -> None:
         """Do any requested work now, on this thread."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from askonce._engine.threads import Workers
+from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 
 FIRST_STEPS = 20  # a hit takes one and a miss two; a process that lives longer has its background work
@@ -11,7 +11,7 @@ FIRST_STEPS = 20  # a hit takes one and a miss two; a process that lives longer 
 class WriteThrough:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._workers = Workers(FIRST_STEPS)
+        self._workers = WorkerPool(FIRST_STEPS)
         self.reset()
 
     def reset(self) -> None:

@@ -10,7 +10,7 @@ from askonce._files import cells
 from askonce._files.chats import CHAT_NAMES, calls, read_messages
 from askonce._files.columns import TENANT_NAMES, Layout
 from askonce._files.rows import Row, Source
-from askonce._request.labels import SCOPE_LABELS, label, tag_list
+from askonce._types.labels import SCOPE_LABELS, label, tag_list
 
 _PLAIN = Layout(
     {

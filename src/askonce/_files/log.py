@@ -12,10 +12,10 @@ from askonce._files.log_columns import settle_intent, settle_time
 from askonce._files.provider_logs import from_bedrock, from_chat, from_request
 from askonce._files.rows import Row, Source
 from askonce._files.trace_exports import LANGFUSE, LITELLM, from_langfuse, from_litellm, is_generation
-from askonce._request.labels import SCOPE_LABELS, label, tag_list
 from askonce._request.query import Query
-from askonce._request.reply import Answer
 from askonce._request.scope import digest
+from askonce._types.labels import SCOPE_LABELS, label, tag_list
+from askonce._types.reply import Answer
 
 SCOPE_COLUMNS = (*SCOPE_LABELS, "model", "context", "system", "history", "conversation")
 

@@ -10,8 +10,8 @@ from askonce._files.chats import read_message, read_messages
 from askonce._protocols import bedrock_path, read_exchange
 from askonce._protocols.jsonvalue import without
 from askonce._request.query import Query
-from askonce._request.reply import Answer
 from askonce._request.usage import read_usage
+from askonce._types.reply import Answer
 
 
 def from_request(request: Any, response: Any) -> tuple[Query | None, Answer | None, str | None]:

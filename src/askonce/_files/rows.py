@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from askonce._errors import AskonceError, InputError
 from askonce._files.columns import Choices, ColumnUse, Layout, check_choices
 from askonce._files.records import MAX_CHARACTERS, split_records
-from askonce._request.labels import SCOPE_LABELS
+from askonce._types.labels import SCOPE_LABELS
 
 T = TypeVar("T")
 

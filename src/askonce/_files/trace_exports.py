@@ -6,7 +6,7 @@ from askonce._files.columns import Layout
 from askonce._files.provider_logs import from_chat
 from askonce._files.rows import Row
 from askonce._request.query import Query
-from askonce._request.reply import Answer
+from askonce._types.reply import Answer
 
 # https://langfuse.com/docs/api-and-data-platform/features/blob-storage-export-fields
 LANGFUSE = Layout(

@@ -2,9 +2,9 @@
 
 from typing import Any, TypeVar, Unpack, cast
 
-from askonce._api.base import Options
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
+from askonce._request.options import Options
 
 Client = TypeVar("Client")
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from urllib.parse import urlsplit
 
-from askonce._api.base import Options, make_query
 from askonce._engine.credentials import CredentialWatch
 from askonce._engine.engine import Engine
 from askonce._errors import AskonceError, ConfigError
@@ -16,8 +15,9 @@ from askonce._protocols import Bypass, Call, Caller, Canned, Protocol, Refusal, 
 from askonce._protocols.base import Headers
 from askonce._protocols.headers import credential_digest
 from askonce._protocols.recorder import INLINE_BYTES
-from askonce._request.labels import tag_list
-from askonce._request.reply import Reply
+from askonce._request.options import Options, make_query
+from askonce._types.labels import tag_list
+from askonce._types.reply import Reply
 
 STREAM_PATIENCE = 5  # seconds: the application may not read the first of two streams until it has both
 log = logging.getLogger("askonce")

@@ -10,13 +10,13 @@ import urllib3
 from botocore.awsrequest import AWSResponse
 from botocore.response import StreamingBody
 
-from askonce._api.base import Options
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
 from askonce._hooks import aws
 from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
 from askonce._protocols import Canned, collect, is_ours
 from askonce._protocols.framing import EVENT_STREAM
+from askonce._request.options import Options
 
 
 @dataclass(slots=True)

@@ -11,11 +11,11 @@ from datetime import timedelta
 from functools import cache
 from typing import Any
 
-from askonce._api.base import Options
 from askonce._engine.engine import Engine
 from askonce._hooks import aws
 from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
 from askonce._protocols import Canned, Protocol, collect, is_ours
+from askonce._request.options import Options
 
 _LIFTED = "askonce.headers"
 _FORWARDS = "askonce.forwards"

@@ -8,7 +8,7 @@ from askonce._learn.drift import Outdated, change, confirms, same_answer
 from askonce._learn.ledger import Ledger
 from askonce._learn.record import Doubt
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry, Neighbour, Vector
+from askonce._types.records import Entry, Neighbour, Vector
 
 _SURPRISING = 0.15  # a risk below which a different answer may mean that the answer has changed
 _STRIKES = 3
@@ -43,7 +43,7 @@ class ChangeTracker:
         supporters, around = decision.supporters, decision.assessment.around
         doubt = self._ledger.record(scope).doubt_about({each.id for each in supporters})
         suspect = next(each for each in supporters if doubt is None or each.id in doubt["entries"])
-        old = read_fingerprint(suspect.gist)
+        old = read_fingerprint(suspect.fingerprint)
         assert old is not None
         if doubt is None:
             if decision.risk < _SURPRISING and verdict is not True and change(fresh, old, around.stored):
@@ -64,7 +64,7 @@ class ChangeTracker:
 
     def _around(self, scope: str, vector: Vector) -> list[tuple[Neighbour, Fingerprint]]:
         nearest = self._store.nearest(scope, self._embedder, vector, _MAX_OUTDATED, self._clock())
-        return [(neighbour, each) for neighbour in nearest if (each := read_fingerprint(neighbour.gist))]
+        return [(neighbour, each) for neighbour in nearest if (each := read_fingerprint(neighbour.fingerprint))]
 
     def _entries(self, scope: str, vector: Vector, outdated: Outdated | None) -> list[str]:
         return [neighbour.id for neighbour, each in self._around(scope, vector) if outdated(each)] if outdated else []

@@ -11,12 +11,12 @@ from askonce._decide.entailment import Verify
 from askonce._decide.features import Neighbourhood
 from askonce._decide.fingerprint import QUESTION, Fingerprint, fingerprint_of, is_outdated, read_fingerprint
 from askonce._decide.outcome import Assessment, Decision
+from askonce._decide.reader import Reader
 from askonce._learn.audits import AuditSampler, WrongRate
 from askonce._learn.changes import ChangeTracker
 from askonce._learn.judge import Judge, hindsight
 from askonce._learn.ledger import Ledger
 from askonce._learn.pending import Pending
-from askonce._learn.reader import Reader
 from askonce._learn.recalibration import log_likelihood
 from askonce._learn.record import Doubt
 from askonce._match.language import language
@@ -24,7 +24,7 @@ from askonce._models.interface import Embedder
 from askonce._request.entry import answer_text
 from askonce._request.scope import Request
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry, Neighbour, Vector
+from askonce._types.records import Entry, Neighbour, Vector
 
 __all__ = ["Judge", "Learner", "Lesson", "WrongRate"]
 
@@ -69,9 +69,9 @@ class Learner:
             return Decision("unreadable")
         stored = []
         for neighbour in neighbours:
-            if fingerprint := read_fingerprint(neighbour.gist):
+            if fingerprint := read_fingerprint(neighbour.fingerprint):
                 stored.append((neighbour, fingerprint))
-            elif is_outdated(neighbour.gist):
+            elif is_outdated(neighbour.fingerprint):
                 self.unread.append(neighbour.id)
         if vector is not embedded:
             stored.sort(key=lambda each: -(each[1].vectors[QUESTION] @ vector))
@@ -95,7 +95,7 @@ class Learner:
         if (verdict := self._verdict(request, fresh_text, served)) is not None:
             return float(not verdict)
         question = self.reader.question(request.question, request.wording)
-        fresh = read_fingerprint(self.reader.gist(question, None, fresh_text, None))
+        fresh = read_fingerprint(self.reader.fingerprint(question, None, fresh_text, None))
         if fresh is None or (assessment := decision.assessment or self._assess(fresh, served)) is None:
             return None
         return hindsight(self.reader.model, assessment, fresh)
@@ -152,7 +152,7 @@ class Learner:
             nearest += neighbours[:1] if request.policy.cross_language else []
         decision = Decision("no_neighbour")
         for neighbour in nearest:
-            fingerprint = read_fingerprint(neighbour.gist)
+            fingerprint = read_fingerprint(neighbour.fingerprint)
             stored = fingerprint.question if fingerprint else self.reader.question(neighbour.question, None)
             english = spoken is None or spoken == language(neighbour.question) == "en"
             decision = decide_by_threshold(question, neighbour, stored, request.policy, verify if english else None)

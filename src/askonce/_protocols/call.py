@@ -18,7 +18,7 @@ from askonce._protocols.passthrough import check_repeatable
 from askonce._protocols.recorder import Recorder, for_replay, read_answer
 from askonce._protocols.stored import FORMAT, from_answer, typed_alike
 from askonce._request.query import Query
-from askonce._request.reply import Answer, Reply
+from askonce._types.reply import Answer, Reply
 
 
 @dataclass(slots=True)

@@ -11,9 +11,9 @@ from askonce._errors import ConfigError
 from askonce._protocols.base import Headers
 from askonce._request.inner import inner_tag
 from askonce._request.query import Query
-from askonce._request.reply import Reply
 from askonce._request.scope import digest
 from askonce._settings import check_budget, check_seconds
+from askonce._types.reply import Reply
 
 MAX_NAME = 256
 MAX_TAGS = 256

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from askonce._errors import ConfigError
+from askonce._match.passages import split_passages
 from askonce._protocols.base import Refusal
 from askonce._protocols.call import Bypass, plan
 from askonce._protocols.conversation import find_question
@@ -13,9 +14,8 @@ from askonce._protocols.headers import Caller
 from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, without
 from askonce._protocols.recorder import read_answer
 from askonce._protocols.routes import route
-from askonce._request.passages import split_passages
 from askonce._request.query import Query
-from askonce._request.reply import Answer
+from askonce._types.reply import Answer
 
 _OPERATIONS = {
     "Converse": "converse",

@@ -11,7 +11,7 @@ from askonce._protocols.costs import free_of_charge
 from askonce._protocols.headers import forbids_storing
 from askonce._protocols.jsonvalue import MALFORMED, MAX_BODY, Json, Skip, load, pruned
 from askonce._protocols.stored import to_answer
-from askonce._request.reply import Answer
+from askonce._types.reply import Answer
 
 INLINE_BYTES = 131_072  # of JSON that the event loop reads itself
 _OVERLAP = 40  # bytes of the last event's mark that an earlier chunk may hold

@@ -8,8 +8,8 @@ from typing import Any
 from askonce._protocols.base import Reading
 from askonce._protocols.jsonvalue import Json, Skip, leaves
 from askonce._request.material import extracts
-from askonce._request.reply import Answer
 from askonce._request.scope import digest
+from askonce._types.reply import Answer
 
 FORMAT = 1
 """Of a stored value. It is part of the scope too, so that no release is served a value that it cannot read."""

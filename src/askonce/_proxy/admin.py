@@ -10,7 +10,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from askonce._api.base import make_filter
 from askonce._engine.corrections import NotStored
 from askonce._engine.engine import Engine
 from askonce._engine.feedback import Judgement
@@ -18,7 +17,8 @@ from askonce._errors import ConfigError, StoreError
 from askonce._protocols.jsonvalue import MALFORMED, load
 from askonce._proxy.settings import check_known
 from askonce._proxy.wire import refusal
-from askonce._request.labels import label, split_reply_id
+from askonce._request.options import make_filter
+from askonce._types.labels import label, split_reply_id
 
 PREFIX = "/askonce/"
 MAX_BODY = 65_536

@@ -20,7 +20,7 @@ from askonce._proxy.recording import Recording
 from askonce._proxy.relay import Relay
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.wire import Head, Headers, refusal, respond, warn
-from askonce._request.reply import Reply
+from askonce._types.reply import Reply
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 from askonce._engine.engine import Engine
 from askonce._protocols import Call, Recorder, collect
 from askonce._proxy.wire import Headers
-from askonce._request.reply import Reply
+from askonce._types.reply import Reply
 
 
 class Recording:

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from starlette.types import Send
 from yarl import URL
 
+from askonce._outbound import outbound_proxy
 from askonce._proxy.incoming import Incoming
 from askonce._proxy.limits import MAX_HEAD
 from askonce._proxy.recording import Recording
@@ -19,13 +19,6 @@ from askonce._proxy.wire import Headers, encoded, end_to_end, refusal, warn
 MAX_OPEN = 4_096  # upstream requests at once, in one process
 CONNECT_SECONDS = 10
 WATCH_SECONDS = 0.5
-
-
-def outbound_proxy(base: str) -> str | None:
-    """By HTTPS_PROXY, HTTP_PROXY and NO_PROXY. aiohttp's `trust_env` would also send passwords from .netrc."""
-    url = URL(base)
-    proxy = None if proxy_bypass(url.host_port_subcomponent or "") else getproxies().get(url.scheme)
-    return proxy if proxy is None or "://" in proxy else f"http://{proxy}"
 
 
 class Relay:

@@ -16,8 +16,8 @@ from askonce._proxy.relay import Relay
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.upstreams import Outgoing
 from askonce._proxy.wire import Head, encoded
-from askonce._request.reply import Answer
 from askonce._settings import Settings
+from askonce._types.reply import Answer
 
 
 def sample_call(proxy: ProxySettings, settings: Settings, target: str, body: Any, headers: Mapping[str, str]) -> Call:

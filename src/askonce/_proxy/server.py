@@ -23,9 +23,9 @@ from yarl import URL
 
 from askonce._engine.engine import Engine
 from askonce._errors import AskonceError, ConfigError
+from askonce._outbound import outbound_proxy
 from askonce._proxy.app import App
 from askonce._proxy.limits import MAX_HEAD, ConnectionLimits
-from askonce._proxy.relay import outbound_proxy
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.upstreams import Upstreams
 

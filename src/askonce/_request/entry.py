@@ -8,15 +8,15 @@ from typing import Any
 from askonce._errors import ConfigError
 from askonce._match.invisible import has_stacked_marks
 from askonce._request.json_leaves import json_leaves
-from askonce._request.labels import UNSTORABLE, tag_list
 from askonce._request.material import Material, material
 from askonce._request.query import Query
-from askonce._request.reply import Answer
 from askonce._request.scope import Request, model_label
 from askonce._request.usage import Usage, estimate_tokens, read_usage
 from askonce._screen import non_answer, screen_answer
 from askonce._settings import Settings, check_seconds
-from askonce._stores.records import Entry
+from askonce._types.labels import UNSTORABLE, tag_list
+from askonce._types.records import Entry
+from askonce._types.reply import Answer
 
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _PROMPT_FIELDS = ("text", "content", "system", "instructions", "description", "enum")

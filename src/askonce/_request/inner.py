@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any
 
 from askonce._stores.keys import digest
-from askonce._stores.records import OWNER_TAGS, Filter
+from askonce._types.records import OWNER_TAGS, Filter
 
 
 def inner_tag(name: str, value: str) -> str:

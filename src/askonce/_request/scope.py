@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
 
-from askonce._decide.outcome import Policy
 from askonce._errors import ConfigError
 from askonce._match.invisible import has_invisible, has_stacked_marks
 from askonce._match.normalize import normalize
-from askonce._request.labels import UNSTORABLE, label, tag_list
-from askonce._request.passages import split_lines, split_passages
+from askonce._match.passages import split_lines, split_passages
 from askonce._request.query import Query
 from askonce._screen import screen_question
 from askonce._settings import Settings, check_budget, check_seconds
+from askonce._types.labels import UNSTORABLE, label, tag_list
+from askonce._types.policy import Policy
 
 MAX_QUESTION = 4_000_000  # characters; a longer one is not cached
 MAX_MATCHED = 4_000  # characters; a longer question is kept as a digest, and gets exact hits only

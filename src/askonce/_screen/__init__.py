@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from askonce._match.language import is_english
-from askonce._request.passages import split_passages
+from askonce._match.passages import split_passages
 from askonce._screen.answers import declines as non_answer
 from askonce._screen.answers import tells_state
 from askonce._screen.names import addressees

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from askonce._stores.keys import NEVER
-from askonce._stores.records import CountKey, Document, Embedding, Entry, Event, Filter, Neighbour, Size, Vector
+from askonce._types.records import CountKey, Document, Embedding, Entry, Event, Filter, Neighbour, Size, Vector
 
 MAX_EVENTS = 20_000
 MAX_INVALIDATIONS = 10_000

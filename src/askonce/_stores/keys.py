@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 import orjson
 
-from askonce._stores.records import Entry, Event, Filter
+from askonce._types.records import Entry, Event, Filter
 
 NEVER = 1e15  # an expiry that every server can compare
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from askonce._files.log import Log
-from askonce._observe.formats import count, duration, money, percent
-from askonce._observe.summary import checks_needed
+from askonce._metrics.formats import count, duration, money, percent
+from askonce._metrics.summary import checks_needed
 from askonce._settings import Settings
 from askonce._tools.findings import Totals
 from askonce._tools.replay import Obstacle

@@ -10,12 +10,12 @@ from askonce._engine.attempt import Attempt
 from askonce._engine.engine import Engine
 from askonce._files.pairs import Pair
 from askonce._learn.interval import binomial_interval
+from askonce._metrics.formats import UNKNOWN, percent
 from askonce._models.choose import EmbedderSpec
-from askonce._observe.formats import UNKNOWN, percent
 from askonce._request.query import Query
-from askonce._request.reply import Answer
 from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal, require_health
+from askonce._types.reply import Answer
 
 THRESHOLDS = [step / 200 for step in range(60, 200)]
 CONFIDENCE = 0.95

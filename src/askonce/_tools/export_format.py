@@ -12,8 +12,8 @@ import numpy as np
 
 from askonce._errors import InputError
 from askonce._files.rows import Source
-from askonce._request.labels import UNSTORABLE
-from askonce._stores.records import EXTRAS, CountKey, Embedding, Entry, Event, extras_of, from_extras
+from askonce._types.labels import UNSTORABLE
+from askonce._types.records import EXTRAS, CountKey, Embedding, Entry, Event, extras_of, from_extras
 
 FORMAT = "askonce-export"
 VERSION = 2
@@ -101,7 +101,7 @@ def _to_json(record: Record) -> dict[str, Any]:
         return {"type": "event", **{name: value for name, value in row.items() if value != ()}}
     if found := record.embedding:
         vector = found.vector.astype("<f4").tobytes()
-        row["embedding"] = {"embedder": found.embedder, "vector": vector, "gist": found.gist}
+        row["embedding"] = {"embedder": found.embedder, "vector": vector, "gist": found.fingerprint}
     if extras := extras_of(record):
         row["extras"] = extras
     return {"type": "entry", **row}

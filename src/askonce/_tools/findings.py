@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from askonce._learn.interval import binomial_interval
 from askonce._learn.learner import WrongRate
-from askonce._observe.prices import Overrides, dollars
+from askonce._metrics.prices import Overrides, dollars
 from askonce._request.entry import estimated_usage, prose
 from askonce._request.usage import Usage, read_usage
 from askonce._screen import screen_answer

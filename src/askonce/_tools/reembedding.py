@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 
+from askonce._decide.reader import load_reader
 from askonce._engine.backfill import EMBEDDER, embed_entry
 from askonce._errors import AskonceError, ModelError
-from askonce._learn.reader import load_reader
 from askonce._models.interface import Embedder
 from askonce._stores.interface import Store
-from askonce._stores.records import Embedding, Entry, Vector
+from askonce._types.records import Embedding, Entry, Vector
 
 BATCH = 16
 SERVICE_CALLS = 4  # at once; a local model gets one core, and leaves the others to traffic

@@ -14,7 +14,7 @@ from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.interface import Embedder
 from askonce._models.verifier import Verifier
 from askonce._settings import Settings
-from askonce._stores.records import Vector
+from askonce._types.records import Vector
 
 DEADLINE = 120  # seconds: a result must not depend on how busy the machine is
 REMEMBERED = 20_000  # texts

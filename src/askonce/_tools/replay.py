@@ -10,12 +10,12 @@ from askonce._engine.attempt import Attempt
 from askonce._engine.engine import Engine
 from askonce._files.log import Exchange
 from askonce._learn.learner import WrongRate
+from askonce._match.passages import split_passages
 from askonce._models.choose import EmbedderSpec
 from askonce._request.entry import prose
-from askonce._request.passages import split_passages
-from askonce._request.reply import Reply
 from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal, require_health
+from askonce._types.reply import Reply
 
 START = 1_800_000_000  # the clock of a log without times
 UPKEEP_ROWS = 500

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from askonce._api.base import make_query
 from askonce._protocols import Call, with_question
 from askonce._proxy.sample import ask_upstream, sample_call
 from askonce._proxy.settings import ProxySettings
 from askonce._request.entry import prose
+from askonce._request.options import make_query
 from askonce._request.query import Query
-from askonce._request.reply import Answer
 from askonce._settings import Settings
+from askonce._types.reply import Answer
 
 Labels = Mapping[str, str]
 """Any of tenant, user, role and source_version. Those given with a question replace the scope's own."""

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from askonce._errors import InputError
-from askonce._observe import documents, labels, reports, review
-from askonce._observe.tombstones import ERASED, INVALIDATED, Tombstones
+from askonce._metrics import documents, labels, reports, review
+from askonce._metrics.tombstones import ERASED, INVALIDATED, Tombstones
 from askonce._stores import keys
 from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, Store
-from askonce._stores.records import CountKey, Entry, Event
 from askonce._tools.export_format import Count, NamedDocument, Record
+from askonce._types.records import CountKey, Entry, Event
 
 
 @dataclass(slots=True)

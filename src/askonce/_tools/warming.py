@@ -9,10 +9,10 @@ from askonce._engine.attempt import Attempt
 from askonce._engine.engine import Engine
 from askonce._files.faq import Topic, Wording
 from askonce._request.entry import prose, stored_answer
-from askonce._request.reply import Answer
-from askonce._stores.records import Entry, Filter
 from askonce._tools.rehearsal import require_health
 from askonce._tools.scopes import Labels, Scope
+from askonce._types.records import Entry, Filter
+from askonce._types.reply import Answer
 
 Generate = Callable[[str, Labels], Answer | str]
 """The model's answer to a question, or why it gave none that can be kept."""

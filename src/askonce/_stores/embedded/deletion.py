@@ -8,7 +8,7 @@ from typing import Any
 from askonce._stores.embedded.database import Database
 from askonce._stores.interface import COUNTER_DAYS, HISTORY_SECONDS, MAX_EVENTS, MAX_INVALIDATIONS, Limits
 from askonce._stores.keys import entry_labels, filter_labels
-from askonce._stores.records import ALL_TIME, Entry, Filter
+from askonce._types.records import ALL_TIME, Entry, Filter
 
 BATCH = 1000
 

@@ -14,7 +14,7 @@ from askonce._stores.embedded import forks, graph_file
 from askonce._stores.embedded import shelf as shelves
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.shelf import Shelf, Stock
-from askonce._stores.records import CLOCK_SKEW, Neighbour, Vector
+from askonce._types.records import CLOCK_SKEW, Neighbour, Vector
 
 log = logging.getLogger("askonce")
 

@@ -10,7 +10,7 @@ import orjson
 
 from askonce._errors import StoreError
 from askonce._stores.embedded.segment import encode
-from askonce._stores.records import CLOCK_SKEW, Embedding, Entry, extras_of, from_extras
+from askonce._types.records import CLOCK_SKEW, Embedding, Entry, extras_of, from_extras
 
 SELECT = (
     "SELECT e.id, scope, e.question, answer, e.created, expires, text, tenant, user, source_version, tags, model, "
@@ -106,7 +106,7 @@ def _shelve(
         connection.execute("INSERT INTO shelves VALUES (?, ?, ?, ?, ?, 0, 0)", (shelf, *name))
     seq = connection.execute(
         "INSERT INTO vectors VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (shelf, id, created, question, vector.tobytes(), embedding.gist),
+        (shelf, id, created, question, vector.tobytes(), embedding.fingerprint),
     ).lastrowid
     end = math.inf if expires is None else expires
     connection.execute("INSERT INTO codes VALUES (?, ?, ?, ?)", (shelf, seq, end, encode(vector)))

@@ -4,7 +4,7 @@ import sqlite3
 
 from askonce._errors import StoreRefused
 from askonce._stores import keys
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
 
 APPLICATION_ID = int.from_bytes(b"ask1")
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askonce._stores.embedded import forks
-from askonce._stores.records import Vector
+from askonce._types.records import Vector
 
 LINKS = 16
 BUILD_REACH = 80

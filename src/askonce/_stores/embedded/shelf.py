@@ -20,7 +20,7 @@ from askonce._errors import StoreError
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.graph_file import GraphFile
 from askonce._stores.embedded.segment import Row, Segment
-from askonce._stores.records import Vector
+from askonce._types.records import Vector
 
 log = logging.getLogger("askonce")
 

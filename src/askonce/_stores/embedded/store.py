@@ -9,7 +9,7 @@ from askonce._stores.embedded import deletion, rows
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.index import Index
 from askonce._stores.interface import Limits
-from askonce._stores.records import CountKey, Document, Embedding, Entry, Event, Filter, Neighbour, Size, Vector
+from askonce._types.records import CountKey, Document, Embedding, Entry, Event, Filter, Neighbour, Size, Vector
 
 SCAN_PAGE = 200
 GET_PATIENCE = 0.1  # seconds, and only for a new connection: the first to open a file briefly locks out the rest

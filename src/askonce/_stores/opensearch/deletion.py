@@ -7,8 +7,8 @@ from askonce._stores import keys
 from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, Limits
 from askonce._stores.opensearch.index import PAGE, Index, bound, term
 from askonce._stores.opensearch.invalidations import Invalidation, Invalidations
-from askonce._stores.records import ALL_TIME, Filter
 from askonce._stores.remote import packing
+from askonce._types.records import ALL_TIME, Filter
 
 SETTLE_BATCH = 50  # invalidations in one query
 

@@ -10,10 +10,10 @@ from askonce._stores.opensearch.deletion import Deletion
 from askonce._stores.opensearch.index import Hit, Index, Source, Write, bound, term
 from askonce._stores.opensearch.invalidations import Invalidations
 from askonce._stores.opensearch.link import OpenSearchLink
-from askonce._stores.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
 from askonce._stores.remote import packing
 from askonce._stores.remote.address import Address
 from askonce._stores.remote.store import SCAN_PAGE, RemoteStore
+from askonce._types.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
 
 _VALIDITY = ("labels", "epoch")
 _ENTRY = ("body", "sketch", "hits", *_VALIDITY)

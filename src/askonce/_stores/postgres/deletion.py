@@ -8,8 +8,8 @@ from askonce._stores import keys
 from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, MAX_INVALIDATIONS, Limits
 from askonce._stores.postgres.link import PostgresLink
 from askonce._stores.postgres.schema import SWEEPING
-from askonce._stores.records import ALL_TIME, Filter
 from askonce._stores.remote import packing
+from askonce._types.records import ALL_TIME, Filter
 
 BATCH = 1000
 

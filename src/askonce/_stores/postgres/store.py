@@ -8,10 +8,10 @@ from askonce._stores.interface import Limits
 from askonce._stores.postgres import deletion, vectors
 from askonce._stores.postgres.link import PostgresLink
 from askonce._stores.postgres.schema import SWEEPING
-from askonce._stores.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
 from askonce._stores.remote import packing
 from askonce._stores.remote.address import Address
 from askonce._stores.remote.store import SCAN_PAGE, RemoteStore
+from askonce._types.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
 
 _MINE = "namespace = %(namespace)s"
 _SELECT = f"""

@@ -12,8 +12,8 @@ import orjson
 from askonce._stores import keys
 from askonce._stores.postgres import schema
 from askonce._stores.postgres.link import PostgresLink
-from askonce._stores.records import Entry, Neighbour, Vector
 from askonce._stores.remote import packing
+from askonce._types.records import Entry, Neighbour, Vector
 
 SCAN_LIMIT = 1000  # rows of a shelf outside the graph; as many again are scanned before the graph is used
 MAX_GRAPH_WIDTH = 4000

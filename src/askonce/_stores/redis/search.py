@@ -7,8 +7,8 @@ from typing import Any
 from redis import Redis, RedisCluster
 from redis.exceptions import NoPermissionError, ResponseError
 
-from askonce._stores.records import Vector
 from askonce._stores.remote import packing
+from askonce._types.records import Vector
 
 BREADTH = 128  # candidates that a walk of the graph keeps
 

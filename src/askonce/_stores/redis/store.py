@@ -10,12 +10,12 @@ import orjson
 
 from askonce._stores import keys
 from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, Limits
-from askonce._stores.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
 from askonce._stores.redis import persistence
 from askonce._stores.redis.link import RedisLink, Session
 from askonce._stores.remote import packing
 from askonce._stores.remote.address import Address
 from askonce._stores.remote.store import SCAN_PAGE, RemoteStore
+from askonce._types.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
 
 GRACE = 60  # seconds that a key outlives its entry, since the caller's clock decides and the server's only tidies up
 SPARE = 8  # candidates beyond those asked for, since vector sets rank at 8 bits

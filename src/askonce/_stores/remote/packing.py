@@ -12,7 +12,7 @@ import orjson
 
 from askonce._errors import StoreError
 from askonce._stores.interface import COUNTER_DAYS
-from askonce._stores.records import (
+from askonce._types.records import (
     CLOCK_SKEW,
     EXTRAS,
     CountKey,
@@ -47,7 +47,7 @@ def raw(vector: Vector) -> bytes:
 
 def sketch(entry: Entry, embedding: Embedding) -> bytes:
     head = [entry.id, entry.question, entry.created, embedding.embedder, len(embedding.vector)]
-    return b"".join((orjson.dumps(head), b"\n", raw(embedding.vector), embedding.gist))
+    return b"".join((orjson.dumps(head), b"\n", raw(embedding.vector), embedding.fingerprint))
 
 
 def to_entry(body: bytes, sketch: bytes | None, hits: int) -> Entry:
@@ -60,7 +60,9 @@ def to_entry(body: bytes, sketch: bytes | None, hits: int) -> Entry:
 def to_neighbours(sketches: Iterable[bytes], vector: Vector, count: int, now: float) -> list[Neighbour]:
     """Servers only suggest candidates. Similarity is worked out here, so that it is the same on all of them."""
     found = [
-        Neighbour(id, min(float(embedding.vector @ vector), 1.0), question, embedding.vector, embedding.gist, created)
+        Neighbour(
+            id, min(float(embedding.vector @ vector), 1.0), question, embedding.vector, embedding.fingerprint, created
+        )
         for id, question, created, embedding in map(_unpack, sketches)
         if created <= now + CLOCK_SKEW
     ]

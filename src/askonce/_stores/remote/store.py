@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from askonce._stores import keys
-from askonce._stores.records import Document, Embedding, Entry
 from askonce._stores.remote.link import Link
+from askonce._types.records import Document, Embedding, Entry
 
 SCAN_PAGE = 100  # entries, each of up to a megabyte
 

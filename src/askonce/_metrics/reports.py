@@ -6,11 +6,11 @@ each is.
 
 from collections.abc import Callable
 
-from askonce._observe.documents import Table
+from askonce._metrics.documents import Table
 from askonce._request.inner import is_asker_tag, owner_tags
-from askonce._request.labels import split_reply_id
 from askonce._stores import keys
 from askonce._stores.interface import Store
+from askonce._types.labels import split_reply_id
 
 OWNERS = Table("reports", pages=32)  # a question's id: the time, and the labels of its scope's owners
 

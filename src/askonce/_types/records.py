@@ -19,7 +19,7 @@ class Embedding:
 
     embedder: str
     vector: Vector  # of the question: finite, unit length
-    gist: bytes  # the judge's compact summary of the answer, its vector included; opaque to stores
+    fingerprint: bytes  # the judge's compact summary of the answer, its vector included; opaque to stores
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -99,7 +99,7 @@ class Neighbour(NamedTuple):
     similarity: float  # cosine, on every store
     question: str
     vector: Vector
-    gist: bytes
+    fingerprint: bytes
     created: float
 
 

@@ -6,58 +6,58 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from askonce._engine.attempt import Attempt
+from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import delete_outdated
-from askonce._engine.faults import Faults
-from askonce._engine.judging import UsersJudge
+from askonce._engine.judging import CustomJudge
 from askonce._engine.models import Models
-from askonce._engine.threads import Chore
+from askonce._engine.threads import BackgroundTask
 from askonce._learn.learner import Learner, WrongRate
-from askonce._observe.recorder import Recorder
+from askonce._metrics.recorder import Recorder
 from askonce._stores.interface import Store
-from askonce._stores.records import Entry
+from askonce._types.records import Entry
 
 MAX_BACKLOG = 2_000  # observations; the oldest go if the judge cannot keep up
 SYNC_OBSERVATIONS = 25
 SYNC_SECONDS = 1
 
 
-class Teaching:
+class LearningQueue:
     def __init__(
         self,
         store: Store,
         models: Models,
-        judge: UsersJudge | None,
+        judge: CustomJudge | None,
         recorder: Recorder,
-        faults: Faults,
+        breaker: CircuitBreaker,
         clock: Callable[[], float],
     ) -> None:
         self._store, self._models, self._recorder = store, models, recorder
-        self._judge, self._faults, self._clock = judge, faults, clock
+        self._judge, self._breaker, self._clock = judge, breaker, clock
         self._backlog = deque[tuple[Attempt, Entry]](maxlen=MAX_BACKLOG)
         self._unsynced, self._synced = 0, time.monotonic()
         self._report: WrongRate | None = None
-        self.chore = Chore(self._work, SYNC_SECONDS)
+        self.task = BackgroundTask(self._work, SYNC_SECONDS)
 
     def reset(self) -> None:
         self._backlog.clear()
-        self.chore.reset()
+        self.task.reset()
         if self._models.learner is not None:
             self._models.learner.reset()
 
     def observe(self, attempt: Attempt, fresh: Entry) -> None:
         if fresh.embedding is not None:
             self._backlog.append((attempt, fresh))
-            self.chore.request(hurry=True)
+            self.task.request(hurry=True)
 
     def flush(self) -> None:
-        with self._judge.hurried() if self._judge else nullcontext(), self.chore.busy:
+        with self._judge.hurried() if self._judge else nullcontext(), self.task.busy:
             self._synced = float("-inf")
-            self.chore.request()  # even an idle replica has the others' lessons to read
-            self.chore.run()
+            self.task.request()  # even an idle replica has the others' lessons to read
+            self.task.run()
 
     def drain(self) -> None:
         while self._backlog and (learner := self._models.learner) is not None:
-            with self._faults.absorbing("learning"):
+            with self._breaker.guarding("learning"):
                 self._learn(learner, *self._backlog.popleft())
             self._unsynced += 1
             if self._unsynced >= SYNC_OBSERVATIONS:
@@ -71,11 +71,11 @@ class Teaching:
         if time.monotonic() - self._synced >= SYNC_SECONDS:
             self._sync(learner)
         else:
-            self.chore.request()
+            self.task.request()
 
     def _sync(self, learner: Learner) -> None:
         self._unsynced, self._synced = 0, time.monotonic()
-        with self._faults.absorbing("learning"):
+        with self._breaker.guarding("learning"):
             learner.sync()
             if (report := learner.report()) != self._report:
                 self._report = report

@@ -4,7 +4,7 @@ import json
 import sys
 from typing import Any
 
-from askonce._observe.counters import Tally
+from askonce._metrics.counters import Tally
 
 MAX_VALUES = 100  # the format's limit for one metric
 

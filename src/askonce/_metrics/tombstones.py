@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from askonce._observe.documents import Table
+from askonce._metrics.documents import Table
 from askonce._stores import keys
 from askonce._stores.interface import Store
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
 
 # Each maps a filter's labels to a time. They are apart so that everyday invalidations never push out an erasure.
 ERASED, INVALIDATED = Table("erased", pages=64), Table("invalidated", pages=16)

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from askonce._observe.formats import percent
-from askonce._observe.stats import Stats
+from askonce._metrics.formats import percent
+from askonce._metrics.stats import Stats
 
 Verdict = Literal["too few", "within budget", "near budget", "over budget"]
 

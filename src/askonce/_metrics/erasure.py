@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from askonce._errors import StoreError
-from askonce._observe import labels, reports, review, tombstones
+from askonce._metrics import labels, reports, review, tombstones
 from askonce._request.inner import readings
 from askonce._stores import keys
 from askonce._stores.interface import Store
-from askonce._stores.records import Filter
+from askonce._types.records import Filter
 
 
 def invalidate(store: Store, filter: Filter, now: float, *, confined: bool) -> int:

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from askonce._engine.attempt import Attempt
-from askonce._request.reply import Reply
 from askonce._settings import Settings
+from askonce._types.reply import Reply
 
 if TYPE_CHECKING:
     from opentelemetry.trace import Tracer

@@ -6,42 +6,42 @@ from dataclasses import replace
 
 from askonce._engine.attempt import Attempt
 from askonce._engine.backfill import Backfill, embed_entry
+from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import deferring
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.exact import MaterialScopes, locate
-from askonce._engine.faults import Faults
+from askonce._engine.learning_queue import LearningQueue
 from askonce._engine.models import Models
-from askonce._engine.teaching import Teaching
-from askonce._engine.threads import Workers
+from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 from askonce._request.entry import instructions, make_entry, material_kind
-from askonce._request.reply import Answer
 from askonce._settings import Settings
 from askonce._stores.interface import Store
-from askonce._stores.records import Embedding, Entry
+from askonce._types.records import Embedding, Entry
+from askonce._types.reply import Answer
 
 MAX_SAVES = 256  # at once; more are not stored
 MAX_LOCAL_EMBEDS = 32  # more would starve lookups of the processor, so they get their vectors later
 MIN_WRITE_SECONDS = 2  # a commit may queue behind other writers, and the model call is already paid for
 
 
-class Saving:
+class Writer:
     def __init__(
         self,
         store: Store,
         settings: Settings,
         models: Models,
-        teaching: Teaching,
+        learning: LearningQueue,
         backfill: Backfill,
         material_scopes: MaterialScopes,
-        faults: Faults,
+        breaker: CircuitBreaker,
         clock: Callable[[], float],
     ) -> None:
         self._store, self._settings, self._models = store, settings, models
-        self._teaching, self._backfill, self._faults, self._clock = teaching, backfill, faults, clock
+        self._learning, self._backfill, self._breaker, self._clock = learning, backfill, breaker, clock
         self._material_scopes = material_scopes
-        self._embedders = Workers(MAX_LOCAL_EMBEDS if models.embedder.local else MAX_SAVES)
-        self._writers = Workers(MAX_SAVES)
+        self._embedders = WorkerPool(MAX_LOCAL_EMBEDS if models.embedder.local else MAX_SAVES)
+        self._writers = WorkerPool(MAX_SAVES)
 
     def reset(self) -> None:
         self._embedders.reset()
@@ -70,11 +70,11 @@ class Saving:
         else:
             unembedded = False
         if teaches:
-            self._teaching.observe(attempt, entry)
+            self._learning.observe(attempt, entry)
         if attempt.reason == "shadow":
             return "shadow"  # a live cache would not have seen this answer
 
-        deadline = Deadline(max(self._settings.deadline, MIN_WRITE_SECONDS), self._faults)
+        deadline = Deadline(max(self._settings.deadline, MIN_WRITE_SECONDS), self._breaker)
 
         def write() -> str | None:
             with deadline.using("write"):
@@ -110,7 +110,7 @@ class Saving:
             return None
         if learner is None or attempt.detail == "embedder" or attempt.reason == "overloaded":
             raise GaveUp("error", "embedder")  # do not make the caller wait for it twice
-        deadline = Deadline(self._settings.deadline, self._faults)
+        deadline = Deadline(self._settings.deadline, self._breaker)
 
         def embed() -> Embedding | None:
             with deadline.using("embedder"):

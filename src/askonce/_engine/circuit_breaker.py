@@ -19,13 +19,6 @@ LOG_SECONDS = 60
 log = logging.getLogger("askonce")
 
 
-@dataclass(frozen=True, slots=True)
-class Health:
-    status: Literal["loading", "ok", "degraded"]
-    problems: dict[str, str]
-    """What is wrong, by part."""
-
-
 @dataclass(slots=True)
 class _Streak:
     message: str
@@ -33,7 +26,7 @@ class _Streak:
     last_try: float = 0
 
 
-class Faults:
+class CircuitBreaker:
     def __init__(self, clock: Callable[[], float], count: Callable[[Part], None]) -> None:
         self._clock, self._count = clock, count
         self._streaks: dict[Part, _Streak] = {}
@@ -68,7 +61,7 @@ class Faults:
         return False
 
     @contextmanager
-    def absorbing(self, part: Part) -> Iterator[None]:
+    def guarding(self, part: Part) -> Iterator[None]:
         try:
             yield
         except Exception as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from askonce._request.scope import Request
-from askonce._stores.records import Vector
+from askonce._types.records import Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,10 +23,10 @@ class Caller:
 class Flight:
     id: str
     leader: Caller | None  # None once only the write is left
-    landed: Future[bool] = field(default_factory=Future)  # False if the leader gave up, and another should lead
+    completed: Future[bool] = field(default_factory=Future)  # False if the leader gave up, and another should lead
 
 
-class Flights:
+class SingleFlight:
     def __init__(self) -> None:
         self.reset()
 
@@ -35,7 +35,7 @@ class Flights:
         self._flights: dict[str, Flight] = {}
         self._writes: dict[Future[Any], tuple[str, Vector | None]] = {}
         self._writing: dict[str, Future[Any]] = {}
-        self.landings = 0
+        self.completions = 0
 
     def join(self, id: str, caller: Caller | None, *, lead: bool) -> tuple[Flight | None, bool]:
         """The flight to wait for or to lead, if any, and whether the caller leads it.
@@ -52,17 +52,17 @@ class Flights:
             flight = self._flights[id] = Flight(id, caller)
             return flight, True
 
-    def land(self, flight: Flight | None, *, answered: bool) -> None:
+    def complete(self, flight: Flight | None, *, answered: bool) -> None:
         with self._lock:
             if flight is None or self._flights.get(flight.id) is not flight:
                 return
             del self._flights[flight.id]
-            self.landings += 1
-        flight.landed.set_result(answered)
+            self.completions += 1
+        flight.completed.set_result(answered)
 
     def answered(self, id: str) -> None:
         """An answer is stored, so nobody need wait for a leader that hangs."""
-        self.land(self._flights.get(id), answered=True)
+        self.complete(self._flights.get(id), answered=True)
 
     def writing(self, write: Future[Any], flight: Flight | None, request: Request, vector: Vector | None) -> None:
         def written(_: object) -> None:

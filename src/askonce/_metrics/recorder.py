@@ -9,19 +9,19 @@ from contextlib import contextmanager
 
 from askonce._engine.attempt import Attempt
 from askonce._engine.models import Models
-from askonce._observe import emf, labels, tombstones
-from askonce._observe.counters import DAY, Tally, as_stored, latency_bucket, similarity_bin, token_counts
-from askonce._observe.history import History
-from askonce._observe.labels import Labels
-from askonce._observe.status import Publisher
-from askonce._observe.telemetry import Telemetry
+from askonce._metrics import emf, labels, tombstones
+from askonce._metrics.counters import DAY, Tally, as_stored, latency_bucket, similarity_bin, token_counts
+from askonce._metrics.history import History
+from askonce._metrics.labels import Labels
+from askonce._metrics.status import Publisher
+from askonce._metrics.telemetry import Telemetry
 from askonce._request.entry import answer_usage, entry_usage
-from askonce._request.reply import Answer, Reply
 from askonce._request.scope import model_label
 from askonce._request.usage import Usage
 from askonce._settings import Settings
 from askonce._stores.interface import Store
-from askonce._stores.records import CountKey
+from askonce._types.records import CountKey
+from askonce._types.reply import Answer, Reply
 
 # These bound memory while the store is down.
 MAX_REPEATS = 10_000

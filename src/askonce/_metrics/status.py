@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from askonce._learn.learner import WrongRate
-from askonce._observe import documents
-from askonce._observe.counters import DAY
+from askonce._metrics import documents
+from askonce._metrics.counters import DAY
 from askonce._settings import Settings
 from askonce._stores.interface import COUNTER_DAYS, Store
-from askonce._stores.records import Size
+from askonce._types.records import Size
 
 MEASURE_SECONDS = 600
 

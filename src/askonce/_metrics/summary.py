@@ -5,9 +5,9 @@ from enum import Enum
 from typing import NamedTuple
 
 from askonce._learn.interval import binomial_interval
-from askonce._observe import wording
-from askonce._observe.formats import count, money, percent
-from askonce._observe.stats import Stats
+from askonce._metrics import wording
+from askonce._metrics.formats import count, money, percent
+from askonce._metrics.stats import Stats
 
 MAX_CHECKS = 100_000
 MIN_REQUESTS = 100  # before a hit rate says much

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from askonce._observe.counters import Tally
-from askonce._observe.prices import Overrides, dollars
+from askonce._metrics.counters import Tally
+from askonce._metrics.prices import Overrides, dollars
 from askonce._request.usage import Usage
 
 

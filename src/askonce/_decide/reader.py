@@ -9,7 +9,7 @@ from askonce._decide.network import shipped_model
 from askonce._match.question import Question, capitalised, parse
 from askonce._models.interface import Embedder
 from askonce._models.onnx_embedder import OnnxEmbedder
-from askonce._stores.records import Vector
+from askonce._types.records import Vector
 
 
 class Reader:
@@ -26,7 +26,7 @@ class Reader:
             return embedded
         return self._encode(text) if self._encoder.reads(text) else None
 
-    def gist(self, question: Question, embedded: Vector | None, answer: str, supplied: str | None) -> bytes:
+    def fingerprint(self, question: Question, embedded: Vector | None, answer: str, supplied: str | None) -> bytes:
         vector = self.vector(question.text, embedded)
         return b"" if vector is None else make_fingerprint(question, vector, answer, self._encode, supplied)
 

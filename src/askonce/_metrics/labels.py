@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from askonce._observe import documents
-from askonce._observe.counters import paid_model
+from askonce._metrics import documents
+from askonce._metrics.counters import paid_model
 from askonce._stores.interface import Store
-from askonce._stores.records import CountKey
+from askonce._types.records import CountKey
 
 OTHER = "(other)"
 MAX_TENANTS = 100

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from askonce._engine.attempt import Attempt
 from askonce._request.inner import is_asker_tag, owner_tags
-from askonce._request.labels import reply_id, split_reply_id
-from askonce._request.reply import Reply
 from askonce._request.scope import digest
 from askonce._stores.interface import MAX_EVENTS, Store
-from askonce._stores.records import Entry, Event
+from askonce._types.labels import reply_id, split_reply_id
+from askonce._types.records import Entry, Event
+from askonce._types.reply import Reply
 
 MAX_UNSENT = MAX_EVENTS // 4  # while the store is down; the oldest go
 

@@ -12,11 +12,11 @@ from fractions import Fraction
 from typing import Any
 
 from askonce._learn.interval import binomial_interval
-from askonce._observe import documents
-from askonce._observe.history import of_kind
+from askonce._metrics import documents
+from askonce._metrics.history import of_kind
 from askonce._stores import keys
 from askonce._stores.interface import Store
-from askonce._stores.records import Event
+from askonce._types.records import Event
 
 BATCH = 20
 MAX_BATCHES = 50

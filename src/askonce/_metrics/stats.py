@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from askonce._errors import StoreError
 from askonce._learn.learner import WrongRate
-from askonce._observe.counters import Counts, Tally, by_day
-from askonce._observe.labels import MAX_MODELS, MAX_TENANTS, OTHER
-from askonce._observe.recorder import Recorder
-from askonce._observe.review import Rate, reviewed_rate
-from askonce._observe.savings import Savings, Tokens, savings, tokens
-from askonce._observe.status import Status, read_status
+from askonce._metrics.counters import Counts, Tally, by_day
+from askonce._metrics.labels import MAX_MODELS, MAX_TENANTS, OTHER
+from askonce._metrics.recorder import Recorder
+from askonce._metrics.review import Rate, reviewed_rate
+from askonce._metrics.savings import Savings, Tokens, savings, tokens
+from askonce._metrics.status import Status, read_status
 from askonce._settings import Settings
 from askonce._stores.interface import Store
-from askonce._stores.records import ALL_TIME, Size
+from askonce._types.records import ALL_TIME, Size
 
 
 @dataclass(frozen=True, slots=True)

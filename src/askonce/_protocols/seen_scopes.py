@@ -9,10 +9,10 @@ from askonce._protocols.correcting import is_response, with_text
 from askonce._request.entry import answer_text, prose
 from askonce._request.inner import is_asker_tag, owner_tags
 from askonce._request.query import Query
-from askonce._request.reply import Answer
 from askonce._request.scope import digest
-from askonce._stores.records import Entry
 from askonce._tools.scopes import Labels
+from askonce._types.records import Entry
+from askonce._types.reply import Answer
 
 SHORT_ID = 12  # digits that commands show of a scope
 

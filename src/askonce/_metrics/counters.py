@@ -18,7 +18,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from askonce._request.usage import Usage
-from askonce._stores.records import ALL_TIME, CountKey
+from askonce._types.records import ALL_TIME, CountKey
 
 DAY = 86400
 SIMILARITY_BINS = 50

@@ -8,13 +8,13 @@ from prometheus_client import CollectorRegistry, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from askonce._engine.faults import Health
-from askonce._observe.counters import LATENCY_BOUNDS, Tally, by_day
-from askonce._observe.savings import tokens
-from askonce._observe.stats import Reading, summarise
-from askonce._observe.wording import estimates
+from askonce._metrics.counters import LATENCY_BOUNDS, Tally, by_day
+from askonce._metrics.savings import tokens
+from askonce._metrics.stats import Reading, summarise
+from askonce._metrics.wording import estimates
 from askonce._settings import Settings
-from askonce._stores.records import ALL_TIME, CountKey
+from askonce._types.health import Health
+from askonce._types.records import ALL_TIME, CountKey
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 

@@ -1,0 +1,1 @@
+"""What the engine records, and the figures made from it: counters, history, savings and their exports."""

@@ -1,1 +1,0 @@
-"""What operators see: counters, history, metrics, the dashboard and diagnosis."""
