@@ -29,7 +29,7 @@ import askonce
 from askonce._match.normalize import normalize
 from askonce._request.scope import digest
 from askonce._stores.embedded.rows import insert
-from askonce._stores.embedded.shelf import SCAN_LIMIT
+from askonce._stores.embedded.scope_index import SCAN_LIMIT
 from askonce._types.records import Embedding, Entry
 
 BASELINE = 10_000

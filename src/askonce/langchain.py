@@ -15,9 +15,9 @@ from askonce._api.base import BaseCache
 from askonce._errors import ConfigError, MissingExtra
 from askonce._hooks.hook import note_failure
 from askonce._metrics import documents
-from askonce._protocols.base import Reading
+from askonce._protocols.base import ParsedResponse
 from askonce._protocols.conversation import split_turns
-from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, dig, parse, without
+from askonce._protocols.jsonvalue import MALFORMED, Json, Uncacheable, dig, parse, without
 from askonce._protocols.passthrough import check_repeatable
 from askonce._protocols.reasoning import visible
 from askonce._protocols.recorder import for_replay, usable_answer
@@ -57,7 +57,7 @@ _AT_THE_PROVIDER = re.compile(
 log = logging.getLogger("askonce")
 
 
-class _Call(NamedTuple):
+class _CacheCall(NamedTuple):
     asked: str
     thread: int
     task: int | None
@@ -73,7 +73,7 @@ class LangChainCache(caches.BaseCache):
         checked = self._engine.prepare(make_query("", options)).query
         self._options: Options = options | {"tags": (*checked.tags, _TAG)}
         self._own = Filter(_TAG, tenant=checked.tenant, user=checked.user)
-        self._pending = _Pending()
+        self._pending = _PendingLookup()
         self._by_key = checked.tenant is None and checked.user is None
         self._first_keys: dict[str, str] = {}
 
@@ -111,14 +111,14 @@ class LangChainCache(caches.BaseCache):
     def _query(self, prompt: str, llm_string: str, model: ModelCall, *, counted: bool = True) -> Query | None:
         try:
             if held := _AT_THE_PROVIDER.search(llm_string):
-                raise Skip(held.lastgroup)
+                raise Uncacheable(held.lastgroup)
             question, turns, exact_only = _split(prompt)
             check_described(model, llm_string)
             check_repeatable(model.parameters, question, model.parameters.get("model_name"))
             model.parameters["messages"] = prompt  # which may ask for reasoning in tags
-        except (Skip, *MALFORMED) as cause:
+        except (Uncacheable, *MALFORMED) as cause:
             if counted:
-                self._engine.bypassed(str(cause) if isinstance(cause, Skip) else "malformed")
+                self._engine.bypassed(str(cause) if isinstance(cause, Uncacheable) else "malformed")
             return None
         query = make_query(question, self._options)
         query.transparent = True
@@ -139,7 +139,7 @@ class LangChainCache(caches.BaseCache):
             self._first_keys = documents.edit(self._engine.store, "langchain-keys", {}, lambda kept: {kind: key} | kept)
         return self._first_keys[kind] == key
 
-    def _serve(self, query: Query, model: ModelCall, reply: Reply, call: _Call) -> list[Generation] | None:
+    def _serve(self, query: Query, model: ModelCall, reply: Reply, call: _CacheCall) -> list[Generation] | None:
         if reply.hit:
             outcome = {"hit": True, "reason": reply.reason, "similarity": reply.similarity, "id": reply.id}
             kept, verbatim = from_answer(reply.answer, query.question)
@@ -157,7 +157,7 @@ class LangChainCache(caches.BaseCache):
             self._pending.add(_call(prompt, llm_string), None)
 
     def _save(
-        self, call: _Call, prompt: str, llm_string: str, model: ModelCall, generations: Sequence[Generation]
+        self, call: _CacheCall, prompt: str, llm_string: str, model: ModelCall, generations: Sequence[Generation]
     ) -> None:
         looked_up, miss = self._pending.take(call)
         query = self._query(prompt, llm_string, model, counted=False)
@@ -177,21 +177,21 @@ def _not_storing() -> Iterator[None]:
         log.warning("the answer was not stored (%s)", type(error).__name__)
 
 
-class _Pending:
+class _PendingLookup:
     """Pairs an update with its lookup, which alone knows of any invalidation in between."""
 
     def __init__(self) -> None:
-        self._misses: list[tuple[_Call, Reply | None]] = []  # oldest first; None for a lookup that failed
+        self._misses: list[tuple[_CacheCall, Reply | None]] = []  # oldest first; None for a lookup that failed
         self._lock, self._overflowed = threading.Lock(), False
 
-    def add(self, call: _Call, miss: Reply | None) -> None:
+    def add(self, call: _CacheCall, miss: Reply | None) -> None:
         with self._lock:
             self._misses.append((call, miss))
             if len(self._misses) > _MAX_PENDING:
                 del self._misses[0]
                 self._overflowed = True
 
-    def take(self, call: _Call) -> tuple[bool, Reply | None]:
+    def take(self, call: _CacheCall) -> tuple[bool, Reply | None]:
         """Whether there may have been a lookup, and the miss to store under, if one is safe."""
         with self._lock:
             alike = [at for at, (other, _) in enumerate(self._misses) if other.asked == call.asked]
@@ -203,11 +203,11 @@ class _Pending:
             return (True, self._misses[alike[0]][1]) if alike else (False, None)
 
 
-def _call(prompt: str, llm_string: str) -> _Call:
+def _call(prompt: str, llm_string: str) -> _CacheCall:
     task = None
     with suppress(RuntimeError):
         task = id(asyncio.current_task())
-    return _Call(digest(prompt) + digest(llm_string), threading.get_ident(), task)
+    return _CacheCall(digest(prompt) + digest(llm_string), threading.get_ident(), task)
 
 
 def _split(prompt: str) -> tuple[str, list[Json] | None, bool]:
@@ -244,9 +244,9 @@ def _answer(generations: Sequence[Generation], question: str, model: ModelCall) 
         usage, raw = data.get("usage_metadata") or {}, data.get("additional_kwargs", {})
         calls = [call["args"] for call in data.get("tool_calls", ())] or [raw[key] for key in _CALLING if raw.get(key)]
         names = [call["name"] for call in data.get("tool_calls", ())]
-        reading = Reading(kept, [kept["text"]], calls, reported.get("model_name"), read_usage(usage), names)
+        reading = ParsedResponse(kept, [kept["text"]], calls, reported.get("model_name"), read_usage(usage), names)
         return usable_answer(reading, _restore(kept, model, False), model.parameters, question)
-    except (Skip, *MALFORMED):  # nothing was said, there are several choices, or one is unusable
+    except (Uncacheable, *MALFORMED):  # nothing was said, there are several choices, or one is unusable
         return None
 
 

@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askonce import ModelError
-from askonce._models.traffic import Batcher, Limiter
+from askonce._models.traffic import Batcher, RateLimiter
 from tests.support.fakes import Clock
 
 
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(1, 4)), max_size=40))
 def test_the_limiter_refuses_only_what_would_overfill_a_minute(steps):
     clock, sent = Clock(), []
-    limiter = Limiter(5, clock)
+    limiter = RateLimiter(5, clock)
     for seconds, requests in steps:
         clock.advance(seconds)
         if sum(clock.now - then < 60 for then in sent) + requests <= 5:

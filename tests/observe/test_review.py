@@ -6,7 +6,7 @@ import pytest
 from askonce._dashboard.queue import give_verdict
 from askonce._engine.feedback import Judgement
 from askonce._files.pairs import read_pairs
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 from askonce._metrics import review
 from askonce._stores import make_store
 from askonce._stores.interface import MAX_EVENTS
@@ -87,7 +87,7 @@ def test_reviewed_hits_export_as_pairs_and_outlast_the_history(site, tmp_path):
     assert site.ask("how do i play").reason == "reported"
 
     (tmp_path / "pairs.jsonl").write_bytes(server.request("GET", "/dashboard/pairs.jsonl").body)
-    pairs = read_pairs(Source(tmp_path / "pairs.jsonl", "utf-8", None))
+    pairs = read_pairs(InputFile(tmp_path / "pairs.jsonl", "utf-8", None))
     assert [(pair.stored, pair.same) for pair in pairs] == [
         ("how do i pay", True),
         ("how do i pay", False),

@@ -2,7 +2,7 @@
 
 import json
 
-from askonce._protocols import Caller, plan, route
+from askonce._protocols import CallerIdentity, plan, route
 from askonce._types.reply import Reply
 from tests.protocols import sdks
 from tests.support import provider_wire as wire
@@ -32,7 +32,9 @@ def body(path, question="How do I export invoices?", **options):
 
 def planned(path, request, headers=None, **caller):
     data = request if isinstance(request, bytes) else json.dumps(request).encode()
-    return plan(route("POST", path.partition("?")[0]), "http://upstream", path, headers or {}, data, Caller(**caller))
+    return plan(
+        route("POST", path.partition("?")[0]), "http://upstream", path, headers or {}, data, CallerIdentity(**caller)
+    )
 
 
 def streamed(path, events):

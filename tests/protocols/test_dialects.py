@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askonce._protocols import Call
+from askonce._protocols import CacheableCall
 from askonce._protocols.reasoning import visible
 from tests.protocols.samples import (
     CHAT,
@@ -116,7 +116,7 @@ def test_a_tool_call_that_the_server_did_not_parse_is_not_stored():
 )
 def test_what_must_reach_the_model(path, fields, reason):
     outcome = planned(path, body(path) | fields)
-    assert (None if isinstance(outcome, Call) else outcome.reason) == reason
+    assert (None if isinstance(outcome, CacheableCall) else outcome.reason) == reason
 
 
 @given(

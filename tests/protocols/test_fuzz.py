@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askonce._protocols import Bypass, Call, Refusal, read_exchange
+from askonce._protocols import Bypass, CacheableCall, RequestRejected, read_exchange
 from askonce._protocols.jsonvalue import MAX_BODY
 from askonce._request.scope import prepare
 from askonce._settings import Settings
@@ -79,11 +79,11 @@ def test_mutated_requests(path):
     for _ in range(ROUNDS):
         call = planned(path, mutated(chance.choice(seeds), chance), scope_by_user=True)
         outcomes.add(type(call))
-        if isinstance(call, Call):
+        if isinstance(call, CacheableCall):
             prepare(call.query, Settings(screen=False))
             if answer := recorded(call, whole).answer():
                 assert replays_alike(call, answer)
-    assert outcomes == {Call, Bypass}
+    assert outcomes == {CacheableCall, Bypass}
 
 
 @every_protocol
@@ -133,7 +133,7 @@ def test_any_text_comes_back_unchanged(path, text, thinking, arguments):
     )
 )
 def test_any_header(headers):
-    with suppress(Refusal):
+    with suppress(RequestRejected):
         assert prepare(planned(CHAT, body(CHAT), headers, tenant="acme").query, Settings()).query.tenant == "acme"
 
 
@@ -172,6 +172,6 @@ def test_an_endless_response_is_let_go():
 def test_small_ids_cannot_expand_without_limit():
     call = planned(RESPONSES, body(RESPONSES))
     item = json.loads(replayed(call, call.answer("a" * 500_000)))["output"][0]
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(RequestRejected) as refused:
         planned(RESPONSES, {"input": [{"type": "item_reference", "id": item["id"]}] * 1000})
     assert b"more than" in refused.value.response.body

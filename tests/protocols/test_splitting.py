@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from askonce._protocols import Bypass, Refusal, route
+from askonce._protocols import Bypass, RequestRejected, route
 from tests.protocols.samples import CHAT, CONVERSE, INVOKE, MESSAGES, PATHS, RESPONSES, body, planned
 
 
@@ -165,7 +165,7 @@ def test_headers_only_narrow():
     ],
 )
 def test_a_bad_header_is_refused_by_name(name, value):
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(RequestRejected) as refused:
         planned(CHAT, body(CHAT), {name: value})
     assert refused.value.response.status == 400
     assert name in refused.value.response.body.decode().lower()

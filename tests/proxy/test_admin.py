@@ -4,9 +4,9 @@ from base64 import b64encode
 
 import pytest
 
-from askonce._protocols import Refusal
+from askonce._protocols import RequestRejected
 from askonce._proxy.keys import Keys
-from askonce._proxy.protection import confined_to
+from askonce._proxy.protection import authorized_tenant
 from askonce._proxy.settings import Key, ProxySettings
 from tests.support.fakes import ScriptedEmbedder
 
@@ -128,8 +128,8 @@ def test_beyond_loopback_only_the_token_gets_in():
         headers = [(b"host", b"localhost"), (b"authorization", sent)]
         scope = {"method": "GET", "raw_path": b"/metrics", "query_string": b"", "headers": headers, "client": (peer, 1)}
         try:
-            return confined_to(scope, Keys(ProxySettings(admin_token=token))) or 200
-        except Refusal as refused:
+            return authorized_tenant(scope, Keys(ProxySettings(admin_token=token))) or 200
+        except RequestRejected as refused:
             return refused.response.status
 
     assert [visit(peer) for peer in ("127.0.0.1", "::1", "::ffff:127.0.0.1", "192.0.2.1")] == [200, 200, 200, 403]

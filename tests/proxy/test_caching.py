@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from askonce import Cache
-from askonce._proxy.settings import Policy
+from askonce._proxy.settings import RequestPolicy
 from tests.support.fakes import Clock, ScriptedEmbedder
 from tests.support.proxy import CHAT, finish, read_response
 from tests.support.proxy_upstream import chat
@@ -197,13 +197,13 @@ def test_scope_by_user_reads_the_body(start):
 @pytest.fixture(scope="module")
 def ruled(open_proxy):
     policy = [
-        Policy(model="live-*", cache=False),
-        Policy(path="/openai/deployments/live/*", cache=False),
-        Policy(model="brief", ttl=600),
-        Policy(model="brief", tenant="hasty", ttl=60),
-        Policy(model="lasting", ttl=604800),
-        Policy(model="strict", exact_only=True),
-        Policy(tenant="bank", max_wrong=0),
+        RequestPolicy(model="live-*", cache=False),
+        RequestPolicy(path="/openai/deployments/live/*", cache=False),
+        RequestPolicy(model="brief", ttl=600),
+        RequestPolicy(model="brief", tenant="hasty", ttl=60),
+        RequestPolicy(model="lasting", ttl=604800),
+        RequestPolicy(model="strict", exact_only=True),
+        RequestPolicy(tenant="bank", max_wrong=0),
     ]
     embedder = ScriptedEmbedder().relate(QUESTION, REWORDED, 0.97)
     with open_proxy(policy=policy, embedder=embedder, clock=Clock()) as proxy:

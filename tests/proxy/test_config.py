@@ -13,7 +13,7 @@ from askonce import ConfigError
 from askonce._cli import main
 from askonce._cli.config import SETTINGS, flag, load, variable
 from askonce._proxy.keys import Keys
-from askonce._proxy.settings import Key, Policy
+from askonce._proxy.settings import Key, RequestPolicy
 
 DOCS = Path(__file__).parents[2] / "docs"
 SECRET = "secret-0123456789"
@@ -119,7 +119,7 @@ def test_serve_has_a_flag_for_every_setting():
 
 def test_the_reference_lists_every_setting_with_its_default():
     rows = re.findall(r"^\| `(\w+)` \| *(.*?) *\|", (DOCS / "configuration.md").read_text(), re.MULTILINE)
-    known = [*SETTINGS.values(), *fields(Key), *fields(Policy)]
+    known = [*SETTINGS.values(), *fields(Key), *fields(RequestPolicy)]
     defaults = [
         (each.name, "" if each.default in (None, MISSING, "") else f"`{each.default}`".lower()) for each in known
     ]

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from askonce._engine import semantic
-from askonce._protocols import Call
+from askonce._protocols import CacheableCall
 from askonce._proxy import relay
 from tests.support.fakes import Clock, ScriptedEmbedder
 from tests.support.proxy import finish
@@ -236,7 +236,7 @@ def test_too_many_open_requests_are_refused_at_once(proxy, upstream, monkeypatch
 @pytest.mark.parametrize("part", ["prepare", "abegin", "replay"])
 def test_a_fault_in_the_cache_does_not_fail_the_request(proxy, monkeypatch, part):
     assert [proxy.ask(QUESTION).hit for _ in range(2)] == [False, True]
-    monkeypatch.setattr(Call if part == "replay" else proxy.engine, part, lambda *_: 1 / 0)
+    monkeypatch.setattr(CacheableCall if part == "replay" else proxy.engine, part, lambda *_: 1 / 0)
     response = proxy.ask(QUESTION)
     assert (response.text, response.outcome) == ("This is answer 2.", "askonce; fwd=bypass; detail=error")
     assert proxy.ask(QUESTION, {"cache-control": "only-if-cached"}).status == 504

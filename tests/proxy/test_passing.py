@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from askonce._protocols import Refusal
+from askonce._protocols import RequestRejected
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.upstreams import Upstreams
-from askonce._proxy.wire import Head
+from askonce._proxy.wire import RequestHead
 from tests.support.proxy import CHAT, read_response
 from tests.support.proxy_upstream import chat, completion, running_upstream
 
@@ -154,7 +154,7 @@ def test_the_outbound_proxy_variables_are_honoured(start, upstream, monkeypatch)
 
 def url_for(path, headers=None, **settings):
     """Where a request would go. Nothing is sent."""
-    head = Head("POST", path, "", headers or {})
+    head = RequestHead("POST", path, "", headers or {})
     return Upstreams(ProxySettings(**settings)).choose(head).outgoing(head, [], None).url
 
 
@@ -174,11 +174,11 @@ def test_a_url_is_what_the_sdk_would_have_used(base, path, url):
 
 
 def test_naming_one_upstream_turns_the_public_ones_off():
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(RequestRejected) as refused:
         url_for("/v1/messages", openai="http://127.0.0.1:1/v1")
     assert b"--anthropic" in refused.value.response.body
 
 
 def test_an_azure_key_does_not_go_to_openai():
-    with pytest.raises(Refusal):
+    with pytest.raises(RequestRejected):
         url_for(CHAT, {"api-key": "k"})

@@ -6,7 +6,7 @@ import pytest
 from opensearchpy import OpenSearch
 
 from askonce._stores import make_store
-from askonce._stores.opensearch.options import Options
+from askonce._stores.opensearch.options import OpenSearchOptions
 from askonce._stores.remote import address
 from tests.support.databases import server_url, with_options
 
@@ -24,7 +24,7 @@ def sql(url, statement, *values):
 
 
 def opensearch(url) -> OpenSearch:
-    return Options(address.Address(url)).client()
+    return OpenSearchOptions(address.StoreUrl(url)).client()
 
 
 @contextmanager

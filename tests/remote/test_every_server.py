@@ -9,7 +9,7 @@ import pytest
 
 from askonce import StoreError
 from askonce._stores.opensearch import invalidations
-from askonce._stores.redis import link as redis_link
+from askonce._stores.redis import connection as redis_connection
 from askonce._types.records import ALL_TIME, CountKey, Embedding, Event, Filter
 from tests.remote.conftest import untouched
 from tests.support.databases import server_url
@@ -145,7 +145,7 @@ def test_an_epoch_from_before_a_loss_of_data_is_refused(url, opened):
 
 
 def test_only_so_many_invalidations_are_remembered(request, monkeypatch, opened):
-    for module in (invalidations, redis_link):
+    for module in (invalidations, redis_connection):
         monkeypatch.setattr(module, "MAX_INVALIDATIONS", 3)
     for name in ("redis", "opensearch"):
         url = server_url(request.config, name)

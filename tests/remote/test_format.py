@@ -25,7 +25,7 @@ def test_stored_records_are_read():
 
 
 def test_stored_entries_are_still_found_and_invalidated():
-    assert keys.shelf("default", SCOPE, EMBEDDER, 2) == "6d8ac1f55b9f39ecfcc6944b9498952b"
+    assert keys.partition("default", SCOPE, EMBEDDER, 2) == "6d8ac1f55b9f39ecfcc6944b9498952b"
     assert keys.filter_labels(Filter(tag="t", tenant="acme")) == [
         "c1039167d0454d5c5528fc503172c006",
         "c0c11eed50a598f4b9da04dfa4eabca5",

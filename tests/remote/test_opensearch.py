@@ -7,8 +7,8 @@ from askonce import StoreError, StoreRefused
 from askonce._stores import make_store
 from askonce._stores.interface import Limits
 from askonce._stores.opensearch import invalidations
-from askonce._stores.opensearch.index import Index
-from askonce._stores.remote.address import Address
+from askonce._stores.opensearch.index import DocumentIndex
+from askonce._stores.remote.address import StoreUrl
 from askonce._types.records import Event, Filter
 from tests.remote.conftest import opensearch, unique, untouched
 from tests.stores import test_contract as contract
@@ -38,7 +38,7 @@ def _aws_credentials(monkeypatch):
 @pytest.fixture
 def double(url):
     """Starts the double, and adds to its URL what a user would."""
-    address = Address(url)
+    address = StoreUrl(url)
     with ExitStack() as stack:
 
         def double(options="", **kind):
@@ -52,7 +52,7 @@ def double(url):
 
 
 def index(url, part):
-    return f"{Address(url).options['index']}-{part}"
+    return f"{StoreUrl(url).options['index']}-{part}"
 
 
 def test_the_contract_holds_through_knn_on_a_managed_domain(double, tmp_path):
@@ -129,14 +129,14 @@ def test_an_invalidation_deletes_what_has_not_been_refreshed(double, opened):
 
 
 def test_a_writer_that_dies_while_racing_an_invalidation_leaves_nothing_to_serve(url, opened, monkeypatch):
-    store, replica, change = opened(url), opened(url), Index.change
+    store, replica, change = opened(url), opened(url), DocumentIndex.change
 
     def raced(*arguments):
         replica.invalidate(Filter(tag="t"))
         change(*arguments)
         raise SystemExit
 
-    monkeypatch.setattr(Index, "change", raced)
+    monkeypatch.setattr(DocumentIndex, "change", raced)
     with pytest.raises(SystemExit):
         store.put(entry("a", X, tags=("t",)), 0)
     assert replica.size().entries == 1

@@ -115,8 +115,11 @@ def test_nothing_is_left_in_a_session_for_a_poolers_next_client(url, opened):
     store.put(entry("a", X), 0)
     near(store, X)
     store.invalidate(Filter())
-    assert store._link.query("SELECT name FROM pg_settings WHERE source = 'session'", {}) == []
-    assert store._link.query("SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()", {}) == []
+    assert store._connection.query("SELECT name FROM pg_settings WHERE source = 'session'", {}) == []
+    assert (
+        store._connection.query("SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()", {})
+        == []
+    )
 
 
 @pytest.mark.parametrize(

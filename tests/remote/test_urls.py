@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import askonce
 from askonce._stores import make_store
-from askonce._stores.opensearch.options import Options
-from askonce._stores.remote.address import Address
+from askonce._stores.opensearch.options import OpenSearchOptions
+from askonce._stores.remote.address import StoreUrl
 from tests.support.fakes import Model, ScriptedEmbedder
 
 SCHEMES = ["postgresql", "redis", "valkeys", "opensearch", "opensearchs"]
@@ -36,7 +36,7 @@ def at(holder):
 def test_any_encoded_password_is_read_back(password):
     encoded = quote(password, safe="")
     for url in (f"redis://me:{encoded}@[::1]:7/2", f"redis://me@[::1]:7/2?password={encoded}"):
-        address = Address(url)
+        address = StoreUrl(url)
         assert (address.user, address.password, address.host(1), address.path) == ("me", password, ("::1", 7), "/2")
 
 
@@ -95,9 +95,9 @@ def test_a_bad_url_names_its_fault(url, cause):
     ],
 )
 def test_an_aws_host_implies_its_signature(host, service):
-    options = Options(Address(f"opensearchs://{host}"))  # reads the name, and connects to nothing
+    options = OpenSearchOptions(StoreUrl(f"opensearchs://{host}"))  # reads the name, and connects to nothing
     assert (options.service, options.region) == (service, "eu-west-1")
-    assert Options(Address(f"opensearchs://me:pw@{host}")).service is None
+    assert OpenSearchOptions(StoreUrl(f"opensearchs://me:pw@{host}")).service is None
 
 
 @pytest.mark.parametrize("scheme", ["postgresql", "redis", "opensearch"])

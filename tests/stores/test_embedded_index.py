@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from askonce import StoreError
 from askonce._stores import make_store
-from askonce._stores.embedded import index, shelf
+from askonce._stores.embedded import index, scope_index
 from askonce._stores.embedded.segment import Segment, encode
 from askonce._types.records import Embedding, Filter
 from tests.support.entries import EMBEDDER, NOW, SCOPE, digest, entry, near, scatter, sweep, unit
@@ -176,13 +176,13 @@ def test_a_shelf_loads_later_if_no_thread_could_be_started(reopen, monkeypatch):
 
 
 def test_a_build_that_is_closed_half_way_is_continued(reopen, monkeypatch, graph_rows):
-    monkeypatch.setattr(shelf, "PAGE", 100)
+    monkeypatch.setattr(scope_index, "PAGE", 100)
     store, add = reopen(), Segment.add
 
     def interrupted(self, rows):
         add(self, rows)
         if len(graph_rows) == 200:
-            for each in store._index._shelves.values():
+            for each in store._index._indexes.values():
                 each._stopping.set()
 
     monkeypatch.setattr(Segment, "add", interrupted)
@@ -195,13 +195,13 @@ def test_a_build_that_is_closed_half_way_is_continued(reopen, monkeypatch, graph
 
 
 def test_memory_is_bounded_across_many_scopes(reopen, monkeypatch):
-    monkeypatch.setattr(index, "SMALL_SHELF_BYTES", 50_000)
+    monkeypatch.setattr(index, "SMALL_INDEX_BYTES", 50_000)
     store = reopen()
     for i in range(100):
         store.put(entry(i, VECTORS[i], scope=digest(i)), 0)
     for i in [*range(100)] * 2:
         assert near(store, VECTORS[0], scope=digest(i)) == [str(i)]
-    assert 5 < len(store._index._shelves) < 15
+    assert 5 < len(store._index._indexes) < 15
 
 
 def test_scopes_that_have_gone_leave_memory(reopen):
@@ -210,7 +210,7 @@ def test_scopes_that_have_gone_leave_memory(reopen):
         store.put(entry(i, VECTORS[i], scope=digest(i), expires=NOW + i + 5), 0)
         assert near(store, VECTORS[0], scope=digest(i)) == [str(i)]
         sweep(store, NOW + i)
-    assert 5 <= len(store._index._shelves) <= 10
+    assert 5 <= len(store._index._indexes) <= 10
 
 
 STEP = st.tuples(st.sampled_from(["put", "put", "embed", "delete", "search"]), st.integers(0, 11), st.integers(0, 40))

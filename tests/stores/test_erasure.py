@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 import askonce
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 from askonce._metrics import documents, reports, review
 from askonce._protocols import plan
 from askonce._protocols.chat import Chat
-from askonce._protocols.headers import Caller
+from askonce._protocols.headers import CallerIdentity
 from askonce._stores.interface import MAX_EVENTS
 from askonce._tools import export_format, transfer
 from tests.support.databases import stored_bytes
@@ -52,7 +52,7 @@ def site(url, clock):
 def chat(cache, question, naming):
     caller, headers, fields, _ = naming
     body = json.dumps({"model": "m", "messages": [{"role": "user", "content": question}], **fields}).encode()
-    call = plan(Chat(), "https://api.openai.com", "/v1/chat/completions", headers, body, Caller(**caller))
+    call = plan(Chat(), "https://api.openai.com", "/v1/chat/completions", headers, body, CallerIdentity(**caller))
     reply = cache._engine.begin(call.query)
     return reply if reply.hit else cache._engine.finish(reply, call.answer(f"Here is all about {question}."))
 
@@ -74,7 +74,7 @@ def export(cache):
 
 
 def restore(cache, lines):
-    records = export_format.decode(lines, Source(Path("x")))
+    records = export_format.decode(lines, InputFile(Path("x")))
     transfer.import_(cache._engine.store, records, cache._engine.clock(), lambda: 0, replace_learning=True)
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 from askonce._stores import make_store
 from askonce._tools import export_format, transfer
 from askonce._types.records import ALL_TIME, CountKey, Event
@@ -23,7 +23,7 @@ def test_everything_goes_into_every_store_and_comes_out_again(store):
     origin.add_counts({CountKey(ALL_TIME, "acme", "m", "hit.exact"): 2.5})
     origin.add_events([Event(str(i), NOW + i, "miss", data={"risk": None}) for i in range(3)])
     for source, target in ((origin, store), (store, back), (store, back)):
-        records = export_format.decode(lines(source), Source(Path("x")))
+        records = export_format.decode(lines(source), InputFile(Path("x")))
         transfer.import_(target, records, NOW, lambda: None, replace_learning=False)
     assert all(same(found, expected) for found, expected in zip(back.scan(), origin.scan(), strict=True))
     assert [line for line in lines(back) if '"entry"' not in line] == [

@@ -12,8 +12,8 @@ import psycopg
 import pytest
 import redis
 
-from askonce._stores.opensearch.options import Options
-from askonce._stores.remote.address import Address
+from askonce._stores.opensearch.options import OpenSearchOptions
+from askonce._stores.remote.address import StoreUrl
 from tests.support.ft_double import running_ft_double
 from tests.support.servers import free_port, unavailable
 from tests.support.waiting import until
@@ -189,7 +189,7 @@ def stored_bytes(url, namespace, otherwise):
             tables = connection.execute("SELECT tablename FROM pg_tables WHERE tablename ^@ 'askonce'").fetchall()
             return repr([connection.execute(f"TABLE {table}").fetchall() for (table,) in tables]).encode()
     if url.startswith("opensearch"):
-        client = Options(Address(url)).client()
+        client = OpenSearchOptions(StoreUrl(url)).client()
         found = client.search(index="askonce-*", q=f"namespace:{namespace}", size=10_000)
         return f"{found}{otherwise}".encode()  # `otherwise` has what is stored in base64
     if url.startswith("redis://"):

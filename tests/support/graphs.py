@@ -4,12 +4,12 @@ import threading
 
 import pytest
 
-from askonce._stores.embedded import index, shelf
+from askonce._stores.embedded import index, scope_index
 
 
 @pytest.fixture
 def small_graphs(monkeypatch):
-    monkeypatch.setattr(shelf, "SCAN_LIMIT", 100)
+    monkeypatch.setattr(scope_index, "SCAN_LIMIT", 100)
     monkeypatch.setattr(index, "LOOKUP_WAIT", 30)
 
 

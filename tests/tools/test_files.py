@@ -12,7 +12,7 @@ from askonce import InputError
 from askonce._files.faq import read_faq
 from askonce._files.log import read_log
 from askonce._files.pairs import read_pairs
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 
 LOG = [
     ["time", "question", "answer", "input_tokens"],
@@ -58,7 +58,7 @@ READERS = {
 def saved(folder):
     def save(text, name="file.csv", encoding="utf-8", **options):
         (folder / name).write_bytes(text.encode(encoding))
-        return Source(folder / name, **options)
+        return InputFile(folder / name, **options)
 
     return save
 
@@ -146,14 +146,16 @@ def test_another_encoding_must_be_named(saved, folder):
     source = saved(table(LOG), encoding="cp1252")
     with pytest.raises(InputError, match="--encoding cp1252"):
         read_log(source)
-    assert log_of(Source(source.path, "cp1252")) == log_of(saved(table(LOG), "clean.csv"))
+    assert log_of(InputFile(source.path, "cp1252")) == log_of(saved(table(LOG), "clean.csv"))
 
 
 def test_a_json_list_and_a_gzipped_file(saved, folder):
     lines = '{"Question": "q", "Answer": "a"}\n{"question": "r", "answer": "b"}\n'
     (folder / "log.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
     listed = saved("[\n" + lines.replace("}\n{", "},\n{") + "]")
-    assert log_of(listed) == log_of(Source(folder / "log.jsonl.gz")) == log_of(saved("question,answer\nq,a\nr,b", "c"))
+    assert (
+        log_of(listed) == log_of(InputFile(folder / "log.jsonl.gz")) == log_of(saved("question,answer\nq,a\nr,b", "c"))
+    )
 
 
 def test_names_that_differ_only_in_case_stay_apart_with_a_warning(saved, caplog):

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import askonce
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 from askonce._stores import make_store
 from askonce._stores.embedded.store import EmbeddedStore
 from askonce._tools import export_file, export_format, transfer
@@ -111,7 +111,7 @@ def test_a_store_that_was_only_opened_takes_the_exports_learning(run, live):
 
 
 def test_an_invalidation_during_an_import_holds(live):
-    records = export_file.read(Source(VERSION_1))
+    records = export_file.read(InputFile(VERSION_1))
     transfer.import_(live, records, NOW, lambda: live.invalidate(Filter(tag="help")), replace_learning=False)
     assert names(live) == {"größe"}
 
@@ -205,7 +205,7 @@ def test_a_row_that_passes_the_check_can_be_stored(number, data, value):
     rows = [json.loads(line) for line in LINES]
     rows[number][data.draw(st.sampled_from(list(rows[number])))] = value
     try:
-        records = list(export_format.decode(map(json.dumps, rows), Source(Path("x"))))
+        records = list(export_format.decode(map(json.dumps, rows), InputFile(Path("x"))))
     except askonce.InputError:
         return
     moved = transfer.import_(make_store("memory://", "a"), records, NOW, lambda: None, replace_learning=False)

@@ -10,7 +10,7 @@ from askonce._cli.options import config_options, json_option
 from askonce._cli.terminal import echo_json, echo_table, echo_verdict, plain, progress
 from askonce._errors import InputError
 from askonce._files.pairs import read_pairs
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 from askonce._metrics.formats import percent
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ SHOWN = 5
 @config_options("embedder", "threshold", "max_wrong", "guard", "verifier", "cross_language", "models")
 @json_option
 def command(
-    source: Source,
+    source: InputFile,
     config: Config,
     tolerance: float,
     compare: tuple[str, ...],

@@ -12,7 +12,7 @@ from types import UnionType
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 from askonce._errors import ConfigError, StoreError
-from askonce._proxy.settings import Key, Policy, ProxySettings, check_known
+from askonce._proxy.settings import Key, ProxySettings, RequestPolicy, check_known
 from askonce._settings import Settings
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Config:
 SETTINGS: dict[str, Field[Any]] = {
     each.name: each for group in (Config, Settings, ProxySettings) for each in fields(group) if "help" in each.metadata
 }
-_TABLES: dict[str, Any] = {"keys": Key, "policy": Policy}
+_TABLES: dict[str, Any] = {"keys": Key, "policy": RequestPolicy}
 _SWITCHES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False, "off": False}
 _WANTED = {
     bool: "true or false",
@@ -141,7 +141,7 @@ def _from_file(named: str | None) -> Iterator[tuple[str, str, Any]]:
         raise ConfigError(f"{path}: {error}") from None
 
 
-def _rows(name: str, tables: object) -> Iterator[Key | Policy]:
+def _rows(name: str, tables: object) -> Iterator[Key | RequestPolicy]:
     """An error names the table, counting from 1, and the key."""
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise ConfigError(f"{name} must be an array of tables, each headed [[{name}]]")

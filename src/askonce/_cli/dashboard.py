@@ -34,7 +34,7 @@ def command(config: Config, host: str, port: int, as_json: bool) -> None:
 
     from askonce._dashboard.web import routes
     from askonce._proxy.keys import Keys
-    from askonce._proxy.protection import Protected, is_loopback
+    from askonce._proxy.protection import AdminAuthMiddleware, is_loopback
     from askonce._proxy.server import address, listen
     from askonce._proxy.settings import ProxySettings
 
@@ -43,7 +43,7 @@ def command(config: Config, host: str, port: int, as_json: bool) -> None:
         raise ConfigError("the dashboard shows users' questions, so beyond loopback it needs admin_token")
     with listen(host, port) as listener, closing(_engine(config)) as engine:
         pages = Starlette(routes=[*routes(engine), Route("/", RedirectResponse("dashboard"))])
-        protected = Protected(pages, Keys(ProxySettings(admin_token=token)))
+        protected = AdminAuthMiddleware(pages, Keys(ProxySettings(admin_token=token)))
         server = uvicorn.Config(protected, proxy_headers=False, access_log=False, log_config=None)
         url = f"{address(listener)}/dashboard"
         if as_json:

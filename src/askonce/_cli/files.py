@@ -10,8 +10,8 @@ import click
 from askonce._cli.options import Command
 from askonce._cli.terminal import plain
 from askonce._errors import ConfigError
-from askonce._files.columns import Choices
-from askonce._files.rows import Source
+from askonce._files.columns import ColumnChoices
+from askonce._files.rows import InputFile
 
 
 def source_argument(metavar: str) -> Command:
@@ -34,11 +34,11 @@ def source_argument(metavar: str) -> Command:
         ) -> Any:
             if not all("=" in each for each in column):
                 raise ConfigError("--column takes NAME=HEADING, such as question=Subject")
-            choices = Choices(
+            choices = ColumnChoices(
                 {name.strip().lower(): heading for name, heading in (each.split("=", 1) for each in column)}, ignore
             )
             return command(
-                source=Source(path, encoding, _skipped if skip_bad_rows else None, choices, _tell), **keywords
+                source=InputFile(path, encoding, _skipped if skip_bad_rows else None, choices, _tell), **keywords
             )
 
         return with_source

@@ -9,7 +9,7 @@ from askonce._cli.moving import echo_moved, opened, ticking
 from askonce._cli.options import config_options, json_option
 from askonce._cli.terminal import echo_json
 from askonce._errors import InputError, StoreError
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 
 
 @click.command("import")
@@ -17,7 +17,7 @@ from askonce._files.rows import Source
 @click.option("--replace-learning", is_flag=True, help="Take the export's learning even where the store has its own.")
 @config_options("store", "namespace", "max_entries")
 @json_option
-def command(source: Source, replace_learning: bool, config: Config, as_json: bool) -> None:
+def command(source: InputFile, replace_learning: bool, config: Config, as_json: bool) -> None:
     """Merge a FILE from `askonce export` into a namespace of any store, which may be serving.
 
     The whole file is checked before anything is written. Entries keep their expiry, and of two answers to one question

@@ -8,7 +8,7 @@ from askonce._cli.config import Config
 from askonce._cli.files import report_options, source_argument, write_report
 from askonce._cli.options import config_options, json_option
 from askonce._cli.terminal import echo_json, echo_table, echo_verdict, progress
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 from askonce._metrics.formats import count, money, percent
 from askonce._settings import check_budget
 
@@ -40,7 +40,7 @@ def _budgets(context: click.Context, option: click.Parameter, text: str) -> list
 )
 @json_option
 def command(
-    source: Source,
+    source: InputFile,
     config: Config,
     day_first: bool | None,
     model: str | None,

@@ -12,7 +12,7 @@ from askonce._cli.options import config_options, json_option
 from askonce._cli.scopes import SCOPE_SETTINGS, scope_options
 from askonce._cli.terminal import echo_json, progress
 from askonce._errors import ConfigError, InputError
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 from askonce._metrics.formats import duration
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ SAMPLE = 2_000  # entries that show who uses a store
 @scope_options
 @json_option
 def command(
-    source: Source,
+    source: InputFile,
     config: Config,
     scope: "Scope",
     generate: str | None,

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from askonce._dashboard.search import Search, StoredAnswer, Wording
-from askonce._dashboard.visit import Visit
+from askonce._dashboard.search import AnswerSearch, StoredAnswer, StoredQuestion
+from askonce._dashboard.visit import PageRequest
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
 from askonce._metrics import reports
@@ -21,15 +21,15 @@ MAX_ACTED_ON = 2_000  # wordings at once; each is a write of its own
 FILTERS = ("q", "tag", "tenant", "scope")
 
 
-class Card(NamedTuple):
+class AnswerCard(NamedTuple):
     answer: StoredAnswer
-    wordings: list[Wording]  # the most used first
+    wordings: list[StoredQuestion]  # the most used first
     entry: Entry  # of the first
     text: str
     correctable: bool
 
 
-def answers(visit: Visit) -> dict[str, object]:
+def answers(visit: PageRequest) -> dict[str, object]:
     search = _search(visit.query)
     found = search.run(visit.store, visit.now, visit.settings.prices)
     pages = max(math.ceil(len(found) / PAGE), 1)
@@ -38,7 +38,7 @@ def answers(visit: Visit) -> dict[str, object]:
     for answer in found[(page - 1) * PAGE : page * PAGE]:
         wordings = sorted(answer.wordings, key=lambda wording: -wording.hits)
         if entry := visit.store.get(wordings[0].id, visit.now):
-            cards.append(Card(answer, wordings, entry, *_editable(entry)))
+            cards.append(AnswerCard(answer, wordings, entry, *_editable(entry)))
     filters = {name: visit.query[name] for name in FILTERS if visit.query.get(name)}
     return {
         "cards": cards,
@@ -82,8 +82,8 @@ def _chosen(engine: Engine, query: Mapping[str, str], *other_fields: str) -> lis
     return ids
 
 
-def _search(query: Mapping[str, str]) -> Search:
-    return Search(query.get("q", ""), *(query.get(name) or None for name in FILTERS[1:]))
+def _search(query: Mapping[str, str]) -> AnswerSearch:
+    return AnswerSearch(query.get("q", ""), *(query.get(name) or None for name in FILTERS[1:]))
 
 
 def _number(query: Mapping[str, str], name: str) -> float | None:

@@ -26,7 +26,7 @@ class Series(NamedTuple):
     colour: Colour = "blue"
 
 
-class Rule(NamedTuple):
+class ReferenceLine(NamedTuple):
     """A dashed line across a chart, such as a budget or a threshold."""
 
     name: str
@@ -48,8 +48,8 @@ def line(
     *,
     x_format: Format = compact,
     y_format: Format = compact,
-    x_rule: Rule | None = None,
-    y_rule: Rule | None = None,
+    x_rule: ReferenceLine | None = None,
+    y_rule: ReferenceLine | None = None,
 ) -> Markup:
     """One value of each series for each of `xs`, which ascend. `title` is for screen readers."""
     values = [value for each in series for value in each.values if value is not None]
@@ -90,7 +90,7 @@ def histogram(
     series: Sequence[Series],
     *,
     x_format: Format = "{:.2f}".format,
-    x_rule: Rule | None = None,
+    x_rule: ReferenceLine | None = None,
 ) -> Markup:
     """Stacked counts in the bins between `edges`, of which there is one more than there are values."""
     if len(edges) < 2:
@@ -115,7 +115,7 @@ def interval(title: str, low: float, rate: float, high: float, budget: float, *,
         low=x(low),
         width=round(x(high) - x(low), 2),
         rate=x(rate),
-        budget=_upright(Rule(f"budget {percent(budget)}", budget), x),
+        budget=_upright(ReferenceLine(f"budget {percent(budget)}", budget), x),
     )
 
 
@@ -178,7 +178,7 @@ def _labels(labels: Sequence[tuple[float, str]]) -> Iterator[Markup]:
             yield _LABEL.format(at, text)
 
 
-def _upright(rule: Rule, x: _Scale) -> Markup:
+def _upright(rule: ReferenceLine, x: _Scale) -> Markup:
     at = min(max(x(rule.at), 0), 100)
     return _UPRIGHT.format(at, "end" if at > 75 else "start" if at < 25 else "middle", rule.name)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from markupsafe import Markup
 
 from askonce._dashboard import charts
-from askonce._dashboard.charts import Rule, Series
-from askonce._dashboard.visit import Visit
+from askonce._dashboard.charts import ReferenceLine, Series
+from askonce._dashboard.visit import PageRequest
 from askonce._metrics import formats, wording
 from askonce._metrics.counters import DAY, SIMILARITY_BINS, Tally, bucket_end, by_day
 from askonce._metrics.savings import savings, tokens
@@ -19,7 +19,7 @@ DAYS = 30
 MAX_REASONS = 7
 
 
-def overview(visit: Visit) -> dict[str, object]:
+def overview(visit: PageRequest) -> dict[str, object]:
     stats = summarise(visit.reading, visit.settings, visit.tenant, visit.model)
     tallies = by_day(visit.reading.counts, visit.tenant, visit.model)
     total = tallies.pop(ALL_TIME)
@@ -71,7 +71,7 @@ def _hit_rate(days: dict[int, Tally], stats: Stats) -> Markup:
     return charts.line("Hit rate per day", [*days], series, x_format=_date, y_format=formats.percent)
 
 
-def _saved(days: dict[int, Tally], stats: Stats, visit: Visit) -> tuple[str, Markup]:
+def _saved(days: dict[int, Tally], stats: Stats, visit: PageRequest) -> tuple[str, Markup]:
     """In dollars, or in tokens where no model has a price."""
     prices, labels = visit.settings.prices, [*map(_date, days)]
     priced = stats.savings.dollars is not None and (stats.shadow is None or stats.shadow.saved.dollars is not None)
@@ -96,7 +96,7 @@ def _similarity(total: Tally, threshold: float | None) -> Markup:
         Series("misses", [total[f"similarity.miss.{bin}"] for bin in bins], "grey"),
     ]
     edges = [bin / SIMILARITY_BINS for bin in (*bins, SIMILARITY_BINS)]
-    rule = None if threshold is None else Rule("threshold", threshold)
+    rule = None if threshold is None else ReferenceLine("threshold", threshold)
     return charts.histogram("Similarity to the nearest entry", edges, series, x_rule=rule)
 
 
@@ -118,7 +118,7 @@ def _reasons(stats: Stats) -> Markup:
     return charts.ranking(rows)
 
 
-def _growth(visit: Visit, stats: Stats) -> dict[str, object]:
+def _growth(visit: PageRequest, stats: Stats) -> dict[str, object]:
     today = int(visit.now // DAY)
     sizes = {day: size.entries for day, size in read_growth(visit.store).items() if today - DAYS < day < today}
     since = max(sizes, default=None)

@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from askonce._dashboard.visit import Visit
+from askonce._dashboard.visit import PageRequest
 from askonce._engine.engine import Engine
 from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError
@@ -18,7 +18,7 @@ from askonce._types.records import Event
 Words = list[tuple[str, bool]]  # runs of words, and whether the other question lacks them
 
 
-class Item(NamedTuple):
+class ReviewItem(NamedTuple):
     hit: Event
     asked: Words
     matched: Words
@@ -26,7 +26,7 @@ class Item(NamedTuple):
     judgement: Judgement | None
 
 
-def queue(visit: Visit) -> dict[str, object]:
+def queue(visit: PageRequest) -> dict[str, object]:
     events = visit.store.events(MAX_EVENTS)
     said = review.verdicts(visit.store, events)
     judgements = {id: Judgement.RIGHT if right else Judgement.WRONG_MATCH for id, right in said.items()}
@@ -45,7 +45,7 @@ def queue(visit: Visit) -> dict[str, object]:
     for hit in hits:
         asked, matched, entry = hit.data["question"], hit.data["matched"], served_entry(visit.store, hit, visit.now)
         answer = None if entry is None else answer_text(entry)
-        items.append(Item(hit, _words(asked, matched), _words(matched, asked), answer, judgements.get(hit.id)))
+        items.append(ReviewItem(hit, _words(asked, matched), _words(matched, asked), answer, judgements.get(hit.id)))
     estimates = wording.estimates(summarise(visit.reading, visit.settings))
     return {
         "items": items,

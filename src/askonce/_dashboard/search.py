@@ -20,7 +20,7 @@ _PUNCTUATION = "?!.,;:¿¡。؟\"'()"
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class StoredQuestion:
     hits: int
     id: str
     question: str  # as it was typed
@@ -31,7 +31,7 @@ class StoredAnswer:
     """The wordings of one answer, without its text, so that those of a whole namespace fit in memory."""
 
     key: str
-    wordings: list[Wording] = field(default_factory=list)
+    wordings: list[StoredQuestion] = field(default_factory=list)
     tags: dict[str, None] = field(default_factory=dict)  # an ordered set
     hits: int = 0
     saved: float | None = None  # dollars
@@ -40,7 +40,7 @@ class StoredAnswer:
     found: bool = False
 
     def add(self, entry: Entry, prices: Overrides) -> None:
-        self.wordings.append(Wording(entry.hits, entry.id, entry.wording or entry.question))
+        self.wordings.append(StoredQuestion(entry.hits, entry.id, entry.wording or entry.question))
         self.tags |= dict.fromkeys(entry.tags)
         self.hits += entry.hits
         self.oldest, self.newest = min(self.oldest, entry.created), max(self.newest, entry.created)
@@ -48,7 +48,7 @@ class StoredAnswer:
             self.saved = (self.saved or 0) + cost * entry.hits
 
 
-class Search:
+class AnswerSearch:
     """Every word or "quoted phrase" must be in a question, its answer or its tags. A reply's id finds its answer."""
 
     def __init__(self, text: str = "", tag: str | None = None, tenant: str | None = None, scope: str | None = None):

@@ -10,7 +10,7 @@ from askonce._stores.interface import Store
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class PageRequest:
     store: Store
     reading: Reading
     settings: Settings

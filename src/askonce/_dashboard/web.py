@@ -18,7 +18,7 @@ from starlette.routing import Route
 from askonce._dashboard import answers, pages
 from askonce._dashboard.overview import overview
 from askonce._dashboard.queue import give_verdict, queue
-from askonce._dashboard.visit import Visit
+from askonce._dashboard.visit import PageRequest
 from askonce._doctor import diagnose
 from askonce._engine.engine import Engine
 from askonce._engine.feedback import Judgement
@@ -31,18 +31,18 @@ from askonce._settings import Settings
 from askonce._stores.interface import MAX_EVENTS
 
 
-class _Call(NamedTuple):
+class _RouteContext(NamedTuple):
     query: dict[str, str]
     body: bytes
     proxy_url: str | None
 
 
-def _diagnosis(visit: Visit) -> dict[str, object]:
+def _diagnosis(visit: PageRequest) -> dict[str, object]:
     findings = diagnose(visit.store, visit.reading, visit.settings, visit.now)
     return {"findings": findings, "summary": summary(summarise(visit.reading, visit.settings))}
 
 
-_VIEWS: dict[str, Callable[[Visit], dict[str, object]]] = {
+_VIEWS: dict[str, Callable[[PageRequest], dict[str, object]]] = {
     "overview": overview,
     "answers": answers.answers,
     "review": queue,
@@ -56,11 +56,13 @@ _HEADERS = {
 
 
 def routes(engine: Engine, *, proxy: bool = False) -> list[Route]:
-    def route(path: str, method: str, handler: Callable[[Engine, _Call], Response]) -> Route:
+    def route(path: str, method: str, handler: Callable[[Engine, _RouteContext], Response]) -> Route:
         async def handle(request: Request) -> Response:
             try:
                 body = await _body(request, engine.settings.max_entry_bytes)
-                call = _Call(dict(request.query_params), body, str(request.base_url).rstrip("/") if proxy else None)
+                call = _RouteContext(
+                    dict(request.query_params), body, str(request.base_url).rstrip("/") if proxy else None
+                )
                 response = await run_in_threadpool(handler, engine, call)
             except (ConfigError, StoreError) as error:
                 response = JSONResponse({"error": str(error)}, 400 if isinstance(error, ConfigError) else 503)
@@ -98,17 +100,17 @@ def _read(engine: Engine) -> tuple[Reading, Settings]:
     return reading, engine.settings if serving else reading.status.applied(engine.settings)
 
 
-def _metrics(engine: Engine, _: _Call) -> Response:
+def _metrics(engine: Engine, _: _RouteContext) -> Response:
     body = prometheus.exposition(*_read(engine), engine.health())
     return Response(body, media_type=prometheus.CONTENT_TYPE)
 
 
-def _page(engine: Engine, call: _Call) -> Response:
+def _page(engine: Engine, call: _RouteContext) -> Response:
     query = call.query
     view = query.setdefault("view", "overview")
     if view not in _VIEWS:
         raise ConfigError(f"view must be one of {', '.join(_VIEWS)}")
-    visit = Visit(engine.store, *_read(engine), engine.clock(), query, call.proxy_url)
+    visit = PageRequest(engine.store, *_read(engine), engine.clock(), query, call.proxy_url)
     failure, values = visit.reading.failure, {}
     try:
         values = {} if failure else _VIEWS[view](visit)
@@ -119,13 +121,13 @@ def _page(engine: Engine, call: _Call) -> Response:
     return HTMLResponse(page.encode(errors="replace"), 503 if failure else 200)
 
 
-def _pairs(engine: Engine, _: _Call) -> Response:
+def _pairs(engine: Engine, _: _RouteContext) -> Response:
     pairs = review.pairs(engine.store, engine.store.events(MAX_EVENTS))
     body = "".join(json.dumps(pair) + "\n" for pair in pairs)
     return Response(body, 200, {"content-disposition": 'attachment; filename="pairs.jsonl"'}, "application/jsonl")
 
 
-def _verdict(engine: Engine, call: _Call) -> Response:
+def _verdict(engine: Engine, call: _RouteContext) -> Response:
     query = call.query
     if query.get("verdict") not in [*Judgement]:
         raise ConfigError("verdict must be right, match (a wrong match) or answer (a wrong answer)")
@@ -133,7 +135,7 @@ def _verdict(engine: Engine, call: _Call) -> Response:
     return JSONResponse({"verdict": query["verdict"]})
 
 
-def _purge(engine: Engine, call: _Call) -> Response:
+def _purge(engine: Engine, call: _RouteContext) -> Response:
     query = call.query
     if not (query.get("tag") or query.get("id")) or not query.keys() <= {"tag", "id", "tenant"}:
         raise ConfigError("purge takes a tag or an id, and optionally a tenant")
@@ -141,12 +143,12 @@ def _purge(engine: Engine, call: _Call) -> Response:
     return JSONResponse({"deleted": engine.invalidate(filter)})
 
 
-def _correct(engine: Engine, call: _Call) -> Response:
+def _correct(engine: Engine, call: _RouteContext) -> Response:
     text = call.body.decode(errors="surrogateescape")  # so that a correction which is not UTF-8 is refused
     return JSONResponse({"corrected": answers.correct(engine, call.query, text)})
 
 
-def _delete(engine: Engine, call: _Call) -> Response:
+def _delete(engine: Engine, call: _RouteContext) -> Response:
     return JSONResponse({"deleted": answers.delete(engine, call.query)})
 
 

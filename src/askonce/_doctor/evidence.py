@@ -30,7 +30,7 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class DiagnosticData:
     settings: Settings
     now: float
     stats: Stats
@@ -61,7 +61,7 @@ def share(part: float, whole: float) -> float:
     return part / whole if whole >= MIN_CASES else 0
 
 
-def gather(store: Store, reading: Reading, settings: Settings, now: float) -> Evidence:
+def gather(store: Store, reading: Reading, settings: Settings, now: float) -> DiagnosticData:
     days = by_day(reading.counts)
     first = max(days) - DAYS + 1
     week = Tally(chain.from_iterable(tally.rows for day, tally in days.items() if day != ALL_TIME and day >= first))
@@ -72,4 +72,6 @@ def gather(store: Store, reading: Reading, settings: Settings, now: float) -> Ev
             entries.append(replace(entry, answer="", text=answer_text(entry)[:EXCERPT]))
             sizes.append(len(entry.answer.encode()))
     hits = list({hit.id: hit for hit in of_kind(events, "hit")}.values())
-    return Evidence(settings, now, summarise(reading, settings), week, hits, of_kind(events, "miss"), entries, sizes)
+    return DiagnosticData(
+        settings, now, summarise(reading, settings), week, hits, of_kind(events, "miss"), entries, sizes
+    )

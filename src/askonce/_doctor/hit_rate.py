@@ -7,8 +7,8 @@ from statistics import median
 from typing import NamedTuple
 
 from askonce._doctor import kept_out
-from askonce._doctor.evidence import UNRELATED, Evidence, Finding, share
-from askonce._doctor.likeness import Likeness
+from askonce._doctor.evidence import UNRELATED, DiagnosticData, Finding, share
+from askonce._doctor.similarity import PairwiseSimilarity
 from askonce._metrics import wording
 from askonce._metrics.formats import count, duration, percent
 from askonce._protocols.seen_scopes import SHORT_ID
@@ -32,12 +32,12 @@ class _Cause(NamedTuple):
     remedy: str
 
 
-def findings(evidence: Evidence) -> list[Finding]:
+def findings(evidence: DiagnosticData) -> list[Finding]:
     week = evidence.week
     rate = (week.total("hit") + week.total("miss.shadow")) / max(week.requests, 1)
     if rate >= HIGH:
         return []
-    likeness = Likeness(evidence.entries)
+    likeness = PairwiseSimilarity(evidence.entries)
     causes = [*_kept_out(evidence), *_too_strict(evidence), *_split(evidence, likeness), *_weak(evidence, likeness)]
     if rate >= LOW:
         causes = [cause for cause in causes if cause.code in _NEVER_MEANT]
@@ -56,7 +56,7 @@ def findings(evidence: Evidence) -> list[Finding]:
     ]
 
 
-def _warm(evidence: Evidence) -> str:
+def _warm(evidence: DiagnosticData) -> str:
     """The command for the scope that most requests have."""
     stored = {entry.scope for entry in evidence.entries}
     asked = Counter(event.data["scope"] for event in (*evidence.misses, *evidence.hits))
@@ -68,7 +68,7 @@ def _warm(evidence: Evidence) -> str:
     )
 
 
-def _kept_out(evidence: Evidence) -> Iterator[_Cause]:
+def _kept_out(evidence: DiagnosticData) -> Iterator[_Cause]:
     week = evidence.week
     for prefix, code, title, reasons in (
         ("miss.screen", "screened", "requests are kept out as personal or time-bound", kept_out.SCREENED),
@@ -80,7 +80,8 @@ def _kept_out(evidence: Evidence) -> Iterator[_Cause]:
             why.subtract({name: week.total(f"miss.{name}") for name in ("screen", "bypass", "shadow")})
         if (part := share((+why).total(), week["misses"])) >= SIZEABLE:
             found = [
-                (reasons.get(name, kept_out.Reason(name.replace("_", " "))), n) for name, n in (+why).most_common(3)
+                (reasons.get(name, kept_out.BypassAdvice(name.replace("_", " "))), n)
+                for name, n in (+why).most_common(3)
             ]
             named = "; ".join(f"{reason.said} ({count(n)})" for reason, n in found)
             remedy = " ".join(reason.remedy for reason, _ in found if reason.remedy)
@@ -91,7 +92,7 @@ def _kept_out(evidence: Evidence) -> Iterator[_Cause]:
             yield _Cause(code, title, f"This is so for {percent(part)} of misses: {named}.", remedy or leave)
 
 
-def _too_strict(evidence: Evidence) -> Iterator[_Cause]:
+def _too_strict(evidence: DiagnosticData) -> Iterator[_Cause]:
     week = evidence.week
     if (part := share(week.total("miss.exact_only"), week["misses"])) >= SIZEABLE:
         yield _Cause(
@@ -119,7 +120,7 @@ def _too_strict(evidence: Evidence) -> Iterator[_Cause]:
         )
 
 
-def _keep_longer(evidence: Evidence, gap: float) -> str:
+def _keep_longer(evidence: DiagnosticData, gap: float) -> str:
     settings = evidence.settings
     if (evidence.stats.entries or 0) >= 0.9 * settings.max_entries:
         return f"The cache is full: set `max_entries={10 * settings.max_entries}`."
@@ -128,7 +129,7 @@ def _keep_longer(evidence: Evidence, gap: float) -> str:
     return "The cache's own `ttl` is long enough. Leave out any shorter one on a request or a tag, and invalidate less."
 
 
-def _split(evidence: Evidence, likeness: Likeness) -> Iterator[_Cause]:
+def _split(evidence: DiagnosticData, likeness: PairwiseSimilarity) -> Iterator[_Cause]:
     by_context = max(
         _asked_again(
             evidence, lambda miss: (miss.tenant, miss.user, miss.data["model"]), lambda miss: miss.data["scope"]
@@ -161,7 +162,9 @@ def _split(evidence: Evidence, likeness: Likeness) -> Iterator[_Cause]:
         )
 
 
-def _asked_again(evidence: Evidence, owner: Callable[[Event], Hashable], part: Callable[[Event], Hashable]) -> float:
+def _asked_again(
+    evidence: DiagnosticData, owner: Callable[[Event], Hashable], part: Callable[[Event], Hashable]
+) -> float:
     """The share of misses whose very question the same owner had missed with before, in another part."""
     first: dict[Hashable, Hashable] = {}
     asked = _asked(evidence)
@@ -169,11 +172,11 @@ def _asked_again(evidence: Evidence, owner: Callable[[Event], Hashable], part: C
     return share(again, len(evidence.misses))
 
 
-def _asked(evidence: Evidence) -> list[Event]:
+def _asked(evidence: DiagnosticData) -> list[Event]:
     return [miss for miss in evidence.misses if miss.data["asked"] and miss.data["reason"] not in ("refresh", "audit")]
 
 
-def _in_new_contexts(evidence: Evidence) -> float:
+def _in_new_contexts(evidence: DiagnosticData) -> float:
     """The share of misses that had a scope to themselves, beyond one for each tenant, user and model."""
     uses = Counter(event.data["scope"] for event in (*evidence.misses, *evidence.hits))
     served = {entry.scope for entry in evidence.entries if entry.hits}
@@ -182,7 +185,7 @@ def _in_new_contexts(evidence: Evidence) -> float:
     return share(len(lone) - len(owners), len(evidence.misses))
 
 
-def _weak(evidence: Evidence, likeness: Likeness) -> Iterator[_Cause]:
+def _weak(evidence: DiagnosticData, likeness: PairwiseSimilarity) -> Iterator[_Cause]:
     remedy = (
         "Choose another `embedder`: compare some on your own pairs with `askonce calibrate --compare`, then move the "
         "cache with `askonce reembed`."
@@ -195,7 +198,7 @@ def _weak(evidence: Evidence, likeness: Likeness) -> Iterator[_Cause]:
         yield _Cause("weak_embedder", "the embedder is weak on this traffic", cause, remedy)
 
 
-def _close(evidence: Evidence) -> Iterator[_Cause]:
+def _close(evidence: DiagnosticData) -> Iterator[_Cause]:
     boundary = evidence.boundary or USUAL_BOUNDARY
     near = sum(
         miss.data["reason"] in ("dissimilar", "risky", "verifier") and miss.data["similarity"] >= boundary - JUST_UNDER
@@ -211,7 +214,7 @@ def _close(evidence: Evidence) -> Iterator[_Cause]:
         )
 
 
-def _diverse(evidence: Evidence) -> _Cause:
+def _diverse(evidence: DiagnosticData) -> _Cause:
     return _Cause(
         "diverse_traffic",
         "the traffic does not repeat",
@@ -222,7 +225,7 @@ def _diverse(evidence: Evidence) -> _Cause:
     )
 
 
-def _otherwise(evidence: Evidence) -> _Cause:
+def _otherwise(evidence: DiagnosticData) -> _Cause:
     reasons = "; ".join(
         f"{wording.reason(name)} ({count(n)})" for name, n in evidence.week.under("miss").most_common(3)
     )
@@ -230,7 +233,7 @@ def _otherwise(evidence: Evidence) -> _Cause:
     return _Cause("few_rewordings", title, f"The commonest reasons: {reasons}.", _serve_more(evidence))
 
 
-def _serve_more(evidence: Evidence) -> str:
+def _serve_more(evidence: DiagnosticData) -> str:
     if evidence.settings.threshold is not None:
         return "Set `threshold=None` to let the budget decide, or find a safe lower one with `askonce calibrate`."
     return (

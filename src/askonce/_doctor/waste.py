@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from askonce._doctor.evidence import MIN_CASES, Evidence, Finding, share
+from askonce._doctor.evidence import MIN_CASES, DiagnosticData, Finding, share
 from askonce._metrics.formats import count, duration, percent, size
 
 FAILING = 0.05  # of requests
@@ -12,12 +12,12 @@ SETTLED = 3_600  # seconds that an entry has had to earn a hit
 LARGE = 100_000  # bytes
 
 
-def findings(evidence: Evidence) -> Iterator[Finding]:
+def findings(evidence: DiagnosticData) -> Iterator[Finding]:
     for check in (_failing, _slow_hits, _no_ttl, _one_offs, _large_payloads):
         yield from check(evidence)
 
 
-def _failing(evidence: Evidence) -> Iterator[Finding]:
+def _failing(evidence: DiagnosticData) -> Iterator[Finding]:
     week = evidence.week
     misses = week.under("miss", depth=2)
     failed = {name: n for name, n in misses.items() if name.split(".")[0] in ("error", "timeout", "overloaded")}
@@ -35,7 +35,7 @@ def _failing(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def _slow_hits(evidence: Evidence) -> Iterator[Finding]:
+def _slow_hits(evidence: DiagnosticData) -> Iterator[Finding]:
     week = evidence.week
     hit, miss = week.quantile("hit", 0.5), week.quantile("miss", 0.5)
     enough = min(week.total("seconds.hit"), week.total("seconds.miss")) >= MIN_CASES
@@ -51,7 +51,7 @@ def _slow_hits(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def _no_ttl(evidence: Evidence) -> Iterator[Finding]:
+def _no_ttl(evidence: DiagnosticData) -> Iterator[Finding]:
     lasting = [entry for entry in evidence.entries if entry.expires is None]
     unused = sum(entry.hits == 0 for entry in lasting)
     if unused >= MANY_ENTRIES and (part := share(len(lasting), len(evidence.entries))) >= 0.5:
@@ -66,7 +66,7 @@ def _no_ttl(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def _one_offs(evidence: Evidence) -> Iterator[Finding]:
+def _one_offs(evidence: DiagnosticData) -> Iterator[Finding]:
     settled = [entry for entry in evidence.entries if evidence.now - entry.created >= SETTLED]
     unused = sum(entry.hits == 0 for entry in settled)
     # An entry that serves no hit still earns its place as evidence, if it has neighbours.
@@ -83,7 +83,7 @@ def _one_offs(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def _large_payloads(evidence: Evidence) -> Iterator[Finding]:
+def _large_payloads(evidence: DiagnosticData) -> Iterator[Finding]:
     large = [bytes for bytes in evidence.sizes if bytes >= LARGE]
     if sum(large) >= max(10 * LARGE, sum(evidence.sizes) / 2):
         yield Finding(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from askonce._doctor.evidence import MIN_CASES, Evidence, Finding, share
+from askonce._doctor.evidence import MIN_CASES, DiagnosticData, Finding, share
 from askonce._match.question import parse
 from askonce._match.vetoes import veto
 from askonce._metrics import wording
@@ -18,12 +18,12 @@ _PERSONAL = ("asker", "personal_data", "secret")
 _REVIEW = "Mark the riskiest hits in the dashboard's review queue."
 
 
-def findings(evidence: Evidence) -> Iterator[Finding]:
+def findings(evidence: DiagnosticData) -> Iterator[Finding]:
     for check in (_over_budget, _near_opposites, _spike, _no_tenant):
         yield from check(evidence)
 
 
-def _over_budget(evidence: Evidence) -> Iterator[Finding]:
+def _over_budget(evidence: DiagnosticData) -> Iterator[Finding]:
     worst = wording.headline(wording.estimates(evidence.stats))
     if worst and worst.verdict == "over budget":
         cause = (
@@ -34,7 +34,7 @@ def _over_budget(evidence: Evidence) -> Iterator[Finding]:
         yield Finding("over_budget", "danger", "Wrong hits are over budget", cause, remedy)
 
 
-def _near_opposites(evidence: Evidence) -> Iterator[Finding]:
+def _near_opposites(evidence: DiagnosticData) -> Iterator[Finding]:
     hits = evidence.hits[-MAX_READ:]
     conflicts = (veto(parse(hit.data["question"]), parse(hit.data["matched"])) for hit in hits)
     kinds = Counter(found.kind for found in conflicts if found)
@@ -47,7 +47,7 @@ def _near_opposites(evidence: Evidence) -> Iterator[Finding]:
         yield Finding("near_opposites", "danger", "Near-opposites are served as hits", cause, f"{remedy} {_REVIEW}")
 
 
-def _spike(evidence: Evidence) -> Iterator[Finding]:
+def _spike(evidence: DiagnosticData) -> Iterator[Finding]:
     boundary = evidence.boundary
     if boundary is not None and boundary < NEAR_IDENTICAL:
         barely = sum(boundary <= hit.data["similarity"] < boundary + JUST_OVER for hit in evidence.hits)
@@ -60,7 +60,7 @@ def _spike(evidence: Evidence) -> Iterator[Finding]:
             yield Finding("just_over", "danger", "Scores spike just over the boundary", cause, remedy)
 
 
-def _no_tenant(evidence: Evidence) -> Iterator[Finding]:
+def _no_tenant(evidence: DiagnosticData) -> Iterator[Finding]:
     """A cache with one audience needs no tenant, so its absence alone is no finding."""
     shared = [entry for entry in evidence.entries if entry.tenant is None and entry.user is None]
     named = sum(entry.tenant is not None for entry in evidence.entries)
@@ -83,7 +83,7 @@ def _no_tenant(evidence: Evidence) -> Iterator[Finding]:
     )
 
 
-def _stricter(evidence: Evidence) -> str:
+def _stricter(evidence: DiagnosticData) -> str:
     if evidence.settings.threshold is None:
         return f"Set `max_wrong={evidence.settings.max_wrong / 4:g}`, or 0 for exact hits only."
     return "Set `threshold=None` so that the budget decides, or raise it with `askonce calibrate`."

@@ -39,7 +39,7 @@ def flag(row: Row, column: str) -> bool:
     return word in _YES
 
 
-def whole(row: Row, column: str) -> int | None:
+def whole_number(row: Row, column: str) -> int | None:
     """A count or a number of seconds. Being whole, it can only mean thousands by a separator before three digits."""
     value = row.values.get(column)
     digits = unicodedata.normalize("NFKC", str(value))
@@ -57,12 +57,12 @@ def whole(row: Row, column: str) -> int | None:
 
 def usage(row: Row) -> dict[str, Any]:
     given = structure(row, "usage")
-    counts = {name: whole(row, name) for name in ("input_tokens", "output_tokens", "cached_tokens")}
+    counts = {name: whole_number(row, name) for name in ("input_tokens", "output_tokens", "cached_tokens")}
     return given if isinstance(given, dict) else counts
 
 
 def lifetime(row: Row) -> float | None:
-    return math.inf if str(row.values.get("ttl")).lower() in ("inf", "infinity") else whole(row, "ttl")
+    return math.inf if str(row.values.get("ttl")).lower() in ("inf", "infinity") else whole_number(row, "ttl")
 
 
 def structure(row: Row, column: str) -> Any:

@@ -14,7 +14,7 @@ _MAYBE_TENANT = ("customer", "account", "company", "client", "organization", "or
 
 
 @dataclass(frozen=True, slots=True)
-class Choices:
+class ColumnChoices:
     """What the user has said about the columns."""
 
     headings: Mapping[str, str] = field(default_factory=dict)  # by column
@@ -36,7 +36,7 @@ class Layout:
     quoted: bool = True
     """Whether its tab-separated form follows CSV's rules for quotes."""
 
-    def match(self, headings: Sequence[str], choices: Choices) -> dict[str, int]:
+    def match(self, headings: Sequence[str], choices: ColumnChoices) -> dict[str, int]:
         """The position of each known column. The user chooses first, then each column by the first of its names."""
         plain = ["" if choices.ignores(heading) else plain_heading(heading) for heading in headings]
         wanted = {column: [heading] for column, heading in choices.headings.items() if column in self.columns}
@@ -72,7 +72,7 @@ class ColumnUse:
         return f"{self.format and f'Read as {self.format}. '}Columns used: {', '.join(used)}. Ignored: {ignored}."
 
 
-def check_choices(layout: Layout, choices: Choices, use: ColumnUse) -> None:
+def check_choices(layout: Layout, choices: ColumnChoices, use: ColumnUse) -> None:
     """Refuses a choice that had no effect, and asks for one where ignoring a column could merge customers."""
     for column, heading in choices.headings.items():
         if column not in layout.columns:

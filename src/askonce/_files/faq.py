@@ -9,7 +9,7 @@ from askonce._errors import InputError
 from askonce._files import cells
 from askonce._files.chats import CHAT_NAMES, calls, read_messages
 from askonce._files.columns import TENANT_NAMES, Layout
-from askonce._files.rows import Row, Source
+from askonce._files.rows import InputFile, Row
 from askonce._types.labels import SCOPE_LABELS, label, tag_list
 
 _PLAIN = Layout(
@@ -39,7 +39,7 @@ _QNA_MAKER_TSV = replace(_QNA_MAKER, required=[*_QNA_MAKER.required, ("question"
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class FaqQuestion:
     line: int
     question: str
     tags: tuple[str, ...]
@@ -52,10 +52,10 @@ class Topic:
 
     labels: dict[str, str]  # tenant, user, role and source_version, where the file gives them
     answer: Any = None  # None: the model's
-    wordings: list[Wording] = field(default_factory=list)
+    wordings: list[FaqQuestion] = field(default_factory=list)
 
 
-def read_faq(source: Source) -> list[Topic]:
+def read_faq(source: InputFile) -> list[Topic]:
     table = source.table(_QNA_MAKER_TSV if ".tsv" in source.path.name.lower() else _QNA_MAKER, _PLAIN)
     topics: dict[str, Topic] = {}
     prompts: dict[str, tuple[str, int]] = {}  # each scope's system prompt, and the line that first gave it
@@ -81,7 +81,7 @@ def read_faq(source: Source) -> list[Topic]:
         first = cells.required(row, "question")
         questions = cells.items(row, "question", "\n") if isinstance(first, list) else [cells.text(row, "question")]
         tags, ttl = tag_list(cells.items(row, "tags", ",;|")), cells.lifetime(row)
-        wordings = [Wording(row.line, each, tags, ttl) for each in questions + cells.items(row, "wordings", "|\n")]
+        wordings = [FaqQuestion(row.line, each, tags, ttl) for each in questions + cells.items(row, "wordings", "|\n")]
         if not wordings:
             raise InputError("question is missing")
         answer = row.values.get("answer")

@@ -8,9 +8,9 @@ from askonce._errors import InputError
 from askonce._files import cells, times
 from askonce._files.chats import CHAT_NAMES, calls, read_messages
 from askonce._files.columns import TENANT_NAMES, ColumnUse, Layout
-from askonce._files.log_columns import settle_intent, settle_time
+from askonce._files.log_columns import choose_intent_column, choose_time_column
 from askonce._files.provider_logs import from_bedrock, from_chat, from_request
-from askonce._files.rows import Row, Source
+from askonce._files.rows import InputFile, Row
 from askonce._files.trace_exports import LANGFUSE, LITELLM, from_langfuse, from_litellm, is_generation
 from askonce._request.query import Query
 from askonce._request.scope import digest
@@ -67,7 +67,7 @@ class Exchange:
 
 
 @dataclass(frozen=True, slots=True)
-class Log:
+class TrafficLog:
     exchanges: list[Exchange]  # in order of time
     scoped_by: list[str]
     columns: ColumnUse
@@ -78,19 +78,19 @@ class Log:
         return self.exchanges[0].time is not None
 
 
-def read_log(source: Source, *, day_first: bool | None = None) -> Log:
+def read_log(source: InputFile, *, day_first: bool | None = None) -> TrafficLog:
     table = source.table(LANGFUSE, LITELLM, _PLAIN)
     if table.layout is LANGFUSE:
         table.rows = [row for row in table.rows if row.fault or is_generation(row)]
-    with source.blamed():
-        settle_time(table, source.choices)
-        settle_intent(table, source.choices)
+    with source.locating_errors():
+        choose_time_column(table, source.choices)
+        choose_intent_column(table, source.choices)
     parsed = source.parse(table, lambda row: [_exchange(row, *call) for call in _calls(row, table.layout)])
     read = [each for row in parsed for each in row]
     exchanges = _timed(source, read, day_first)
     scoped_by = [column for column in SCOPE_COLUMNS if column in table.use.used]
     skipped = len(table.rows) - len(parsed) + len({each.line for each in read} - {each.line for each in exchanges})
-    return Log(_with_earlier_turns(exchanges), scoped_by, table.use, skipped)
+    return TrafficLog(_with_earlier_turns(exchanges), scoped_by, table.use, skipped)
 
 
 def _calls(row: Row, layout: Layout) -> list[_Call]:
@@ -144,15 +144,15 @@ def _caller(identity: Any) -> Any:
     return arn.rpartition("/")[0] if isinstance(arn, str) and ":assumed-role/" in arn else arn
 
 
-def _timed(source: Source, exchanges: list[Exchange], day_first: bool | None) -> list[Exchange]:
+def _timed(source: InputFile, exchanges: list[Exchange], day_first: bool | None) -> list[Exchange]:
     stamps = [(each.line, each.stamp) for each in exchanges if each.stamp]
     if not stamps:
         return exchanges
-    with source.blamed():
+    with source.locating_errors():
         first = times.day_comes_first(stamps) if day_first is None else day_first
     timed: list[Exchange] = []
     for each in exchanges:
-        with source.blamed(each.line):
+        with source.locating_errors(each.line):
             if each.stamp:
                 timed.append(replace(each, time=times.seconds(each.stamp, day_first=first)))
             elif each.answer is not None:

@@ -4,20 +4,22 @@ from itertools import pairwise
 
 from askonce._errors import InputError
 from askonce._files import times
-from askonce._files.columns import Choices, plain_heading
-from askonce._files.rows import Table
+from askonce._files.columns import ColumnChoices, plain_heading
+from askonce._files.rows import ParsedTable
 
 TIME_COLUMNS = ("timestamp", "time", "date")
 MAX_RATINGS = 5  # thumbs or stars
 
 
-def settle_time(table: Table, choices: Choices) -> None:
+def choose_time_column(table: ParsedTable, choices: ColumnChoices) -> None:
     """Leaves one column that tells the moment, or a date with a time of day."""
     present = [column for column in TIME_COLUMNS if column in table.use.used and not choices.ignores("time")]
     present.sort(key=lambda column: column not in choices.headings)
     kinds = {column: times.kind_of(table.texts(column)) for column in present}
-    kept = [column for column in present if kinds[column] is not times.Kind.AMOUNT or column in choices.headings][:1]
-    if kept and kinds[kept[0]] is times.Kind.TIME_OF_DAY and "date" in present:
+    kept = [column for column in present if kinds[column] is not times.TimeKind.AMOUNT or column in choices.headings][
+        :1
+    ]
+    if kept and kinds[kept[0]] is times.TimeKind.TIME_OF_DAY and "date" in present:
         kept.append("date")
     if present and not kept:
         kept, amounts = present[:1], [times.number(text) or 0 for text in table.texts(present[0])]
@@ -30,7 +32,7 @@ def settle_time(table: Table, choices: Choices) -> None:
     table.drop(*(column for column in TIME_COLUMNS if column not in kept))
 
 
-def settle_intent(table: Table, choices: Choices) -> None:
+def choose_intent_column(table: ParsedTable, choices: ColumnChoices) -> None:
     heading = table.use.used.get("intent", "")
     if plain_heading(heading) == "label" and "intent" not in choices.headings:
         values = sorted({text.casefold() for text in table.texts("intent")})

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from askonce._files import cells
 from askonce._files.columns import Layout
-from askonce._files.rows import Row, Source
+from askonce._files.rows import InputFile, Row
 
 _PAIRS = Layout(
     {
@@ -24,7 +24,7 @@ class Pair:
     same: bool
 
 
-def read_pairs(source: Source) -> list[Pair]:
+def read_pairs(source: InputFile) -> list[Pair]:
     def pair(row: Row) -> Pair:
         return Pair(row.line, cells.text(row, "a"), cells.text(row, "b"), cells.flag(row, "same"))
 

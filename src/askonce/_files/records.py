@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from askonce._errors import InputError
-from askonce._files.columns import Choices, Layout
+from askonce._files.columns import ColumnChoices, Layout
 
 MAX_CHARACTERS = 1_000_000_000
 TITLE_LINES = 50  # how far down the header may be
@@ -28,7 +28,7 @@ class Record(NamedTuple):
     fault: str | None = None
 
 
-def split_records(text: str, layouts: Sequence[Layout], choices: Choices) -> tuple[Layout, list[Record]]:
+def split_records(text: str, layouts: Sequence[Layout], choices: ColumnChoices) -> tuple[Layout, list[Record]]:
     """With the first of the layouts that fits. The last is the plain one, which errors describe."""
     if fenced := _FENCED.fullmatch(text):  # pasted from a chat; its lines keep their numbers
         text = "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1]
@@ -51,7 +51,7 @@ def split_records(text: str, layouts: Sequence[Layout], choices: Choices) -> tup
     ]
 
 
-def _fitting(headings: Sequence[str], layouts: Sequence[Layout], choices: Choices) -> Layout | None:
+def _fitting(headings: Sequence[str], layouts: Sequence[Layout], choices: ColumnChoices) -> Layout | None:
     return next((layout for layout in layouts if layout.fits(layout.match(headings, choices))), None)
 
 
@@ -95,7 +95,7 @@ def _unquoted(cell: str) -> str:
 
 
 def _find_header(
-    lines: Sequence[str], layouts: Sequence[Layout], choices: Choices
+    lines: Sequence[str], layouts: Sequence[Layout], choices: ColumnChoices
 ) -> tuple[Layout, int, str, tuple[str, ...]]:
     """Its layout, the number of lines up to and including it, its separator and its cells."""
     headers = []

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from askonce._errors import AskonceError, InputError
-from askonce._files.columns import Choices, ColumnUse, Layout, check_choices
+from askonce._files.columns import ColumnChoices, ColumnUse, Layout, check_choices
 from askonce._files.records import MAX_CHARACTERS, split_records
 from askonce._types.labels import SCOPE_LABELS
 
@@ -29,7 +29,7 @@ class Row:
 
 
 @dataclass(slots=True)
-class Table:
+class ParsedTable:
     layout: Layout
     rows: list[Row]
     use: ColumnUse
@@ -45,18 +45,18 @@ class Table:
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class InputFile:
     path: Path
     encoding: str = "utf-8-sig"
     skip: Callable[[str], None] | None = None
     """Told of each bad row, which is then left out. Without it, the first bad row is an error."""
-    choices: Choices = field(default_factory=Choices)
+    choices: ColumnChoices = field(default_factory=ColumnChoices)
     tell: Callable[[str], None] = lambda message: None
     """Told how the file is read."""
 
-    def table(self, *layouts: Layout) -> Table:
+    def table(self, *layouts: Layout) -> ParsedTable:
         text = self._text()
-        with self.blamed():
+        with self.locating_errors():
             layout, records = split_records(text, layouts, self.choices)
         positions = cache(lambda headings: {at: column for column, at in layout.match(headings, self.choices).items()})
         rows, used, ignored = [], dict[str, str](), dict[str, None]()
@@ -76,17 +76,17 @@ class Source:
                     ignored[heading.strip() or f"column {at + 1}"] = None
             rows.append(Row(line, values, fault))
         use = ColumnUse(layout.name, used, list(ignored))
-        with self.blamed():
+        with self.locating_errors():
             check_choices(layout, self.choices, use)
-        return Table(layout, rows, use)
+        return ParsedTable(layout, rows, use)
 
-    def parse(self, table: Table, parse: Callable[[Row], T]) -> list[T]:
+    def parse(self, table: ParsedTable, parse: Callable[[Row], T]) -> list[T]:
         if table.rows:
             self.tell(str(table.use))
         parsed, spellings = [], _Spellings(self.path)
         for row in table.rows:
             spellings.check(row)
-            with self.blamed(row.line):
+            with self.locating_errors(row.line):
                 if row.fault is not None:
                     raise InputError(row.fault)
                 parsed.append(parse(row))
@@ -95,7 +95,7 @@ class Source:
         return parsed
 
     @contextmanager
-    def blamed(self, line: int | None = None) -> Iterator[None]:
+    def locating_errors(self, line: int | None = None) -> Iterator[None]:
         """Names the file in an error, and the line if it is one row's."""
         try:
             yield

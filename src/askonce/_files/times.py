@@ -19,21 +19,21 @@ _TIME_OF_DAY = re.compile(r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?\s*(?:[ap]\.?m\.?)?
 _DURATION = re.compile(r"[\d.,]+\s*(?:ms|s|secs?|seconds)", re.IGNORECASE)
 
 
-class Kind(Enum):
+class TimeKind(Enum):
     MOMENT = auto()
     TIME_OF_DAY = auto()
     AMOUNT = auto()  # such as a latency
 
 
-def kind_of(stamps: Sequence[str]) -> Kind:
+def kind_of(stamps: Sequence[str]) -> TimeKind:
     """What most of a column holds, so that a stray cell is blamed on its own line."""
 
-    def kind(stamp: str) -> Kind:
+    def kind(stamp: str) -> TimeKind:
         amount = number(stamp)
         # Below this, a number is neither a spreadsheet's day, nor YYYYMMDD, nor a Unix time after 1970.
         if _DURATION.fullmatch(stamp) or (amount is not None and amount < 2e7 and not _is_spreadsheet_day(amount)):
-            return Kind.AMOUNT
-        return Kind.TIME_OF_DAY if _TIME_OF_DAY.fullmatch(stamp) else Kind.MOMENT
+            return TimeKind.AMOUNT
+        return TimeKind.TIME_OF_DAY if _TIME_OF_DAY.fullmatch(stamp) else TimeKind.MOMENT
 
     return mode(kind(unicodedata.normalize("NFKC", stamp)) for stamp in stamps)
 

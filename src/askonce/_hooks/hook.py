@@ -11,7 +11,18 @@ from urllib.parse import urlsplit
 from askonce._engine.credentials import CredentialWatch
 from askonce._engine.engine import Engine
 from askonce._errors import AskonceError, ConfigError
-from askonce._protocols import Bypass, Call, Caller, Canned, Protocol, Refusal, bypass_status, plan, refusal, route
+from askonce._protocols import (
+    Bypass,
+    CacheableCall,
+    CachedResponse,
+    CallerIdentity,
+    Protocol,
+    RequestRejected,
+    bypass_status,
+    plan,
+    rejection,
+    route,
+)
 from askonce._protocols.base import Headers
 from askonce._protocols.headers import credential_digest
 from askonce._protocols.recorder import INLINE_BYTES
@@ -23,10 +34,10 @@ STREAM_PATIENCE = 5  # seconds: the application may not read the first of two st
 log = logging.getLogger("askonce")
 
 
-class Miss:
+class PendingResponse:
     """Watches the provider's response go by. Identical requests wait until it is `settled` or `abandoned`."""
 
-    def __init__(self, engine: Engine, call: Call, reply: Reply) -> None:
+    def __init__(self, engine: Engine, call: CacheableCall, reply: Reply) -> None:
         self._engine, self._call, self._reply = engine, call, reply
         self.abandon = weakref.finalize(self, engine.abandon, reply)  # a caller may drop a stream without closing it
 
@@ -38,13 +49,13 @@ class Miss:
         self._recorder.feed(chunk)
         return self._recorder.ended
 
-    def settle(self) -> None:
+    def complete(self) -> None:
         """Returns after the commit, as `ask` does."""
         if self.abandon.alive and (answer := self._recorder.answer()) is not None:
             self._engine.finish(self._reply, answer)
         self.abandon()
 
-    async def asettle(self) -> None:
+    async def acomplete(self) -> None:
         if self.abandon.alive and (answer := await self._recorder.aanswer()) is not None:
             await self._engine.afinish(self._reply, answer)
         self.abandon()
@@ -57,7 +68,7 @@ class Forward:
     headers: Headers
     credential: CredentialWatch
     body: bytes | None = None
-    miss: Miss | None = None
+    miss: PendingResponse | None = None
 
     def responded(self, status: int) -> None:
         self.credential.responded(status)
@@ -74,7 +85,7 @@ class Hook:
         query = engine.prepare(make_query("", self.options)).query  # a bad option raises here, not inside the SDK
         self.options["tags"] = tags = tag_list((*(earlier._caller.tags if earlier else ()), *query.tags))
         self._engine = engine
-        self._caller: Caller = Caller(
+        self._caller: CallerIdentity = CallerIdentity(
             context=query.context,
             tenant=query.tenant,
             user=query.user,
@@ -87,11 +98,11 @@ class Hook:
 
     def look_up(
         self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes, timeout: float | None
-    ) -> Canned | Forward:
+    ) -> CachedResponse | Forward:
         """`timeout` is the SDK's, for an answer."""
         watch = self._watch(url, headers)
         call = self._plan(protocol, url, headers, body, timeout, watch)
-        if not isinstance(call, Call):
+        if not isinstance(call, CacheableCall):
             return call
         try:
             return self._outcome(call, watch, self._engine.begin(call.query))
@@ -100,11 +111,11 @@ class Hook:
 
     async def alook_up(
         self, protocol: Protocol, url: str, headers: Mapping[str, str], body: bytes, timeout: float | None
-    ) -> Canned | Forward:
+    ) -> CachedResponse | Forward:
         watch = self._watch(url, headers)
         arguments = protocol, url, headers, body, timeout, watch
         call = self._plan(*arguments) if len(body) <= INLINE_BYTES else await asyncio.to_thread(self._plan, *arguments)
-        if not isinstance(call, Call):
+        if not isinstance(call, CacheableCall):
             return call
         try:
             return self._outcome(call, watch, await self._engine.abegin(call.query))
@@ -122,12 +133,12 @@ class Hook:
         body: bytes,
         timeout: float | None,
         watch: CredentialWatch,
-    ) -> Call | Canned | Forward:
+    ) -> CacheableCall | CachedResponse | Forward:
         parts = urlsplit(url)
         try:
             upstream, target = f"{parts.scheme}://{parts.netloc}", f"{parts.path}?{parts.query}"
             planned = plan(protocol, upstream, target, headers, body, self._caller)
-        except Refusal as refused:
+        except RequestRejected as refused:
             return refused.response
         if isinstance(planned, Bypass):
             self._engine.bypassed(planned.reason)
@@ -137,18 +148,18 @@ class Hook:
         watch.check(planned.query)
         return planned
 
-    def _outcome(self, call: Call, watch: CredentialWatch, reply: Reply) -> Canned | Forward:
+    def _outcome(self, call: CacheableCall, watch: CredentialWatch, reply: Reply) -> CachedResponse | Forward:
         if reply.hit:
             return call.replay(reply)
         if call.query.only_if_cached:
             return call.not_cached(reply)
-        return Forward(call.headers(reply), watch, call.body, Miss(self._engine, call, reply))
+        return Forward(call.headers(reply), watch, call.body, PendingResponse(self._engine, call, reply))
 
-    def _failed(self, call: Call, watch: CredentialWatch, error: Exception) -> Canned | Forward:
+    def _failed(self, call: CacheableCall, watch: CredentialWatch, error: Exception) -> CachedResponse | Forward:
         """An SDK would take an exception for a broken connection, and retry."""
         reason, message = note_failure(self._engine, error)
         if isinstance(error, ConfigError) or call.query.only_if_cached:
-            return refusal(call.protocol, 400, message).response
+            return rejection(call.protocol, 400, message).response
         return Forward([bypass_status(reason)], watch, call.body)
 
 

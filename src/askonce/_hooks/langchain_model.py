@@ -21,7 +21,7 @@ from langchain_core.utils.function_calling import convert_to_json_schema
 from langchain_core.utils.json import parse_json_markdown
 from pydantic import BaseModel, SecretStr
 
-from askonce._protocols.jsonvalue import Json, Skip, dig, parse
+from askonce._protocols.jsonvalue import Json, Uncacheable, dig, parse
 from askonce._protocols.reasoning import visible
 from askonce._protocols.schema import conforms
 from askonce._request.scope import digest
@@ -109,9 +109,9 @@ def describe(llm_string: str) -> ModelCall:
 
 
 def check_described(call: ModelCall, llm_string: str) -> None:
-    """Raises `Skip` where a class is known by its name alone."""
+    """Raises `Uncacheable` where a class is known by its name alone."""
     if not call.known and "<class '" in llm_string:
-        raise Skip("unknown_format")
+        raise Uncacheable("unknown_format")
 
 
 def _caller(llm_string: str) -> tuple[BaseChatModel, Json, UUID | None] | None:

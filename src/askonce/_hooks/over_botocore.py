@@ -13,8 +13,8 @@ from botocore.response import StreamingBody
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
 from askonce._hooks import aws
-from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
-from askonce._protocols import Canned, collect, is_ours
+from askonce._hooks.hook import Forward, Hook, PendingResponse, protocol_of
+from askonce._protocols import CachedResponse, collect, is_ours
 from askonce._protocols.framing import EVENT_STREAM
 from askonce._request.options import Options
 
@@ -44,7 +44,12 @@ def wrap_botocore(engine: Engine, client: Any, options: Options) -> Any:
     vars(caching).update(vars(client), askonce_hook=hook)
     for name in client.meta.method_to_api_mapping.keys() & dir(type(client)):  # it lists some that Python lacks
         setattr(caching, name, _cached(getattr(type(client), name), caching, hook))
-    handlers = {"before-sign": _lift, "before-send": _look_up, "before-parse": _watch, "response-received": _end}
+    handlers = {
+        "before-sign": _move_cache_headers,
+        "before-send": _look_up,
+        "before-parse": _watch,
+        "response-received": _end,
+    }
     for event, handler in handlers.items():
         client.meta.events.register_last(event, handler, unique_id=f"askonce-{event}")
     return caching
@@ -65,7 +70,7 @@ def _cached(method: Callable[..., Any], client: Any, hook: Hook) -> Callable[...
     return call
 
 
-def _lift(request: Any, **_: Any) -> None:
+def _move_cache_headers(request: Any, **_: Any) -> None:
     """Before the signature covers them, Askonce-* headers come off and Cache-Control goes on."""
     if (operation := _current.get()) is None:
         return
@@ -86,7 +91,7 @@ def _look_up(request: Any, **_: Any) -> AWSResponse | None:
         request.body = request.body.read()
     headers, timeout = _take_headers(request, operation), operation.client.meta.config.read_timeout
     outcome = operation.hook.look_up(protocol, request.url, headers, _bytes(request.body or b""), timeout)
-    if isinstance(outcome, Canned):
+    if isinstance(outcome, CachedResponse):
         headers = dict(outcome.headers) | {"content-length": str(len(outcome.body))}
         return AWSResponse(request.url, outcome.status, headers, _raw(outcome.body))
     operation.forward = outcome
@@ -118,9 +123,9 @@ def _watch(response_dict: dict[str, Any], **_: Any) -> None:
         response_dict["body"] = StreamingBody(_raw(body), len(body))
     if isinstance(body, bytes):
         miss.feed(body)
-        miss.settle()
+        miss.complete()
     elif headers.get("content-type", "").startswith(EVENT_STREAM):
-        response_dict["body"], operation.forward = _Tee(body, miss), None
+        response_dict["body"], operation.forward = _TeeBody(body, miss), None
 
 
 def _end(**_: Any) -> None:
@@ -129,10 +134,10 @@ def _end(**_: Any) -> None:
         operation.give_up()
 
 
-class _Tee:
+class _TeeBody:
     """An event stream's body, passed on as it arrives."""
 
-    def __init__(self, raw: Any, miss: Miss) -> None:
+    def __init__(self, raw: Any, miss: PendingResponse) -> None:
         self._raw, self._miss = raw, miss
 
     def stream(self) -> Iterator[bytes]:
@@ -140,7 +145,7 @@ class _Tee:
             for chunk in self._raw.stream():
                 self._miss.feed(chunk)
                 yield chunk
-            self._miss.settle()
+            self._miss.complete()
         finally:
             self._miss.abandon()
 

@@ -13,8 +13,8 @@ from typing import Any
 
 from askonce._engine.engine import Engine
 from askonce._hooks import aws
-from askonce._hooks.hook import Forward, Hook, Miss, protocol_of
-from askonce._protocols import Canned, Protocol, collect, is_ours
+from askonce._hooks.hook import Forward, Hook, PendingResponse, protocol_of
+from askonce._protocols import CachedResponse, Protocol, collect, is_ours
 from askonce._request.options import Options
 
 _LIFTED = "askonce.headers"
@@ -29,13 +29,13 @@ _Namer = Callable[[Mapping[str, str]], str]
 def wrap_httpx(engine: Engine, client: Any, options: Options) -> Any:
     """Copies the HTTP client too, so that its proxies, certificates, authentication and event hooks all stay."""
     current = client._client  # the SDKs take an HTTP client, and have no public way to give it back
-    wrapped = isinstance(current, _Caching)
+    wrapped = isinstance(current, _CachingMixin)
     original = current.original if wrapped else current
     http = copy.copy(original)
     http.__class__ = _caching(original.__class__)
     http.original, http.hook = original, Hook(engine, options, current.hook if wrapped else None)
     http.event_hooks = {"request": [http.before_request], "response": [http.after_response]}
-    http.namer = _namer(client, http.hook.options.get("tenant"))
+    http.namer = _caller_resolver(client, http.hook.options.get("tenant"))
     caching = client.with_options(http_client=http)
     if http.namer is not None:  # a copy may be given a key outright
 
@@ -46,7 +46,7 @@ def wrap_httpx(engine: Engine, client: Any, options: Options) -> Any:
     return caching
 
 
-def _namer(client: Any, tenant: object) -> _Namer | None:
+def _caller_resolver(client: Any, tenant: object) -> _Namer | None:
     """Names the caller behind a request's headers, where the SDK gets fresh credentials by itself."""
     if getattr(client, "aws_access_key", "") is None and client.api_key is None:
         return lambda headers: aws.caller(headers, _aws_credentials(client), tenant)
@@ -65,7 +65,7 @@ def _aws_credentials(client: Any) -> Any:
     return None
 
 
-class _Caching:
+class _CachingMixin:
     """Goes before the class of the SDK's HTTP client.
 
     The lookup is its last request hook, so it sees the credentials that authentication and other hooks have added.
@@ -98,18 +98,18 @@ class _Caching:
         return protocol, url, dict(headers)
 
 
-class _Answered(Exception):
+class _ShortCircuit(Exception):
     """Carries the cache's own response out of a request hook, which cannot return one."""
 
     def __init__(self, response: Any) -> None:
         self.response = response
 
 
-class _SyncCaching(_Caching):
+class _SyncCaching(_CachingMixin):
     def send(self, request: Any, **options: Any) -> Any:
         try:
             return super().send(request, **options)  # type: ignore[misc]
-        except _Answered as answered:
+        except _ShortCircuit as answered:
             response = answered.response
         except BaseException:
             _give_up(request)
@@ -128,16 +128,16 @@ class _SyncCaching(_Caching):
 
     def after_response(self, response: Any) -> None:
         if miss := _watch(response):
-            miss.settle()
+            miss.complete()
         for hook in self.original.event_hooks["response"]:
             hook(response)
 
 
-class _AsyncCaching(_Caching):
+class _AsyncCaching(_CachingMixin):
     async def send(self, request: Any, **options: Any) -> Any:
         try:
             return await super().send(request, **options)  # type: ignore[misc]
-        except _Answered as answered:
+        except _ShortCircuit as answered:
             response = answered.response
         except BaseException:
             _give_up(request)
@@ -156,7 +156,7 @@ class _AsyncCaching(_Caching):
 
     async def after_response(self, response: Any) -> None:
         if miss := _watch(response):
-            await miss.asettle()
+            await miss.acomplete()
         for hook in self.original.event_hooks["response"]:
             await hook(response)
 
@@ -186,14 +186,14 @@ def _library(request: Any) -> Any:
     return sys.modules[type(request).__module__.partition(".")[0]]
 
 
-def _act(request: Any, outcome: Canned | Forward) -> None:
+def _act(request: Any, outcome: CachedResponse | Forward) -> None:
     library = _library(request)
-    if isinstance(outcome, Canned):
+    if isinstance(outcome, CachedResponse):
         headers = [*outcome.headers, ("content-length", str(len(outcome.body)))]
         stream = library.ByteStream(outcome.body)
         response = library.Response(outcome.status, headers=headers, stream=stream, request=request)
         response.elapsed = timedelta()
-        raise _Answered(response)
+        raise _ShortCircuit(response)
     request.extensions.setdefault(_FORWARDS, []).append(outcome)
     if outcome.body is not None:  # a hook cannot swap the request, so it is made anew in place
         kept = [(name, value) for name, value in request.headers.raw if name.lower() != b"content-length"]
@@ -205,14 +205,14 @@ def _give_up(request: Any) -> None:
         forwards.pop().abandon()
 
 
-def _watch(response: Any) -> Miss | None:
+def _watch(response: Any) -> PendingResponse | None:
     """Returns the miss if its whole answer is here already, as from a mock transport."""
     if not (forwards := response.request.extensions.get(_FORWARDS)):
         return None
     library, forward = _library(response), forwards.pop()
     forward.responded(response.status_code)
     response.headers = library.Headers([*response.headers.raw, *forward.headers])
-    miss: Miss | None = forward.miss
+    miss: PendingResponse | None = forward.miss
     if miss is None or response.status_code != 200:
         forward.abandon()
         return None
@@ -227,19 +227,19 @@ def _watch(response: Any) -> Miss | None:
     return None
 
 
-class _Tee:
+class _TeeStream:
     """The provider's body, passed on as it arrives."""
 
-    def __init__(self, response: Any, miss: Miss) -> None:
+    def __init__(self, response: Any, miss: PendingResponse) -> None:
         self._response, self._miss = response, miss
 
     def __iter__(self) -> Iterator[bytes]:
         try:
             for chunk in self._response.iter_bytes():
                 if self._miss.feed(chunk):
-                    self._miss.settle()
+                    self._miss.complete()
                 yield chunk
-            self._miss.settle()
+            self._miss.complete()
         finally:
             self._miss.abandon()
 
@@ -247,9 +247,9 @@ class _Tee:
         try:
             async for chunk in self._response.aiter_bytes():
                 if self._miss.feed(chunk):
-                    await self._miss.asettle()
+                    await self._miss.acomplete()
                 yield chunk
-            await self._miss.asettle()
+            await self._miss.acomplete()
         finally:
             self._miss.abandon()
 
@@ -264,4 +264,4 @@ class _Tee:
 
 @cache
 def _tee(library: Any) -> type:
-    return type("Tee", (_Tee, library.SyncByteStream, library.AsyncByteStream), {})
+    return type("Tee", (_TeeStream, library.SyncByteStream, library.AsyncByteStream), {})

@@ -30,7 +30,7 @@ _NOT_LATIN = re.compile("[^\0-\u024f\u2000-\u20cf]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
-class Adapter(ABC):
+class BaseEmbedder(ABC):
     """A subclass gives `_vectors`, and `_name` for the vectors that the probes got."""
 
     local = False

@@ -12,8 +12,8 @@ import orjson
 from numpy.typing import NDArray
 
 from askonce._errors import ConfigError, MissingExtra, ModelError
-from askonce._models.adapter import Adapter
-from askonce._models.traffic import SERVICE_LANES, TIMEOUT, Batcher, Limiter, PerProcess
+from askonce._models.adapter import BaseEmbedder
+from askonce._models.traffic import SERVICE_LANES, TIMEOUT, Batcher, PerProcess, RateLimiter
 
 _TITAN, _COHERE_V3, _COHERE_V4 = "amazon.titan-embed-text-v2:0", "cohere.embed-multilingual-v3", "cohere.embed-v4:0"
 _COHERE_BATCH = 96
@@ -24,7 +24,7 @@ _JSON = {"contentType": "application/json", "accept": "application/json"}
 @dataclass(frozen=True, slots=True)
 class _Family:
     widths: tuple[int, ...]  # the default first
-    window: int  # tokens, as `Adapter` counts them; at four characters each, v3's are also within its 2,048
+    window: int  # tokens, as `BaseEmbedder` counts them; at four characters each, v3's are also within its 2,048
     multilingual: bool
 
 
@@ -35,7 +35,7 @@ _FAMILIES = {
 }
 
 
-class BedrockEmbedder(Adapter):
+class BedrockEmbedder(BaseEmbedder):
     """`model` is a model id, or an inference profile or ARN that ends in one. Credentials are found as boto3 does.
 
     `requests_per_minute` is this process's share of the account's quota: past it, lookups miss at once.
@@ -67,7 +67,7 @@ class BedrockEmbedder(Adapter):
         self._model, self._region, self._url = model, region, url
         self._base = self.billed_as = base
         self._dimensions = dimensions or family.widths[0]
-        self._limiter = Limiter(requests_per_minute)
+        self._limiter = RateLimiter(requests_per_minute)
         self._client = PerProcess(self._connect)
         self._batcher = PerProcess(lambda: Batcher(self._cohere, SERVICE_LANES, _COHERE_BATCH))
 

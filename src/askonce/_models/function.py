@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from askonce._errors import ConfigError
-from askonce._models.adapter import WINDOW, Adapter, fingerprint
+from askonce._models.adapter import WINDOW, BaseEmbedder, fingerprint
 
 
-class FunctionEmbedder(Adapter):
+class FunctionEmbedder(BaseEmbedder):
     """Calls `function(text)` for a vector, from several threads at once.
 
     The model is known by the vectors that it gives a few fixed sentences, unless `name` says which it is.

@@ -22,7 +22,7 @@ _MICROSOFT = "com.microsoft"
 _TYPES = {"float32": 1, "uint8": 2, "int32": 6, "int64": 7}
 
 
-class Graph:
+class GraphBuilder:
     """Each method adds nodes and returns the name of their result. Hidden states have a row for each token."""
 
     def __init__(self, weights: Weights, epsilon: float) -> None:

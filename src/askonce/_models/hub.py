@@ -16,30 +16,30 @@ _PROBE_SECONDS = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class HubModel:
     repo: str
     revision: str
     files: tuple[str, ...]
 
 
-EMBEDDER = Model(
+EMBEDDER = HubModel(
     "Xenova/all-MiniLM-L6-v2",
     "751bff37182d3f1213fa05d7196b954e230abad9",
     ("tokenizer.json", "onnx/model_quantized.onnx"),
 )
-VERIFIER = Model(
+VERIFIER = HubModel(
     "cross-encoder/nli-deberta-v3-xsmall",
     "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     ("tokenizer.json", "model.safetensors"),
 )
-MULTILINGUAL = Model(
+MULTILINGUAL = HubModel(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     ("tokenizer.json", "model.safetensors"),
 )
 
 _loaded: dict[tuple[Callable[..., Any], tuple[Path, ...]], Any] = {}
-_locks: dict[Model | None, threading.Lock] = {}  # one for each download, and one for all building
+_locks: dict[HubModel | None, threading.Lock] = {}  # one for each download, and one for all building
 # A child forked during a load would otherwise wait for a thread that it does not have.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_locks.clear)
@@ -52,7 +52,7 @@ def download(models: str | None) -> None:
             _fetch(model, models)
 
 
-def load(model: Model, models: str | None, build: Callable[..., T]) -> T:
+def load(model: HubModel, models: str | None, build: Callable[..., T]) -> T:
     """`build(*paths of the model's files)`, made once per process. A `models` folder is only ever read."""
     with _locks.setdefault(model, threading.Lock()):
         paths = _present(model, models)
@@ -73,11 +73,11 @@ def load(model: Model, models: str | None, build: Callable[..., T]) -> T:
         return built
 
 
-def _folder(model: Model, models: str) -> Path:
+def _folder(model: HubModel, models: str) -> Path:
     return Path(models).expanduser().absolute() / model.repo
 
 
-def _present(model: Model, models: str | None) -> tuple[Path, ...] | None:
+def _present(model: HubModel, models: str | None) -> tuple[Path, ...] | None:
     if models is not None:
         paths = tuple(_folder(model, models) / name for name in model.files)
         return paths if all(os.path.isfile(path) for path in paths) else None
@@ -89,7 +89,7 @@ def _present(model: Model, models: str | None) -> tuple[Path, ...] | None:
     return paths if len(paths) == len(model.files) else None
 
 
-def _fetch(model: Model, models: str | None) -> tuple[Path, ...]:
+def _fetch(model: HubModel, models: str | None) -> tuple[Path, ...]:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     folder = None if models is None else _folder(model, models)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from askonce._errors import ModelError
 from askonce._match import language
 from askonce._models import hub
-from askonce._models.graph import Graph
+from askonce._models.graph import GraphBuilder
 from askonce._models.runtime import ModelSession
 from askonce._models.unigram import UnigramTokenizer
 from askonce._models.weights import Weights
@@ -29,7 +29,7 @@ _START, _END = 0, 2  # the ids of <s> and </s>
 
 def _build(weights: Weights) -> ModelSession:
     """BERT, from the sums of word, position and type vectors to the last layer's states."""
-    graph = Graph(weights, _EPSILON)
+    graph = GraphBuilder(weights, _EPSILON)
     hidden = graph.norm(graph.input("tokens", "float32", "n", _WIDTH), "embeddings.LayerNorm")
     for number in range(_LAYERS):
         layer = f"encoder.layer.{number}"
@@ -42,7 +42,7 @@ def _build(weights: Weights) -> ModelSession:
     return graph.session(hidden, "n", _WIDTH)
 
 
-class _Network:
+class _MultilingualModel:
     def __init__(self, tokenizer: Path, file: Path) -> None:
         self.tokens = UnigramTokenizer(tokenizer)
         weights = Weights(file)
@@ -68,11 +68,11 @@ class MultilingualEncoder:
 
     def __init__(self, models: str | None = None) -> None:
         self._models = models
-        self._network: _Network | None = None
+        self._network: _MultilingualModel | None = None
 
     def load(self) -> None:
         language.load(self.multilingual)
-        self._network = hub.load(hub.MULTILINGUAL, self._models, _Network)
+        self._network = hub.load(hub.MULTILINGUAL, self._models, _MultilingualModel)
 
     def reads(self, text: str) -> bool:
         if len(text) > _MAX_CHARS or not any(map(str.isalpha, text)):
@@ -85,7 +85,7 @@ class MultilingualEncoder:
         network = self._loaded()
         return np.array([network.vector(text) for text in texts], np.float32).reshape(len(texts), _WIDTH)
 
-    def _loaded(self) -> _Network:
+    def _loaded(self) -> _MultilingualModel:
         if self._network is None:
             raise ModelError(f"{hub.MULTILINGUAL.repo} is not loaded")
         return self._network

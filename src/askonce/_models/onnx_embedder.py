@@ -19,7 +19,7 @@ _MAX_CHARS = _WINDOW * 16  # no readable text within the window is longer, so lo
 _UNKNOWN = 100  # the id of [UNK]
 
 
-class _Network:
+class _EmbeddingModel:
     def __init__(self, tokenizer: Path, weights: Path) -> None:
         self.tokens = open_tokenizer(tokenizer)
         self.session = ModelSession(weights)
@@ -48,11 +48,11 @@ class OnnxEmbedder:
 
     def __init__(self, models: str | None = None) -> None:
         self._models = models
-        self._network: _Network | None = None
+        self._network: _EmbeddingModel | None = None
 
     def load(self) -> None:
         language.load(self.multilingual)
-        self._network = hub.load(hub.EMBEDDER, self._models, _Network)
+        self._network = hub.load(hub.EMBEDDER, self._models, _EmbeddingModel)
 
     def reads(self, text: str) -> bool:
         if len(text) > _MAX_CHARS or not language.is_english(text):
@@ -68,7 +68,7 @@ class OnnxEmbedder:
             vectors[row] = network.vector(text)
         return vectors
 
-    def _loaded(self) -> _Network:
+    def _loaded(self) -> _EmbeddingModel:
         if self._network is None:
             raise ModelError(f"{DEFAULT_EMBEDDER} is not loaded")
         return self._network

@@ -12,8 +12,8 @@ import orjson
 from numpy.typing import NDArray
 
 from askonce._errors import ConfigError, ModelError
-from askonce._models.adapter import WINDOW, Adapter, check_count, fingerprint
-from askonce._models.traffic import SERVICE_LANES, TIMEOUT, Batcher, Limiter, PerProcess
+from askonce._models.adapter import WINDOW, BaseEmbedder, check_count, fingerprint
+from askonce._models.traffic import SERVICE_LANES, TIMEOUT, Batcher, PerProcess, RateLimiter
 
 if TYPE_CHECKING:
     import httpx2
@@ -30,7 +30,7 @@ _CAUSES = {
 }
 
 
-class OpenAIEmbedder(Adapter):
+class OpenAIEmbedder(BaseEmbedder):
     """`url` is the base URL, by default OPENAI_BASE_URL or OpenAI's own.
 
     The key is `api_key` or ASKONCE_EMBEDDER_API_KEY. OPENAI_API_KEY stands in at those two default URLs only.
@@ -64,7 +64,7 @@ class OpenAIEmbedder(Adapter):
             check_count("dimensions", dimensions)
             self._request["dimensions"] = dimensions
         self.billed_as = model if self._openais or host not in ("localhost", "127.0.0.1", "::1") else None
-        self._limiter = None if requests_per_minute is None else Limiter(requests_per_minute)
+        self._limiter = None if requests_per_minute is None else RateLimiter(requests_per_minute)
         self._client = PerProcess(self._connect)
         self._batcher = PerProcess(lambda: Batcher(self._post, SERVICE_LANES, _BATCH))
 

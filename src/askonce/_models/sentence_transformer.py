@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askonce._errors import MissingExtra, ModelError
-from askonce._models.adapter import WINDOW, Adapter, fingerprint
+from askonce._models.adapter import WINDOW, BaseEmbedder, fingerprint
 from askonce._models.traffic import Batcher, PerProcess
 
-_LONGEST = 8_192  # tokens as `Adapter` counts them; below this the model's own tokenizer decides
+_LONGEST = 8_192  # tokens as `BaseEmbedder` counts them; below this the model's own tokenizer decides
 _BATCH = 32
 
 
-class SentenceTransformerEmbedder(Adapter):
+class SentenceTransformerEmbedder(BaseEmbedder):
     """`model` is a name on the Hugging Face hub, a folder, or a loaded `SentenceTransformer`.
 
     `prompt` goes before every text, as "query: " must for E5. `multilingual` is found out unless given.

@@ -29,7 +29,7 @@ class PerProcess(Generic[T]):
         return self._values[pid] if pid in self._values else self._values.setdefault(pid, self._make())
 
 
-class Limiter:
+class RateLimiter:
     """Refuses at once, and never waits, when the last minute has had its share of this process's requests."""
 
     def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
@@ -56,9 +56,9 @@ class Batcher:
         self._boarding: tuple[list[str], Future[Sequence[Any]]] | None = None
 
     def __call__(self, texts: list[str]) -> list[Any]:
-        return [row for at in range(0, len(texts), self._size) for row in self._ride(texts[at : at + self._size])]
+        return [row for at in range(0, len(texts), self._size) for row in self._join_batch(texts[at : at + self._size])]
 
-    def _ride(self, texts: list[str]) -> Sequence[Any]:
+    def _join_batch(self, texts: list[str]) -> Sequence[Any]:
         with self._lock:
             if self._boarding is None or len(self._boarding[0]) + len(texts) > self._size:
                 self._boarding = [], Future()

@@ -17,7 +17,7 @@ Logits = tuple[float, float, float]
 """Of contradiction, entailment and neutral."""
 
 
-class _Network:
+class _EntailmentModel:
     def __init__(self, tokenizer: Path, file: Path) -> None:
         self.tokens = UnigramTokenizer(tokenizer)
         weights = Weights(file)
@@ -40,7 +40,7 @@ class Verifier:
         self._logits: Callable[[str, str], Logits | None] | None = None
 
     def load(self) -> None:
-        network = hub.load(hub.VERIFIER, self._models, _Network)
+        network = hub.load(hub.VERIFIER, self._models, _EntailmentModel)
         self._logits = lru_cache(_REMEMBERED)(network.logits)
 
     def logits(self, premise: str, hypothesis: str) -> Logits | None:

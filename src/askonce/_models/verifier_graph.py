@@ -5,7 +5,7 @@ The graph takes one sequence's word vectors, so the word table (197 of the file'
 
 import numpy as np
 
-from askonce._models.graph import Array, Graph
+from askonce._models.graph import Array, GraphBuilder
 from askonce._models.runtime import ModelSession
 from askonce._models.weights import Weights
 
@@ -21,7 +21,7 @@ _EPSILON = 1e-7
 
 def build(weights: Weights) -> ModelSession:
     """A session from `positions(n)` and `words` (n, 384) to the logits of contradiction, entailment and neutral."""
-    graph = Graph(weights, _EPSILON)
+    graph = GraphBuilder(weights, _EPSILON)
     for name in ("start", "stop"):
         graph.input(name, "int64", 1)
     for name in ("by_query", "by_key"):
@@ -56,7 +56,7 @@ def positions(length: int) -> dict[str, Array]:
     }
 
 
-def _attend(graph: Graph, x: str, name: str, distances: Array) -> str:
+def _attend(graph: GraphBuilder, x: str, name: str, distances: Array) -> str:
     """Disentangled attention: content to content, content to position and position to content."""
     query, key, value = (
         graph.heads(graph.dense(x, f"{name}.{part}_proj"), _HEADS, _HEAD) for part in ("query", "key", "value")

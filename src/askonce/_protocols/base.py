@@ -16,7 +16,7 @@ Headers = list[tuple[str, str]]
 
 
 @dataclass(slots=True)
-class Canned:
+class CachedResponse:
     """A response that the cache makes by itself. The driver adds Content-Length."""
 
     status: int
@@ -24,16 +24,16 @@ class Canned:
     body: bytes
 
 
-class Refusal(Exception):
+class RequestRejected(Exception):
     """The request must not go upstream: answer it with `response`."""
 
-    def __init__(self, response: Canned) -> None:
+    def __init__(self, response: CachedResponse) -> None:
         super().__init__(response.status)
         self.response = response
 
 
 @dataclass(slots=True)
-class Request:
+class ProviderRequest:
     path: str
     headers: Mapping[str, str]
     body: Json
@@ -43,7 +43,7 @@ class Request:
 
 
 @dataclass(slots=True)
-class Split:
+class SplitRequest:
     question: str
     rest: Json
     """All else in the body that can change the answer."""
@@ -53,7 +53,7 @@ class Split:
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedResponse:
     """A complete response."""
 
     kept: Json
@@ -74,7 +74,7 @@ class Protocol(ABC):
     user_fields: tuple[str, ...]
     """Where the body names the end user, whom the model does not see."""
 
-    def dialect(self, request: Request) -> "Protocol":
+    def dialect(self, request: ProviderRequest) -> "Protocol":
         """The protocol that reads this body."""
         return self
 
@@ -82,20 +82,20 @@ class Protocol(ABC):
         """The part of the path that can change the answer."""
         return path
 
-    def rewrite(self, request: Request) -> Json | None:
+    def rewrite(self, request: ProviderRequest) -> Json | None:
         """Another body to send, where upstream could not understand this one."""
         return None
 
     @abstractmethod
-    def split(self, request: Request) -> Split:
-        """Raises `Skip` for a request that is not cached."""
+    def split(self, request: ProviderRequest) -> SplitRequest:
+        """Raises `Uncacheable` for a request that is not cached."""
 
     @abstractmethod
-    def read(self, response: Json, request: Request) -> Reading:
-        """Raises `Skip` for an error, a refusal or a cut-off answer."""
+    def read(self, response: Json, request: ProviderRequest) -> ParsedResponse:
+        """Raises `Uncacheable` for an error, a refusal or a cut-off answer."""
 
     @abstractmethod
-    def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:
+    def restore(self, kept: Json, request: ProviderRequest, verbatim: bool) -> Json:
         """The response for this asker. Reasoning quotes the question and is signed for it, so it needs `verbatim`."""
 
     @abstractmethod
@@ -104,10 +104,10 @@ class Protocol(ABC):
 
     @abstractmethod
     def assemble(self, events: Iterable[Event]) -> Json:
-        """The whole response that a stream spells. Raises `Skip` unless the stream reached its proper end."""
+        """Join a stream's events into one response. Raises `Uncacheable` if the stream ended early."""
 
     @abstractmethod
-    def events(self, response: Json, request: Request) -> Iterator[Event]:
+    def events(self, response: Json, request: ProviderRequest) -> Iterator[Event]:
         """The stream that spells a response."""
 
     def comparable(self, response: Json) -> Json:
@@ -127,13 +127,13 @@ class Protocol(ABC):
     def to_list(self, events: Iterable[Event]) -> list[Json]:
         return [event[1] for event in events if event != DONE]
 
-    def replay_headers(self, response: Json, request: Request, stream: bool) -> Headers:
+    def replay_headers(self, response: Json, request: ProviderRequest, stream: bool) -> Headers:
         return [("content-type", self.stream_type if stream else "application/json")]
 
-    def error(self, status: int, message: str) -> Canned:
+    def error(self, status: int, message: str) -> CachedResponse:
         """The cache's own error, in the shape that this protocol's SDK reads, and marked as not worth a retry."""
         headers, body = self._error(status, f"askonce: {message}")
-        return Canned(
+        return CachedResponse(
             status, [("content-type", "application/json"), ("x-should-retry", "false"), *headers], orjson.dumps(body)
         )
 

@@ -10,12 +10,12 @@ from typing import Any
 import orjson
 
 from askonce._errors import ConfigError
-from askonce._protocols.base import Canned, Headers, Protocol, Refusal, Request
+from askonce._protocols.base import CachedResponse, Headers, Protocol, ProviderRequest, RequestRejected
 from askonce._protocols.end_users import may_personalise
-from askonce._protocols.headers import MAX_NAME, Caller, bypass_status, read_headers, reply_headers
-from askonce._protocols.jsonvalue import MALFORMED, Skip, load
+from askonce._protocols.headers import MAX_NAME, CallerIdentity, bypass_status, read_headers, reply_headers
+from askonce._protocols.jsonvalue import MALFORMED, Uncacheable, load
 from askonce._protocols.passthrough import check_repeatable
-from askonce._protocols.recorder import Recorder, for_replay, read_answer
+from askonce._protocols.recorder import ResponseRecorder, for_replay, read_answer
 from askonce._protocols.stored import FORMAT, from_answer, typed_alike
 from askonce._request.query import Query
 from askonce._types.reply import Answer, Reply
@@ -31,55 +31,55 @@ class Bypass:
 
 
 @dataclass(slots=True)
-class Call:
+class CacheableCall:
     """A request that can be cached."""
 
     protocol: Protocol
-    request: Request
+    request: ProviderRequest
     query: Query
     stream: bool
     body: bytes | None
     """As `Bypass.body`."""
 
-    def replay(self, hit: Reply) -> Canned:
+    def replay(self, hit: Reply) -> CachedResponse:
         protocol, request = self.protocol, self.request
         kept, verbatim = from_answer(hit.answer, self.query.question)
         response = protocol.restore(for_replay(kept, request.body, verbatim), request, verbatim)
         body = protocol.encode(protocol.events(response, request)) if self.stream else orjson.dumps(response)
-        return Canned(200, protocol.replay_headers(response, request, self.stream) + reply_headers(hit), body)
+        return CachedResponse(200, protocol.replay_headers(response, request, self.stream) + reply_headers(hit), body)
 
     def headers(self, miss: Reply) -> Headers:
         """To add to upstream's response."""
         return reply_headers(miss)
 
-    def not_cached(self, miss: Reply) -> Canned:
+    def not_cached(self, miss: Reply) -> CachedResponse:
         """The response to a miss where `query.only_if_cached` forbids going upstream."""
         return _not_cached(self.protocol, miss.reason)
 
-    def recorder(self, status: int, headers: Mapping[str, str]) -> Recorder:
+    def recorder(self, status: int, headers: Mapping[str, str]) -> ResponseRecorder:
         """Takes upstream's response, with lower-case header names."""
-        return Recorder(self.protocol, self.request, self.query.question, status, headers)
+        return ResponseRecorder(self.protocol, self.request, self.query.question, status, headers)
 
     def answer(self, text: str) -> Answer:
         """Plain text, as an answer that replays in this call's protocol."""
         response = self.protocol.compose(text, self.query.model or "askonce")
         try:
             return read_answer(self.protocol, self.request, self.query.question, response)
-        except (Skip, *MALFORMED):
+        except (Uncacheable, *MALFORMED):
             raise ConfigError(
                 "an answer must be text that is not blank, has no lone surrogates and fits the request's format"
             ) from None
 
 
 def plan(
-    protocol: Protocol, upstream: str, target: str, headers: Mapping[str, str], body: bytes, caller: Caller
-) -> Call | Bypass:
-    """Decide what to do with a request. `target` is its raw path and query. Raises only `Refusal`."""
+    protocol: Protocol, upstream: str, target: str, headers: Mapping[str, str], body: bytes, caller: CallerIdentity
+) -> CacheableCall | Bypass:
+    """Decide what to do with a request. `target` is its raw path and query. Raises only `RequestRejected`."""
     path, _, parameters = target.partition("?")
     rewritten = None
     try:
         query, by_headers = read_headers(headers, caller)
-        request = Request(path, headers, load(body), query.tenant)
+        request = ProviderRequest(path, headers, load(body), query.tenant)
         protocol = protocol.dialect(request)
         if (expanded := protocol.rewrite(request)) is not None:
             request.sent, request.body, rewritten = request.body, expanded, json.dumps(expanded).encode()
@@ -96,25 +96,25 @@ def plan(
         query.prompt, query.typed_alike = split.rest, partial(typed_alike, split.question)
         query.context = [caller.context, _digest(scope)]
         query.model = split.model if _is_name(split.model) else None
-        return Call(protocol, request, query, split.stream, rewritten)
+        return CacheableCall(protocol, request, query, split.stream, rewritten)
     except ConfigError as error:
-        raise refusal(protocol, 400, str(error)) from None
-    except Skip as skip:
+        raise rejection(protocol, 400, str(error)) from None
+    except Uncacheable as skip:
         reason = str(skip)
     except MALFORMED:
         reason = "malformed"
     if query.only_if_cached:
-        raise Refusal(_not_cached(protocol, reason))
+        raise RequestRejected(_not_cached(protocol, reason))
     return Bypass(reason, rewritten)
 
 
-def refusal(protocol: Protocol, status: int, message: str, reason: str = "refused") -> Refusal:
+def rejection(protocol: Protocol, status: int, message: str, reason: str = "refused") -> RequestRejected:
     response = protocol.error(status, message)
     response.headers.append(bypass_status(reason))
-    return Refusal(response)
+    return RequestRejected(response)
 
 
-def _end_users(protocol: Protocol, request: Request) -> tuple[list[Any], list[str]]:
+def _end_users(protocol: Protocol, request: ProviderRequest) -> tuple[list[Any], list[str]]:
     """All that the request says of its end user, and the plain names in that."""
     users = [request.body.get(field) or request.headers.get(field) for field in protocol.user_fields]
     names = (user.get("user_id") if isinstance(user, dict) else user for user in users)
@@ -130,6 +130,6 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
-def _not_cached(protocol: Protocol, reason: str) -> Canned:
+def _not_cached(protocol: Protocol, reason: str) -> CachedResponse:
     message = f"no stored answer ({reason}), and Cache-Control is only-if-cached"
-    return refusal(protocol, 504, message, "only_if_cached").response
+    return rejection(protocol, 504, message, "only_if_cached").response

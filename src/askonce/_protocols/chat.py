@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from askonce._protocols.base import Protocol, Reading, Request, Split
-from askonce._protocols.conversation import split_turns, unmarked, wants_stream
+from askonce._protocols.base import ParsedResponse, Protocol, ProviderRequest, SplitRequest
+from askonce._protocols.conversation import split_turns, wants_stream, without_cache_markers
 from askonce._protocols.framing import DONE, Event
-from askonce._protocols.jsonvalue import Fragments, Json, Skip, absorb, is_blank, load, without
+from askonce._protocols.jsonvalue import Json, StringBuffers, Uncacheable, is_blank, load, merge_chunk, without
 from askonce._request.usage import read_usage
 
 USER_FIELDS = ("user", "safety_identifier", "metadata")
@@ -24,21 +24,23 @@ _PADDING = ("obfuscation", "p")  # OpenAI's and Mistral's, which hides a token's
 _NO_USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
 
-def split_openai(request: Request, turns_field: str, turns: list[Json], *, verbatim: bool) -> Split:
+def split_openai(request: ProviderRequest, turns_field: str, turns: list[Json], *, verbatim: bool) -> SplitRequest:
     """What Chat and Responses do alike."""
     body = request.body
     rest = {key: value for key, value in body.items() if key not in NEUTRAL}
     if (body.get("prompt_cache_options") or {}).get("prewarm"):
-        raise Skip("prewarm")
+        raise Uncacheable("prewarm")
     if body.get("tools"):
-        rest["tools"] = unmarked(body["tools"])
+        rest["tools"] = without_cache_markers(body["tools"])
         if not all(map(_runs_at_the_client, rest["tools"])):
-            raise Skip("hosted_tool")
+            raise Uncacheable("hosted_tool")
     question, rest[turns_field], exact_only = split_turns(
         turns, body.get("instructions"), verbatim=verbatim or bool(body.get("moderation"))
     )
     deployment = request.path.partition("/deployments/")[2].partition("/")[0]
-    return Split(question, rest, exact_only, body.get("model") or unquote(deployment) or None, wants_stream(body))
+    return SplitRequest(
+        question, rest, exact_only, body.get("model") or unquote(deployment) or None, wants_stream(body)
+    )
 
 
 def _runs_at_the_client(tool: Json) -> bool:
@@ -56,29 +58,29 @@ class Chat(Protocol):
     last_event = re.compile(rb"\ndata: ?\[DONE\]")
     user_fields = USER_FIELDS
 
-    def split(self, request: Request) -> Split:
+    def split(self, request: ProviderRequest) -> SplitRequest:
         body = request.body
         if body.get("audio"):
-            raise Skip("audio")
+            raise Uncacheable("audio")
         if body.get("web_search_options") is not None:
-            raise Skip("hosted_tool")
+            raise Uncacheable("hosted_tool")
         if body.get("n") not in (None, 1):
-            raise Skip("several_choices")
+            raise Uncacheable("several_choices")
         return split_openai(request, "messages", body["messages"], verbatim=any(map(body.get, _ABOUT_WORDING)))
 
-    def read(self, response: Json, request: Request) -> Reading:
+    def read(self, response: Json, request: ProviderRequest) -> ParsedResponse:
         if response.get("error"):
-            raise Skip("error")
+            raise Uncacheable("error")
         (choice,) = response["choices"]
         message, finish = choice["message"], choice["finish_reason"]
         if message.get("refusal") or finish == "content_filter":
-            raise Skip("refusal")
+            raise Uncacheable("refusal")
         if finish not in ("stop", "eos", "eos_token", "tool_calls", "function_call"):
-            raise Skip("cut_off")
+            raise Uncacheable("cut_off")
         calls = [call.get("function") or call["custom"] for call in message.get("tool_calls") or ()]
         calls += filter(None, [message.get("function_call")])
         usage = response.get("usage") or _NO_USAGE
-        return Reading(
+        return ParsedResponse(
             {**without(response, "id", "object", "created", *USER_FIELDS, *PROMPT_CACHE_FIELDS), "usage": usage},
             [message.get("content") or ""],
             [arguments_of(call) for call in calls],
@@ -87,7 +89,7 @@ class Chat(Protocol):
             [call["name"] for call in calls],
         )
 
-    def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:
+    def restore(self, kept: Json, request: ProviderRequest, verbatim: bool) -> Json:
         response = {
             "id": f"chatcmpl-askonce{secrets.token_hex(11)}",
             "object": "chat.completion",
@@ -108,7 +110,7 @@ class Chat(Protocol):
         message: Json = {"role": "assistant", "content": None}
         choice: Json = {"index": 0, "finish_reason": None, "message": message}
         calls = _ToolCalls()
-        fragments = Fragments()
+        fragments = StringBuffers()
         for event in events:
             if event == DONE:
                 fragments.join()
@@ -117,18 +119,18 @@ class Chat(Protocol):
                 return {**response, "object": "chat.completion", "choices": [choice]}
             chunk = event[1]
             if chunk.get("error"):
-                raise Skip("error")
+                raise Uncacheable("error")
             response.update({key: chunk[key] for key in ("id", "created", "usage") if chunk.get(key)})
-            absorb(response, without(chunk, "id", "created", "usage", "object", "choices", *_PADDING))
+            merge_chunk(response, without(chunk, "id", "created", "usage", "object", "choices", *_PADDING))
             for piece in chunk.get("choices") or ():
-                absorb(choice, without(piece, "delta", "logprobs"))
+                merge_chunk(choice, without(piece, "delta", "logprobs"))
                 for key, tokens in (piece.get("logprobs") or {}).items():
                     if tokens:
                         choice.setdefault("logprobs", {}).setdefault(key, []).extend(tokens)
                 _add_delta(piece.get("delta") or {}, message, calls, fragments)
-        raise Skip("cut_off")
+        raise Uncacheable("cut_off")
 
-    def events(self, response: Json, request: Request) -> Iterator[Event]:
+    def events(self, response: Json, request: ProviderRequest) -> Iterator[Event]:
         (choice,) = response["choices"]
         message = choice["message"]
         head = {**without(response, "choices", "usage"), "object": "chat.completion.chunk"}
@@ -172,7 +174,7 @@ class _ToolCalls:
         return [call for index in sorted(self._at) for call in self._at[index]]
 
 
-def _add_delta(delta: Json, message: Json, calls: _ToolCalls, fragments: Fragments) -> None:
+def _add_delta(delta: Json, message: Json, calls: _ToolCalls, fragments: StringBuffers) -> None:
     for key, value in delta.items():
         if is_blank(value) or key in ("role", "channel"):  # Groq labels each delta with its channel
             continue
@@ -181,7 +183,7 @@ def _add_delta(delta: Json, message: Json, calls: _ToolCalls, fragments: Fragmen
         elif key == "tool_calls":
             for piece in value:
                 call = calls.of(piece)
-                absorb(call, without(piece, "index", "function", "custom"))
+                merge_chunk(call, without(piece, "index", "function", "custom"))
                 for kind, field in (("function", "arguments"), ("custom", "input")):
                     if piece.get(kind):
                         _add_call(call.setdefault(kind, {}), piece[kind], field, fragments)
@@ -190,21 +192,21 @@ def _add_delta(delta: Json, message: Json, calls: _ToolCalls, fragments: Fragmen
         elif key == "reasoning_details":
             _add_details(message.setdefault(key, []), value, fragments)
         elif message.setdefault(key, value) != value:
-            raise Skip("unfaithful")  # clients differ on how an unknown field adds up
+            raise Uncacheable("unfaithful")  # clients differ on how an unknown field adds up
 
 
-def _add_details(details: list[Json], pieces: list[Json], fragments: Fragments) -> None:
+def _add_details(details: list[Json], pieces: list[Json], fragments: StringBuffers) -> None:
     """As OpenRouter's own SDK does: a delta goes on with the block before it if that is of the same type."""
     for at, piece in enumerate(pieces):
         field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(piece.get("type", ""))
         same = details and all(details[-1].get(key) == piece.get(key) for key in ("type", "index"))
         if at == 0 and field and same:
-            absorb(details[-1], without(piece, field))
+            merge_chunk(details[-1], without(piece, field))
             fragments.add(details[-1], field, piece.get(field) or "")
         else:
             details.append(dict(piece))
 
 
-def _add_call(call: Json, piece: Json, field: str, fragments: Fragments) -> None:
-    absorb(call, without(piece, field))
+def _add_call(call: Json, piece: Json, field: str, fragments: StringBuffers) -> None:
+    merge_chunk(call, without(piece, field))
     fragments.add(call, field, piece.get(field) or "")

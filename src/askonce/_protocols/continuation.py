@@ -17,7 +17,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from askonce._errors import ConfigError
-from askonce._protocols.base import Request
+from askonce._protocols.base import ProviderRequest
 from askonce._protocols.headers import api_key
 from askonce._protocols.jsonvalue import MALFORMED, Json, load, without
 
@@ -40,7 +40,7 @@ def is_kept(body: Json) -> bool:
     return body.get("store") is not False
 
 
-def with_ids(output: list[Json], request: Request) -> tuple[str, list[Json]]:
+def with_ids(output: list[Json], request: ProviderRequest) -> tuple[str, list[Json]]:
     """The response's id, and its items with theirs."""
     cipher, kept = _cipher(request), is_kept(request.body)
 
@@ -55,7 +55,7 @@ def with_ids(output: list[Json], request: Request) -> tuple[str, list[Json]]:
     return seal("resp", input_items(request.body) + said), items
 
 
-def as_issued(request: Request) -> list[Json] | None:
+def as_issued(request: ProviderRequest) -> list[Json] | None:
     """The input that the caller would have sent had the provider answered, or None if no tool call was replayed.
 
     An agent sends a tool call back with its id. With the provider's id in the scope again, the turn after a hit finds
@@ -63,7 +63,7 @@ def as_issued(request: Request) -> list[Json] | None:
     """
     if request.sent is None or _is_ours(request.sent.get("previous_response_id")):
         return None
-    opener, items, replayed = _Opener(_cipher(request)), [], False
+    opener, items, replayed = _IdDecryptor(_cipher(request)), [], False
     for item in input_items(request.sent):
         issued = None
         if _is_ours(item.get("id")) and not _is_reference(item):
@@ -74,19 +74,19 @@ def as_issued(request: Request) -> list[Json] | None:
     return items if replayed else None
 
 
-def expand(request: Request) -> Json | None:
+def expand(request: ProviderRequest) -> Json | None:
     """The body with the cache's ids replaced by what they stand for, or None if it has none."""
     body, items = request.body, input_items(request.body)
     continues = _is_ours(body.get("previous_response_id"))
     if not (continues or any(_is_ours(item.get("id")) for item in items)):
         return None
-    opener = _Opener(_cipher(request))
+    opener = _IdDecryptor(_cipher(request))
     expanded = opener.open(body["previous_response_id"], "items") if continues else []
     expanded += [each for item in items for each in _expanded(item, opener)]
     return (without(body, "previous_response_id") if continues else body) | {"input": expanded}
 
 
-def _expanded(item: Json, opener: "_Opener") -> list[Json]:
+def _expanded(item: Json, opener: "_IdDecryptor") -> list[Json]:
     if not _is_ours(item.get("id")):
         return [item]
     return list(opener.open(item["id"], "items")) if _is_reference(item) else _as_input(item)
@@ -105,12 +105,12 @@ def _as_input(item: Json) -> list[Json]:
     return [] if item.get("type") == "reasoning" and not item.get("encrypted_content") else [without(item, "id")]
 
 
-def _cipher(request: Request) -> AESGCM:
+def _cipher(request: ProviderRequest) -> AESGCM:
     owner = [_MARK, request.tenant, api_key(request.headers)]
     return AESGCM(hashlib.sha256(json.dumps(owner).encode()).digest())
 
 
-class _Opener:
+class _IdDecryptor:
     def __init__(self, cipher: AESGCM) -> None:
         self._cipher, self._left = cipher, _MAX_EXPANDED
 

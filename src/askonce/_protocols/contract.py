@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from askonce._protocols.base import Reading
-from askonce._protocols.jsonvalue import Json, Skip, dig, parse
+from askonce._protocols.base import ParsedResponse
+from askonce._protocols.jsonvalue import Json, Uncacheable, dig, parse
 from askonce._protocols.schema import conforms
 
 _FORMATS = ("response_format", "text.format", "output_format", "output_config.format", "outputConfig.textFormat")
@@ -25,11 +25,11 @@ _OPENS_JSON = re.compile(r"""\s*(?:```json\s*)?(?=(?:\[\s*)?\{\s*["'])""")
 _UNPARSED_CALL = re.compile(r"<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]|<\|python_tag\|>|<｜tool▁call")
 
 
-def check_usable(body: Json, reading: Reading) -> None:
-    """Raises `Skip`."""
+def check_usable(body: Json, reading: ParsedResponse) -> None:
+    """Raises `Uncacheable`."""
     text = "".join(reading.texts)
     if not (_calls_fit(body, reading, text) and (reading.tool_calls or _text_fits(body, text))):
-        raise Skip("unusable")
+        raise Uncacheable("unusable")
 
 
 def has_schema(body: Json) -> bool:
@@ -63,7 +63,7 @@ def _schemas(body: Json) -> Iterator[Any]:
             yield schema
 
 
-def _calls_fit(body: Json, reading: Reading, text: str) -> bool:
+def _calls_fit(body: Json, reading: ParsedResponse, text: str) -> bool:
     tools = [tool for listed in _found(body, _TOOLS) for tool in _flattened(listed)]
     if not tools:
         return True

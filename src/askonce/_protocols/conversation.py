@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from askonce._protocols.jsonvalue import Json, Skip, without
+from askonce._protocols.jsonvalue import Json, Uncacheable, without
 from askonce._protocols.wording import works_on_wording
 
 MAX_TURNS = 20_000
@@ -14,7 +14,7 @@ _INSTRUCTING = ("system", "developer")
 _TEXT_TYPES = (None, "text", "input_text")
 
 
-def unmarked(blocks: Iterable[Json]) -> list[Json]:
+def without_cache_markers(blocks: Iterable[Json]) -> list[Json]:
     """Without prompt-cache markers. Only this level: below it, in a tool's schema, the same names mean something."""
     return [without(block, *_MARKERS) for block in blocks if block.keys() != {"cachePoint"}]
 
@@ -25,12 +25,12 @@ def parts(content: Any) -> Any:
         return [{"text": content}]
     if not isinstance(content, list):
         return content
-    cleaned = unmarked(content)
+    cleaned = without_cache_markers(content)
     for part in cleaned:
         if part.get("type") in ("text", "input_text"):
             del part["type"]
         elif _is_remote(part):
-            raise Skip("remote_media")
+            raise Uncacheable("remote_media")
         elif "toolResult" in part:
             part["toolResult"] = _with_parts(part["toolResult"])
         elif "content" in part:
@@ -40,7 +40,7 @@ def parts(content: Any) -> Any:
 
 def wants_stream(body: Json) -> bool:
     if not isinstance(stream := body.get("stream"), bool | None):
-        raise Skip("malformed")  # servers differ on what "true" or 1 means
+        raise Uncacheable("malformed")  # servers differ on what "true" or 1 means
     return bool(stream)
 
 
@@ -51,8 +51,8 @@ def split_turns(messages: list[Json], system: Any = None, *, verbatim: bool = Fa
     its wording, and where the provider screens or measures it (`verbatim`). The question then stays in the turns too.
     """
     if len(messages) > MAX_TURNS:
-        raise Skip("too_large")
-    turns = [_with_parts(turn) for turn in unmarked(messages)]
+        raise Uncacheable("too_large")
+    turns = [_with_parts(turn) for turn in without_cache_markers(messages)]
     at, asked = find_question(turns)
     content = turns[at]["content"]
     question = "\n\n".join(text for text in map(_text, content) if text.strip())
@@ -76,7 +76,7 @@ def find_question(turns: list[Json]) -> tuple[int, Json]:
         if turns[at].get("role") == "user" and (texts := [p for p in turns[at]["content"] if _text(p).strip()]):
             asking = [part for part in texts if _text(part).rstrip().endswith(("?", "？"))]
             return at, (asking or texts)[-1]
-    raise Skip("no_question")
+    raise Uncacheable("no_question")
 
 
 def _with_parts(turn: Json) -> Json:

@@ -5,10 +5,10 @@ from urllib.parse import unquote
 
 import orjson
 
-from askonce._protocols.base import Headers, Protocol, Reading, Request, Split
-from askonce._protocols.conversation import parts, split_turns, unmarked
+from askonce._protocols.base import Headers, ParsedResponse, Protocol, ProviderRequest, SplitRequest
+from askonce._protocols.conversation import parts, split_turns, without_cache_markers
 from askonce._protocols.framing import EVENT_STREAM, Event, read_frames, write_frames
-from askonce._protocols.jsonvalue import Fragments, Json, Skip, expect, load, without
+from askonce._protocols.jsonvalue import Json, StringBuffers, Uncacheable, expect, load, without
 from askonce._request.usage import read_usage
 
 _NEUTRAL = ("requestMetadata", "performanceConfig", "serviceTier")
@@ -35,29 +35,29 @@ class Bedrock(Protocol):
 class Converse(Bedrock):
     name = "converse"
 
-    def split(self, request: Request) -> Split:
+    def split(self, request: ProviderRequest) -> SplitRequest:
         body, model = request.body, model_of(request.path)
         if ":prompt/" in model:
-            raise Skip("stored_prompt")
+            raise Uncacheable("stored_prompt")
         rest = without(body, *_NEUTRAL) | {"system": parts(body.get("system") or [])}
         if body.get("toolConfig"):
-            rest["toolConfig"] = body["toolConfig"] | {"tools": unmarked(body["toolConfig"]["tools"])}
+            rest["toolConfig"] = body["toolConfig"] | {"tools": without_cache_markers(body["toolConfig"]["tools"])}
             if any("toolSpec" not in tool for tool in rest["toolConfig"]["tools"]):
-                raise Skip("hosted_tool")
+                raise Uncacheable("hosted_tool")
         question, rest["messages"], exact_only = split_turns(
             body["messages"], body.get("system"), verbatim=bool(body.get("guardrailConfig"))
         )
-        return Split(question, rest, exact_only, model, request.path.endswith("-stream"))
+        return SplitRequest(question, rest, exact_only, model, request.path.endswith("-stream"))
 
-    def read(self, response: Json, request: Request) -> Reading:
+    def read(self, response: Json, request: ProviderRequest) -> ParsedResponse:
         if "stopReason" not in response:
-            raise Skip("error")
+            raise Uncacheable("error")
         if response["stopReason"] in ("content_filtered", "guardrail_intervened"):
-            raise Skip("refusal")
+            raise Uncacheable("refusal")
         if response["stopReason"] not in ("end_turn", "stop_sequence", "tool_use"):
-            raise Skip("cut_off")
+            raise Uncacheable("cut_off")
         content, usage = response["output"]["message"]["content"], response["usage"]
-        return Reading(
+        return ParsedResponse(
             response,
             [block["text"] for block in content if "text" in block],
             [block["toolUse"]["input"] for block in content if "toolUse" in block],
@@ -66,7 +66,7 @@ class Converse(Bedrock):
             [block["toolUse"]["name"] for block in content if "toolUse" in block],
         )
 
-    def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:
+    def restore(self, kept: Json, request: ProviderRequest, verbatim: bool) -> Json:
         message = kept["output"]["message"]
         content = [block for block in message["content"] if verbatim or "reasoningContent" not in block]
         return {**kept, "output": {**kept["output"], "message": {**message, "content": content}}}
@@ -83,7 +83,7 @@ class Converse(Bedrock):
         message: Json = {}
         stop: Json = {}
         blocks: dict[int, Json] = {}
-        fragments = Fragments()
+        fragments = StringBuffers()
         for name, event in events:
             if name == "messageStart":
                 message = event
@@ -102,10 +102,10 @@ class Converse(Bedrock):
                     call["input"] = load((call.get("input") or "{}").encode())
                 return {"output": {"message": {**message, "content": content}}, **stop, **event}
             elif name != "contentBlockStop":
-                raise Skip("unfaithful")
-        raise Skip("cut_off")
+                raise Uncacheable("unfaithful")
+        raise Uncacheable("cut_off")
 
-    def events(self, response: Json, request: Request) -> Iterator[Event]:
+    def events(self, response: Json, request: ProviderRequest) -> Iterator[Event]:
         message = response["output"]["message"]
         yield "messageStart", {"role": message["role"]}
         for index, block in enumerate(message["content"]):
@@ -150,7 +150,7 @@ def _renumbered(events: Iterable[Event]) -> Iterator[Event]:
         yield name, event
 
 
-def _add_delta(block: Json, delta: Json, fragments: Fragments) -> None:
+def _add_delta(block: Json, delta: Json, fragments: StringBuffers) -> None:
     expect(delta, "text", "toolUse", "reasoningContent")
     if "text" in delta:
         fragments.add(block, "text", delta["text"])
@@ -164,7 +164,7 @@ def _add_delta(block: Json, delta: Json, fragments: Fragments) -> None:
         elif key == "redactedContent" and key not in reasoning:  # base64, whose pieces do not simply join
             reasoning[key] = piece
         else:
-            raise Skip("unfaithful")
+            raise Uncacheable("unfaithful")
 
 
 def _deltas(block: Json) -> Iterator[Json]:

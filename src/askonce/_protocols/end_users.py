@@ -5,7 +5,7 @@ from collections.abc import Container
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from askonce._protocols.base import Protocol, Request
+from askonce._protocols.base import Protocol, ProviderRequest
 from askonce._protocols.headers import KEY_HEADERS, is_ours
 
 # These take a user's name for abuse reports and billing, and keep it from the model.
@@ -17,7 +17,9 @@ _PROVIDER = re.compile(
 _NAMES_USER = re.compile(r"user(?!-agent)|customer|member|e-?mail|session|conversation|thread|chat-id|jwt|cookie|auth")
 
 
-def may_personalise(protocol: Protocol, upstream: str, request: Request, scoped_headers: Container[str]) -> bool:
+def may_personalise(
+    protocol: Protocol, upstream: str, request: ProviderRequest, scoped_headers: Container[str]
+) -> bool:
     """Whether the request names an end user, outside its scope, to something other than a model provider."""
     if _is_provider(upstream):
         return False

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from askonce._protocols.jsonvalue import Json, Skip, check_size, load
+from askonce._protocols.jsonvalue import Json, Uncacheable, check_size, load
 
 Event = tuple[str, Json]
 """A name, which may be empty, and a payload."""
@@ -58,12 +58,12 @@ def read_frames(data: bytes) -> Iterator[Event]:
         total, headers_length = (int.from_bytes(data[at : at + 4]) for at in (start, start + 4))
         frame = data[start : start + total]
         if len(frame) < max(total, 16 + headers_length):
-            raise Skip("cut_off")
+            raise Uncacheable("cut_off")
         if _checked(frame[:8]) != frame[:12] or _checked(frame[:-4]) != frame:
             raise ValueError("a wrong checksum")
         headers = dict(_frame_headers(frame[12 : 12 + headers_length]))
         if headers[b":message-type"] != b"event":
-            raise Skip("error")
+            raise Uncacheable("error")
         payload = load(frame[12 + headers_length : -4])
         payload.pop("p", None)  # padding, which hides a token's length
         yield headers[b":event-type"].decode(), payload

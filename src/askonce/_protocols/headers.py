@@ -44,7 +44,7 @@ _FORWARDED = {"screen": "bypass", "refresh": "request", "stale": "stale"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Caller:
+class CallerIdentity:
     """What the driver knows of a caller, and trusts. Headers can only narrow it."""
 
     context: Any = None
@@ -90,7 +90,7 @@ def _kind(name: str) -> str | None:
     return "scope" if _ACCOUNT.search(name) or _BEHAVIOUR.search(name) else None
 
 
-def read_headers(headers: Mapping[str, str], caller: Caller) -> tuple[Query, dict[str, str]]:
+def read_headers(headers: Mapping[str, str], caller: CallerIdentity) -> tuple[Query, dict[str, str]]:
     """A query that still lacks its question and context, and the headers that belong to its scope."""
     query = Query(
         "",
@@ -142,7 +142,7 @@ def _sessions(cookies: str) -> str:
     return ";".join(sorted(c for c in map(str.strip, cookies.split(";")) if not c.startswith(_BALANCER_COOKIES)))
 
 
-def _apply(name: str, value: str, query: Query, caller: Caller, scope: dict[str, str]) -> None:
+def _apply(name: str, value: str, query: Query, caller: CallerIdentity, scope: dict[str, str]) -> None:
     if name in _NAMES:
         if getattr(caller, _NAMES[name]) not in (None, value):
             scope[name] = _name(name, value)  # a part of the caller's own scope, never another's

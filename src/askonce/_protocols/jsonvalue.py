@@ -17,7 +17,7 @@ MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """What reading a document of the wrong shape raises."""
 
 
-class Skip(Exception):
+class Uncacheable(Exception):
     """This request or response is not for the cache. The argument names the cause in one word."""
 
 
@@ -40,7 +40,7 @@ _decode = json.JSONDecoder(object_pairs_hook=_unique, parse_float=_finite, parse
 
 def check_size(data: bytes) -> None:
     if len(data) > MAX_BODY or (len(data) > MAX_VALUES and sum(map(data.count, b"{[,\r\n")) > MAX_VALUES):
-        raise Skip("too_large")
+        raise Uncacheable("too_large")
 
 
 def load(data: bytes) -> Json:
@@ -75,19 +75,19 @@ def is_blank(value: Any) -> bool:
 def expect(piece: Json, *keys: str) -> None:
     """Any other field of a stream's piece has no place in the whole, and a replay would lose it."""
     if not all(map(is_blank, without(piece, *keys).values())):
-        raise Skip("unfaithful")
+        raise Uncacheable("unfaithful")
 
 
-def absorb(whole: Json, piece: Json) -> None:
+def merge_chunk(whole: Json, piece: Json) -> None:
     """Add a stream's piece to the whole. Where a field changes, there is no telling whether to append or replace."""
     for key, value in piece.items():
         known = whole.get(key)
         if isinstance(known, dict) and isinstance(value, dict):
-            absorb(known, value)
+            merge_chunk(known, value)
         elif is_blank(known):
             whole[key] = value
         elif not is_blank(value) and value != known:
-            raise Skip("unfaithful")
+            raise Uncacheable("unfaithful")
 
 
 def pruned(value: Any) -> Any:
@@ -97,7 +97,7 @@ def pruned(value: Any) -> Any:
     return [pruned(item) for item in value] if isinstance(value, list) else value
 
 
-class Fragments:
+class StringBuffers:
     """Strings that arrive in pieces, joined once at the end so that time stays linear."""
 
     def __init__(self) -> None:

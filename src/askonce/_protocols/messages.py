@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
-from askonce._protocols.base import Protocol, Reading, Request, Split
-from askonce._protocols.conversation import parts, split_turns, unmarked, wants_stream
+from askonce._protocols.base import ParsedResponse, Protocol, ProviderRequest, SplitRequest
+from askonce._protocols.conversation import parts, split_turns, wants_stream, without_cache_markers
 from askonce._protocols.framing import Event, typed
-from askonce._protocols.jsonvalue import Fragments, Json, Skip, expect, load, without
+from askonce._protocols.jsonvalue import Json, StringBuffers, Uncacheable, expect, load, without
 from askonce._request.usage import read_usage
 
 _NEUTRAL = ("stream", "metadata", "service_tier", "speed", "diagnostics", "cache_control")
@@ -30,29 +30,29 @@ class Messages(Protocol):
     last_event = re.compile(rb'"type": ?"message_stop"')
     user_fields = ("metadata",)
 
-    def split(self, request: Request) -> Split:
+    def split(self, request: ProviderRequest) -> SplitRequest:
         body = request.body
         rest = without(body, *_NEUTRAL)
         if body.get("max_tokens") == 0:
-            raise Skip("prewarm")
-        rest["tools"], rest["system"] = unmarked(body.get("tools") or ()), parts(body.get("system"))
+            raise Uncacheable("prewarm")
+        rest["tools"], rest["system"] = without_cache_markers(body.get("tools") or ()), parts(body.get("system"))
         hosted = any(not (tool.get("type") or "custom").startswith(_CLIENT_TOOLS) for tool in rest["tools"])
         if hosted:
-            raise Skip("hosted_tool")
+            raise Uncacheable("hosted_tool")
         question, rest["messages"], exact_only = split_turns(body["messages"], body.get("system"))
-        return Split(question, rest, exact_only, body.get("model"), wants_stream(body))
+        return SplitRequest(question, rest, exact_only, body.get("model"), wants_stream(body))
 
-    def read(self, response: Json, request: Request) -> Reading:
+    def read(self, response: Json, request: ProviderRequest) -> ParsedResponse:
         if response.get("type") == "error" or response.get("error"):
-            raise Skip("error")
+            raise Uncacheable("error")
         if response["stop_reason"] == "refusal":
-            raise Skip("refusal")
+            raise Uncacheable("refusal")
         if response["stop_reason"] not in ("end_turn", "stop_sequence", "tool_use"):
-            raise Skip("cut_off")
+            raise Uncacheable("cut_off")
         content, usage = response["content"], response["usage"]
         if any(block["type"] not in ("text", "tool_use", *_THINKING) for block in content):
-            raise Skip("unfaithful")
-        return Reading(
+            raise Uncacheable("unfaithful")
+        return ParsedResponse(
             without(response, "id", "diagnostics"),
             [block["text"] for block in content if block["type"] == "text"],
             [block["input"] for block in content if block["type"] == "tool_use"],
@@ -61,7 +61,7 @@ class Messages(Protocol):
             [block["name"] for block in content if block["type"] == "tool_use"],
         )
 
-    def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:
+    def restore(self, kept: Json, request: ProviderRequest, verbatim: bool) -> Json:
         content = [block for block in kept["content"] if verbatim or block["type"] not in _THINKING]
         return {"id": f"msg_askonce{secrets.token_hex(9)}", **kept, "content": content}
 
@@ -80,7 +80,7 @@ class Messages(Protocol):
         message: Json = {}
         blocks: list[Json] = []
         unfinished: dict[int, Json] = {}
-        fragments = Fragments()
+        fragments = StringBuffers()
         for name, event in events:
             if name == "message_start" and not message and not event["message"].get("content"):
                 expect(event, "type", "message")
@@ -105,15 +105,15 @@ class Messages(Protocol):
                         block["input"] = load(arguments.encode())
                 return {**message, "content": blocks}
             elif name != "ping":
-                raise Skip("error" if name == "error" else "unfaithful")
-        raise Skip("cut_off")
+                raise Uncacheable("error" if name == "error" else "unfaithful")
+        raise Uncacheable("cut_off")
 
-    def events(self, response: Json, request: Request) -> Iterator[Event]:
+    def events(self, response: Json, request: ProviderRequest) -> Iterator[Event]:
         stop = {key: response[key] for key in _STOP if key in response}
         opening = {**response, **dict.fromkeys(stop), "content": [], "usage": {**response["usage"], "output_tokens": 0}}
         yield typed("message_start", message=opening)
         for index, block in enumerate(response["content"]):
-            empty, deltas = _unrolled(block)
+            empty, deltas = _block_and_deltas(block)
             yield typed("content_block_start", index=index, content_block=empty)
             for delta in deltas:
                 yield typed("content_block_delta", index=index, delta=delta)
@@ -123,7 +123,7 @@ class Messages(Protocol):
         yield typed("message_stop")
 
 
-def _add_delta(block: Json, delta: Json, fragments: Fragments) -> None:
+def _add_delta(block: Json, delta: Json, fragments: StringBuffers) -> None:
     if delta["type"] == "citations_delta":
         expect(delta, "type", "citation")
         block["citations"] = block.get("citations") or []
@@ -132,10 +132,10 @@ def _add_delta(block: Json, delta: Json, fragments: Fragments) -> None:
         expect(delta, "type", field)
         fragments.add(block, field, delta[field])
     else:
-        raise Skip("unfaithful")
+        raise Uncacheable("unfaithful")
 
 
-def _unrolled(block: Json) -> tuple[Json, list[Json]]:
+def _block_and_deltas(block: Json) -> tuple[Json, list[Json]]:
     """A block as it starts, and the deltas that fill it."""
     if block["type"] == "tool_use":
         arguments = orjson.dumps(block["input"]).decode()

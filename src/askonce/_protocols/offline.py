@@ -7,11 +7,11 @@ from urllib.parse import quote
 
 from askonce._errors import ConfigError
 from askonce._match.passages import split_passages
-from askonce._protocols.base import Refusal
+from askonce._protocols.base import RequestRejected
 from askonce._protocols.call import Bypass, plan
 from askonce._protocols.conversation import find_question
-from askonce._protocols.headers import Caller
-from askonce._protocols.jsonvalue import MALFORMED, Json, Skip, without
+from askonce._protocols.headers import CallerIdentity
+from askonce._protocols.jsonvalue import MALFORMED, Json, Uncacheable, without
 from askonce._protocols.recorder import read_answer
 from askonce._protocols.routes import route
 from askonce._request.query import Query
@@ -59,7 +59,7 @@ def with_question(body: Json, question: str) -> Json:
         at, part = find_question([_in_parts(turn) for turn in turns])
         owner, key = (turns[at], "content") if isinstance(turns[at]["content"], str) else (part, "text")
         owner[key] = _reworded(owner[key], question)
-    except (Skip, *MALFORMED):
+    except (Uncacheable, *MALFORMED):
         raise ConfigError("the sample request needs a user's message with text, in `messages` or `input`") from None
     return body
 
@@ -73,19 +73,19 @@ def read_exchange(
     path, query = path or sample_path(request, response), None
     try:
         if (protocol := route("POST", path.partition("?")[0])) is None:
-            raise Skip("path")
-        call = plan(protocol, "", path, {}, json.dumps(without(request, "modelId")).encode(), Caller())
+            raise Uncacheable("path")
+        call = plan(protocol, "", path, {}, json.dumps(without(request, "modelId")).encode(), CallerIdentity())
         if isinstance(call, Bypass):
-            raise Skip(call.reason)
+            raise Uncacheable(call.reason)
         protocol, query = call.protocol, call.query
         if isinstance(response, list):
             response = protocol.assemble(protocol.from_list(copy.deepcopy(response)))
         if not response:
-            raise Skip("error")
+            raise Uncacheable("error")
         return query, read_answer(protocol, call.request, query.question, without(response, "ResponseMetadata")), None
-    except Refusal:
+    except RequestRejected:
         return None, None, "continued"  # from an id that is sealed under a credential, which no log holds
-    except Skip as skip:
+    except Uncacheable as skip:
         return query, None, str(skip)
     except MALFORMED:
         return query, None, "malformed"

@@ -4,7 +4,7 @@ import re
 from importlib.resources import files
 from typing import Any
 
-from askonce._protocols.jsonvalue import Json, Skip
+from askonce._protocols.jsonvalue import Json, Uncacheable
 
 MAX_TEMPERATURE = 1
 """Providers' default. Whoever asks for more wants a different answer each time."""
@@ -28,27 +28,27 @@ _SEARCHING_MODEL = re.compile(r":online$|-search-(?:preview|api)|^(?:perplexity/
 
 
 def check_repeatable(body: Json, question: str, model: Any = None) -> None:
-    """Raises `Skip`."""
+    """Raises `Uncacheable`."""
     fields = body
     for name in _NESTED.intersection(body):
         if isinstance(body[name], dict):
             fields = fields | {key: value for key, value in body[name].items() if value is not None}
     if _number(fields.get("temperature")) > MAX_TEMPERATURE:
-        raise Skip("sampled")
+        raise Uncacheable("sampled")
     check_self_contained(fields)
     if isinstance(model, str) and "@preset/" in model:
-        raise Skip("stored_prompt")
+        raise Uncacheable("stored_prompt")
     if _searches(fields) or (isinstance(model, str) and _SEARCHING_MODEL.search(model)):
-        raise Skip("hosted_tool")
+        raise Uncacheable("hosted_tool")
     if len(question) <= _PROBE_LENGTH and _is_probe(question, fields):
-        raise Skip("probe")
+        raise Uncacheable("probe")
 
 
 def check_self_contained(fields: Json) -> None:
-    """Raises `Skip`."""
+    """Raises `Uncacheable`."""
     for name in fields:
         if name in _AT_THE_PROVIDER and fields[name]:
-            raise Skip(_AT_THE_PROVIDER[name])
+            raise Uncacheable(_AT_THE_PROVIDER[name])
 
 
 def _searches(fields: Json) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from askonce._protocols import reasoning
-from askonce._protocols.base import Protocol, Reading, Request
+from askonce._protocols.base import ParsedResponse, Protocol, ProviderRequest
 from askonce._protocols.contract import check_usable, has_schema
 from askonce._protocols.costs import free_of_charge
 from askonce._protocols.headers import forbids_storing
-from askonce._protocols.jsonvalue import MALFORMED, MAX_BODY, Json, Skip, load, pruned
+from askonce._protocols.jsonvalue import MALFORMED, MAX_BODY, Json, Uncacheable, load, pruned
 from askonce._protocols.stored import to_answer
 from askonce._types.reply import Answer
 
@@ -17,11 +17,11 @@ INLINE_BYTES = 131_072  # of JSON that the event loop reads itself
 _OVERLAP = 40  # bytes of the last event's mark that an earlier chunk may hold
 
 
-class Recorder:
+class ResponseRecorder:
     """Give it the body in chunks of any size, then ask for the answer. A stream that ended early yields none."""
 
     def __init__(
-        self, protocol: Protocol, request: Request, question: str, status: int, headers: Mapping[str, str]
+        self, protocol: Protocol, request: ProviderRequest, question: str, status: int, headers: Mapping[str, str]
     ) -> None:
         self._protocol, self._request, self._question = protocol, request, question
         self._streamed = headers.get("content-type", "").lower().startswith(protocol.stream_type)
@@ -56,7 +56,7 @@ class Recorder:
             try:
                 response = protocol.assemble(protocol.decode(body)) if self._streamed else load(body)
                 return replace(read_answer(protocol, self._request, self._question, response), store=self._store)
-            except Skip as skip:
+            except Uncacheable as skip:
                 self.skipped = str(skip)
             except MALFORMED:
                 self.skipped = "malformed"
@@ -67,26 +67,26 @@ class Recorder:
         return self.answer() if quick else await asyncio.to_thread(self.answer)
 
 
-def read_answer(protocol: Protocol, request: Request, question: str, response: Json) -> Answer:
-    """Raises `Skip`, or one of `MALFORMED`."""
+def read_answer(protocol: Protocol, request: ProviderRequest, question: str, response: Json) -> Answer:
+    """Raises `Uncacheable`, or one of `MALFORMED`."""
     reading = protocol.read(response, request)
     # A hit may ask for either form, so the stream must spell the same answer as the whole.
     counted = replace(request, body={**request.body, "stream_options": {"include_usage": True}})
     whole = protocol.restore(reading.kept, counted, True)
     streamed = protocol.assemble(protocol.decode(protocol.encode(protocol.events(whole, counted))))
     if pruned(protocol.comparable(streamed)) != pruned(protocol.comparable(whole)):
-        raise Skip("unfaithful")
+        raise Uncacheable("unfaithful")
     shared = protocol.restore(for_replay(reading.kept, request.body, False), request, False)
     return usable_answer(reading, {key: shared.get(key) for key in reading.kept}, request.body, question)
 
 
-def usable_answer(reading: Reading, shared: Json, body: Json, question: str) -> Answer:
-    """`shared` is what a rewording would be served, and `body` is the request. Raises `Skip`."""
+def usable_answer(reading: ParsedResponse, shared: Json, body: Json, question: str) -> Answer:
+    """`shared` is what a rewording would be served, and `body` is the request. Raises `Uncacheable`."""
     whole, tagged = "".join(reading.texts), False
     if reasoning.has_tags(whole) and not (tagged := reasoning.is_requested(body)):
         reading = replace(reading, texts=[reasoning.visible(each) for each in reading.texts])
         if "".join(reading.texts).split() != reasoning.visible(whole).split():
-            raise Skip("unfaithful")  # the reasoning runs from one block into another
+            raise Uncacheable("unfaithful")  # the reasoning runs from one block into another
         tagged = reasoning.has_tags("".join(reading.texts))
     check_usable(body, reading)
     if tagged:  # the tags stay in, and what is between them may quote the question

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 import orjson
 
 from askonce._protocols import continuation
-from askonce._protocols.base import Protocol, Reading, Request, Split
+from askonce._protocols.base import ParsedResponse, Protocol, ProviderRequest, SplitRequest
 from askonce._protocols.chat import PROMPT_CACHE_FIELDS, USER_FIELDS, arguments_of, split_openai
 from askonce._protocols.framing import DONE, Event, typed
-from askonce._protocols.jsonvalue import Json, Skip, pruned, without
+from askonce._protocols.jsonvalue import Json, Uncacheable, pruned, without
 from askonce._protocols.passthrough import check_self_contained
 from askonce._request.usage import read_usage
 
@@ -32,40 +32,40 @@ class Responses(Protocol):
     last_event = re.compile(rb'"type": ?"response\.completed"')
     user_fields = USER_FIELDS
 
-    def rewrite(self, request: Request) -> Json | None:
+    def rewrite(self, request: ProviderRequest) -> Json | None:
         return continuation.expand(request)
 
-    def split(self, request: Request) -> Split:
+    def split(self, request: ProviderRequest) -> SplitRequest:
         body, items = request.body, continuation.input_items(request.body)
         check_self_contained(body)  # first, since such a request need not hold a question
         if body.get("prompt"):
-            raise Skip("stored_prompt")
+            raise Uncacheable("stored_prompt")
         if continuation.is_kept(body) and len(orjson.dumps(items)) > continuation.MAX_CARRIED:
-            raise Skip("long_input")
+            raise Uncacheable("long_input")
         items = continuation.as_issued(request) or items
         turns = [_turn(item) if "role" in item and "content" in item else item for item in items]
         measured = bool(body.get("top_logprobs")) or "message.output_text.logprobs" in (body.get("include") or ())
         return split_openai(request, "input", turns, verbatim=measured)
 
-    def read(self, response: Json, request: Request) -> Reading:
+    def read(self, response: Json, request: ProviderRequest) -> ParsedResponse:
         if response.get("error") or response["status"] == "failed":
-            raise Skip("error")
+            raise Uncacheable("error")
         output, usage = response["output"], response.get("usage") or {}
         content = [part for item in output if item["type"] == "message" for part in item["content"]]
         filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
         if filtered or any(part["type"] == "refusal" for part in content):
-            raise Skip("refusal")
+            raise Uncacheable("refusal")
         limit, written = request.body.get("max_output_tokens"), usage.get("output_tokens") or 0
         # llama.cpp calls an answer that ran into the limit completed.
         if any(each.get("status") not in (None, "completed") for each in (response, *output)) or (
             limit and written >= limit
         ):
-            raise Skip("cut_off")
+            raise Uncacheable("cut_off")
         if any(item["type"] not in ("message", "reasoning", *_CALLS) for item in output):
-            raise Skip("unfaithful")
+            raise Uncacheable("unfaithful")
         echoed = (*_PERSONAL, *filter(request.body.get, _PROMPT), "input", "prompt_cache_diagnostics")
         calls = [item for item in output if item["type"] in _CALLS]
-        return Reading(
+        return ParsedResponse(
             without(response, "id", "created_at", "completed_at", *echoed)
             | {"output": [item if calls and item["type"] != "message" else without(item, "id") for item in output]},
             [part["text"] for part in content],
@@ -75,7 +75,7 @@ class Responses(Protocol):
             [call["name"] for call in calls],
         )
 
-    def restore(self, kept: Json, request: Request, verbatim: bool) -> Json:
+    def restore(self, kept: Json, request: ProviderRequest, verbatim: bool) -> Json:
         body, now = request.body, int(time.time())
         id, output = continuation.with_ids([i for i in kept["output"] if verbatim or i["type"] != "reasoning"], request)
         echoed = {key: body[key] for key in (*_PERSONAL, *_PROMPT) if body.get(key) is not None and key not in kept}
@@ -109,15 +109,15 @@ class Responses(Protocol):
                 response: Json = event["response"]
                 messages = (item for item in response["output"] if item["type"] == "message")
                 if "".join(said) != "".join(part.get("text", "") for item in messages for part in item["content"]):
-                    raise Skip("unfaithful" if kind == "response.completed" else "cut_off")
+                    raise Uncacheable("unfaithful" if kind == "response.completed" else "cut_off")
                 return response
             if kind == "response.output_text.delta":
                 said.append(event["delta"])
             elif not _STREAMED.match(kind):
-                raise Skip("error" if kind == "error" else "unfaithful")
-        raise Skip("cut_off")
+                raise Uncacheable("error" if kind == "error" else "unfaithful")
+        raise Uncacheable("cut_off")
 
-    def events(self, response: Json, request: Request) -> Iterator[Event]:
+    def events(self, response: Json, request: ProviderRequest) -> Iterator[Event]:
         opening: Json = {**response, "status": "in_progress", "output": [], "usage": None, "completed_at": None}
         steps: list[Event] = [("created", {"response": opening}), ("in_progress", {"response": opening})]
         for index, item in enumerate(response["output"]):
@@ -126,11 +126,11 @@ class Responses(Protocol):
         return (typed(f"response.{name}", sequence_number=n, **fields) for n, (name, fields) in enumerate(steps))
 
 
-class AboutResponses(Responses):
+class ResponsesAuxiliary(Responses):
     """Calls that are never cached, but can name a hit's id, which must be expanded."""
 
-    def split(self, request: Request) -> Split:
-        raise Skip("path")
+    def split(self, request: ProviderRequest) -> SplitRequest:
+        raise Uncacheable("path")
 
 
 def _turn(message: Json) -> Json:

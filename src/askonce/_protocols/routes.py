@@ -5,13 +5,13 @@ from askonce._protocols.chat import Chat
 from askonce._protocols.converse import Converse
 from askonce._protocols.invoke import Invoke
 from askonce._protocols.messages import Messages
-from askonce._protocols.responses import AboutResponses, Responses
+from askonce._protocols.responses import Responses, ResponsesAuxiliary
 
 _BY_ENDING = {
     "/chat/completions": Chat(),
     "/responses": Responses(),
     "/v1/messages": Messages(),
-    **dict.fromkeys(("/responses/compact", "/responses/input_tokens"), AboutResponses()),
+    **dict.fromkeys(("/responses/compact", "/responses/input_tokens"), ResponsesAuxiliary()),
 }
 _BEDROCK: dict[str, Protocol] = {
     **dict.fromkeys(("converse", "converse-stream"), Converse()),

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from askonce._protocols.base import Reading
-from askonce._protocols.jsonvalue import Json, Skip, leaves
+from askonce._protocols.base import ParsedResponse
+from askonce._protocols.jsonvalue import Json, Uncacheable, leaves
 from askonce._request.material import extracts
 from askonce._request.scope import digest
 from askonce._types.reply import Answer
@@ -19,12 +19,12 @@ _OPAQUE = re.compile(r"(?:^|_)(?:id|model|fingerprint|signature)$|Id$|^(?:encryp
 _TOKEN = re.compile(r"[\d.-]*+[\w+/=:.-]+")
 
 
-def to_answer(reading: Reading, shared: Json, question: str) -> Answer:
+def to_answer(reading: ParsedResponse, shared: Json, question: str) -> Answer:
     """`shared` is what a rewording of the question would be served."""
     text = "".join(reading.texts)
     calls = [f"{key}: {value}" for arguments in reading.tool_calls for key, value in leaves(arguments)]
     if not (text.strip() or reading.tool_calls):
-        raise Skip("empty")
+        raise Uncacheable("empty")
     said = set(reading.texts)
     # A field that this layer does not know must not show the question to someone who asked another.
     echoes = any(question in string for string in _prose(shared) if string not in said)

@@ -16,7 +16,7 @@ from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError, StoreError
 from askonce._protocols.jsonvalue import MALFORMED, load
 from askonce._proxy.settings import check_known
-from askonce._proxy.wire import refusal
+from askonce._proxy.wire import rejection
 from askonce._request.options import make_filter
 from askonce._types.labels import label, split_reply_id
 
@@ -37,11 +37,11 @@ def routes(engine: Engine) -> list[Route]:
                     check_known(name, known)  # a misspelt filter would delete more than was meant
                 result = await run_in_threadpool(action, engine, fields, request.state.tenant)
             except NotStored as error:
-                raise refusal(404, str(error)) from None
+                raise rejection(404, str(error)) from None
             except ConfigError as error:
-                raise refusal(400, str(error)) from None
+                raise rejection(400, str(error)) from None
             except StoreError as error:
-                raise refusal(503, str(error)) from None
+                raise rejection(503, str(error)) from None
             return Response(orjson.dumps(result), media_type="application/json")
 
         return handle
@@ -64,7 +64,7 @@ async def _fields(request: Request) -> Fields:
     async for chunk in request.stream():
         body += chunk
         if len(body) > MAX_BODY:
-            raise refusal(413, f"the body may take {MAX_BODY} bytes")
+            raise rejection(413, f"the body may take {MAX_BODY} bytes")
     try:
         fields = load(body)
     except MALFORMED:
@@ -78,7 +78,7 @@ def _tenant(fields: Fields, own: str | None) -> str | None:
     named = label("tenant", fields.get("tenant"))
     if own is not None and named not in (None, own):
         hint = "the entries of a tenant that a header named within it have the tag askonce-tenant=NAME"
-        raise refusal(403, f"a tenant's key acts on its own tenant only; {hint}")
+        raise rejection(403, f"a tenant's key acts on its own tenant only; {hint}")
     return own or named
 
 
@@ -104,7 +104,7 @@ def _feedback(engine: Engine, fields: Fields, own: str | None) -> Fields:
         entry = engine.store.get(entry_id, engine.clock()) if entry_id == asked_id else None
         owners = [entry.tenant] if entry else [event.tenant for event in engine.store.events(1, id)]
         if owners != [own]:
-            raise refusal(404, "no recent reply to this tenant has that id")
+            raise rejection(404, "no recent reply to this tenant has that id")
     engine.feedback.give(id, judgement)
     return {"id": id, "right": right}
 

@@ -5,25 +5,25 @@ import time
 from dataclasses import dataclass
 
 from askonce._errors import ConfigError
-from askonce._proxy.incoming import Incoming
+from askonce._proxy.incoming import IncomingRequest
 from askonce._proxy.keys import Keys
 from askonce._proxy.settings import Key, ProxySettings
 from askonce._proxy.sigv4 import Signature, Signer, is_signed
 from askonce._proxy.upstreams import Upstream, Upstreams
-from askonce._proxy.wire import Head, refusal
+from askonce._proxy.wire import RequestHead, rejection
 
 _SIGN_AS_TENANT = "sign with your tenant as the access key id and your askonce key as the secret access key"
 _SIGN_AS_PROXY = "sign with the same AWS credentials as the proxy, or give it keys in askonce.toml"
 
 
 @dataclass(frozen=True, slots=True)
-class Admitted:
+class AuthenticatedCaller:
     upstream: Upstream
     key: Key | None = None
     identity: str | None = None  # stands for the credential, where the proxy checked it
 
 
-class Admission:
+class Authenticator:
     def __init__(self, settings: ProxySettings) -> None:
         self.keys, self.upstreams = Keys(settings), Upstreams(settings)
         for upstream in self.upstreams:
@@ -31,49 +31,49 @@ class Admission:
                 raise ConfigError(f"keys must be set, since the proxy lends {upstream.provider}_key to its callers")
         self.signer = Signer(settings.bedrock, settings.bedrock_region) if settings.bedrock else None
 
-    async def admit(self, head: Head, incoming: Incoming) -> Admitted:
-        """Raises `Refusal`."""
+    async def admit(self, head: RequestHead, incoming: IncomingRequest) -> AuthenticatedCaller:
+        """Raises `RequestRejected`."""
         upstream = self.upstreams.choose(head)
         if is_signed(head):
             return await self._signed(upstream, head, incoming)
         if upstream.provider == "bedrock" and not self.keys:
-            raise refusal(403, _SIGN_AS_PROXY)
+            raise rejection(403, _SIGN_AS_PROXY)
         return self._bearer(upstream, head)
 
-    def assume(self, head: Head) -> Admitted:
+    def assume(self, head: RequestHead) -> AuthenticatedCaller:
         """As `admit`, for a command that runs with the proxy's own settings and so need not sign."""
         upstream = self.upstreams.choose(head)
         if self.signer is not None and upstream.provider == "bedrock" and not self.keys:
-            return Admitted(upstream, identity=self.signer.credentials().access_key)
+            return AuthenticatedCaller(upstream, identity=self.signer.credentials().access_key)
         return self._bearer(upstream, head)
 
-    def _bearer(self, upstream: Upstream, head: Head) -> Admitted:
+    def _bearer(self, upstream: Upstream, head: RequestHead) -> AuthenticatedCaller:
         # A browser that has opened the dashboard sends it with every request to this address.
         if self.keys.is_admin(head.headers):
-            raise refusal(403, "admin_token opens the proxy's own pages, and is never sent to a provider")
+            raise rejection(403, "admin_token opens the proxy's own pages, and is never sent to a provider")
         if not self.keys:
-            return Admitted(upstream)
+            return AuthenticatedCaller(upstream)
         if key := self.keys.find(head.headers):
             return _holder(upstream, head, key)
-        raise refusal(401, "this proxy takes only the keys in its configuration", ("www-authenticate", "Bearer"))
+        raise rejection(401, "this proxy takes only the keys in its configuration", ("www-authenticate", "Bearer"))
 
-    async def _signed(self, upstream: Upstream, head: Head, incoming: Incoming) -> Admitted:
+    async def _signed(self, upstream: Upstream, head: RequestHead, incoming: IncomingRequest) -> AuthenticatedCaller:
         assert self.signer is not None  # a signed request is for Bedrock
         signature = Signature.of(head, time.time())
         if self.keys:
             for secret, key in self.keys.secrets(signature.key_id):
                 if signature.made_with(secret, head, await incoming.signed_body()):
                     return _holder(upstream, head, key)
-            raise refusal(403, _SIGN_AS_TENANT)
+            raise rejection(403, _SIGN_AS_TENANT)
         # Whoever holds the proxy's own secret borrows nothing, so one machine needs no keys.
         own = await asyncio.to_thread(self.signer.credentials)
         if signature.key_id == own.access_key and signature.made_with(
             own.secret_key, head, await incoming.signed_body()
         ):
-            return Admitted(upstream, identity=own.access_key)
-        raise refusal(403, _SIGN_AS_PROXY)
+            return AuthenticatedCaller(upstream, identity=own.access_key)
+        raise rejection(403, _SIGN_AS_PROXY)
 
 
-def _holder(upstream: Upstream, head: Head, key: Key) -> Admitted:
+def _holder(upstream: Upstream, head: RequestHead, key: Key) -> AuthenticatedCaller:
     upstream.check(head, key)
-    return Admitted(upstream, key, key.tenant)
+    return AuthenticatedCaller(upstream, key, key.tenant)

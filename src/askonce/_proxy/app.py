@@ -13,11 +13,11 @@ from starlette.types import Message, Receive, Scope, Send
 
 from askonce._dashboard import web
 from askonce._engine.engine import Engine
-from askonce._protocols import Canned, Refusal
+from askonce._protocols import CachedResponse, RequestRejected
 from askonce._proxy import admin
 from askonce._proxy.gateway import Gateway
 from askonce._proxy.limits import limited
-from askonce._proxy.protection import Protected, confined_to
+from askonce._proxy.protection import AdminAuthMiddleware, authorized_tenant
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.wire import OWN_STATUS, encoded, respond
 
@@ -33,8 +33,8 @@ class App:
         self._gateway = Gateway(engine, settings)
         self._keys = self._gateway.admission.keys
         routes = [*admin.routes(engine), *web.routes(engine, proxy=True)]
-        pages = Starlette(routes=routes, lifespan=self._lifespan, exception_handlers={Refusal: _refused})
-        self._pages = Protected(pages, self._keys, admin.PREFIX)
+        pages = Starlette(routes=routes, lifespan=self._lifespan, exception_handlers={RequestRejected: _refused})
+        self._pages = AdminAuthMiddleware(pages, self._keys, admin.PREFIX)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
@@ -51,17 +51,17 @@ class App:
         else:
             await self._pages(scope, receive, _marking(send))
 
-    def _health(self, scope: Scope) -> Canned:
+    def _health(self, scope: Scope) -> CachedResponse:
         """Open to all, for load balancers. A cause can name a path or a host, so only an operator sees it."""
         health = self.engine.health()
         try:
-            operator = confined_to(scope, self._keys) is None
-        except Refusal:
+            operator = authorized_tenant(scope, self._keys) is None
+        except RequestRejected:
             operator = False
         problems = health.problems if operator else dict.fromkeys(health.problems, "failing")
         headers = [("content-type", "application/json"), ("cache-control", "no-store"), OWN_STATUS]
         body = orjson.dumps({"status": health.status, "problems": problems})
-        return Canned(503 if health.status == "loading" else 200, headers, body)
+        return CachedResponse(503 if health.status == "loading" else 200, headers, body)
 
     @asynccontextmanager
     async def _lifespan(self, _: Starlette) -> AsyncIterator[None]:
@@ -72,7 +72,7 @@ class App:
 
 
 async def _refused(_: Request, refused: Exception) -> Response:
-    assert isinstance(refused, Refusal)
+    assert isinstance(refused, RequestRejected)
     return Response(refused.response.body, refused.response.status, dict(refused.response.headers))
 
 

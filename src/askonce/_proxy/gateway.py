@@ -10,56 +10,56 @@ from starlette.types import Receive, Scope, Send
 from askonce._engine.credentials import CredentialWatch
 from askonce._engine.engine import Engine
 from askonce._errors import ConfigError
-from askonce._protocols import Bypass, Call, Canned, Protocol, Refusal, bypass_status, route
+from askonce._protocols import Bypass, CacheableCall, CachedResponse, Protocol, RequestRejected, bypass_status, route
 from askonce._protocols.headers import credential_digest
 from askonce._protocols.recorder import INLINE_BYTES
-from askonce._proxy.admission import Admission, Admitted
-from askonce._proxy.incoming import Allowance, Incoming
+from askonce._proxy.admission import AuthenticatedCaller, Authenticator
+from askonce._proxy.incoming import IncomingRequest, MemoryBudget
 from askonce._proxy.planning import Planner
 from askonce._proxy.recording import Recording
 from askonce._proxy.relay import Relay
 from askonce._proxy.settings import ProxySettings
-from askonce._proxy.wire import Head, Headers, refusal, respond, warn
+from askonce._proxy.wire import Headers, RequestHead, rejection, respond, warn
 from askonce._types.reply import Reply
 
 
 @dataclass(slots=True)
-class Visit:
+class AdmittedRequest:
     """A request that has been let in."""
 
-    head: Head
+    head: RequestHead
     received: Headers
-    incoming: Incoming
+    incoming: IncomingRequest
     send: Send
-    admitted: Admitted
+    admitted: AuthenticatedCaller
     credential: CredentialWatch
 
 
 @dataclass(slots=True)
-class Miss:
-    call: Call
+class ProxyMiss:
+    call: CacheableCall
     reply: Reply
 
 
-Outcome = Canned | Miss | Bypass
+Outcome = CachedResponse | ProxyMiss | Bypass
 
 
 class Gateway:
     def __init__(self, engine: Engine, settings: ProxySettings) -> None:
         self._engine, self._max_body = engine, settings.max_body_bytes
-        self.admission = Admission(settings)
+        self.admission = Authenticator(settings)
         self.relay = Relay(self.admission.upstreams, self.admission.signer, settings.upstream_timeout)
-        self._planner, self._allowance = Planner(settings, engine.settings), Allowance()
+        self._planner, self._memory_budget = Planner(settings, engine.settings), MemoryBudget()
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         outcome = None
         try:
-            with Incoming(await receive(), receive, self._allowance) as incoming:
-                head = Head.of(scope)
+            with IncomingRequest(await receive(), receive, self._memory_budget) as incoming:
+                head = RequestHead.of(scope)
                 admitted = await self.admission.admit(head, incoming)
                 name = partial(credential_digest, admitted.upstream.base, head.headers)
                 watch = CredentialWatch(self._engine.credentials, name)
-                visit = Visit(head, scope["headers"], incoming, send, admitted, watch)
+                visit = AdmittedRequest(head, scope["headers"], incoming, send, admitted, watch)
                 protocol = route(head.method, head.path)
                 if protocol is None:
                     return await self._forward(visit, [bypass_status("path" if head.method == "POST" else "method")])
@@ -67,14 +67,14 @@ class Gateway:
                 await self._answer(visit, outcome)
         except ClientDisconnect:
             pass
-        except Refusal as refused:
+        except RequestRejected as refused:
             await respond(send, refused.response)
         finally:
-            if isinstance(outcome, Miss):
+            if isinstance(outcome, ProxyMiss):
                 self._engine.abandon(outcome.reply)
         return None
 
-    async def _decide(self, visit: Visit, protocol: Protocol) -> Outcome:
+    async def _decide(self, visit: AdmittedRequest, protocol: Protocol) -> Outcome:
         body = await visit.incoming.whole(self._max_body)
         arguments = protocol, visit.admitted, visit.head, body
         try:
@@ -82,7 +82,7 @@ class Gateway:
                 call = await asyncio.to_thread(self._planner.plan, *arguments)
             else:
                 call = self._planner.plan(*arguments)
-        except Refusal:
+        except RequestRejected:
             raise
         except Exception as error:
             return _failed(error)
@@ -91,16 +91,16 @@ class Gateway:
         visit.credential.check(call.query)
         try:
             reply = await self._engine.abegin(call.query)
-            return call.replay(reply) if reply.hit else Miss(call, reply)
+            return call.replay(reply) if reply.hit else ProxyMiss(call, reply)
         except ConfigError as error:
-            raise refusal(400, str(error)) from None
+            raise rejection(400, str(error)) from None
         except Exception as error:
             if call.query.only_if_cached:
-                return refusal(504, "the lookup failed, and Cache-Control is only-if-cached").response
+                return rejection(504, "the lookup failed, and Cache-Control is only-if-cached").response
             return _failed(error, call.body)
 
-    async def _answer(self, visit: Visit, outcome: Outcome) -> None:
-        if isinstance(outcome, Canned):
+    async def _answer(self, visit: AdmittedRequest, outcome: Outcome) -> None:
+        if isinstance(outcome, CachedResponse):
             await respond(visit.send, outcome)
         elif isinstance(outcome, Bypass):
             self._engine.bypassed(outcome.reason)
@@ -114,7 +114,7 @@ class Gateway:
 
     async def _forward(
         self,
-        visit: Visit,
+        visit: AdmittedRequest,
         added: list[tuple[str, str]],
         *,
         body: bytes | None = None,

@@ -8,22 +8,22 @@ from typing import Self
 from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive
 
-from askonce._proxy.wire import refusal
+from askonce._proxy.wire import rejection
 
 MAX_HELD = 256 * 2**20
 MAX_SIGNED = 32 * 2**20
 
 
 @dataclass(slots=True)
-class Allowance:
+class MemoryBudget:
     """Bytes of request bodies that this process may still hold."""
 
     left: int = MAX_HELD
 
 
-class Incoming:
-    def __init__(self, first: Message, receive: Receive, allowance: Allowance) -> None:
-        self._receive, self._allowance = receive, allowance
+class IncomingRequest:
+    def __init__(self, first: Message, receive: Receive, memory_budget: MemoryBudget) -> None:
+        self._receive, self._memory_budget = receive, memory_budget
         self._chunks: list[bytes] = []
         self._done = False
         self._read: asyncio.Event | None = None  # made only for a request that goes upstream
@@ -38,7 +38,7 @@ class Incoming:
 
     async def whole(self, limit: int) -> bytes | None:
         """None if the body is over the limit or the allowance. It can then still be streamed."""
-        while not self._done and self._size <= limit and self._allowance.left > 0:
+        while not self._done and self._size <= limit and self._memory_budget.left > 0:
             self._hold(await self._receive())
         if not self._done or self._size > limit:
             return None
@@ -46,12 +46,12 @@ class Incoming:
         return self._chunks[0]
 
     async def signed_body(self) -> bytes:
-        """A body that must be held whole, since a signature covers it. Raises `Refusal`."""
+        """A body that must be held whole, since a signature covers it. Raises `RequestRejected`."""
         body = await self.whole(MAX_SIGNED)
         if body is None and self._size > MAX_SIGNED:
-            raise refusal(413, f"a Bedrock request may take {MAX_SIGNED} bytes")
+            raise rejection(413, f"a Bedrock request may take {MAX_SIGNED} bytes")
         if body is None:
-            raise refusal(503, "too many large requests are under way", ("retry-after", "1"))
+            raise rejection(503, "too many large requests are under way", ("retry-after", "1"))
         return body
 
     def payload(self) -> bytes | AsyncIterator[bytes]:
@@ -65,7 +65,7 @@ class Incoming:
             pass
 
     def _release(self) -> None:
-        self._allowance.left += self._size
+        self._memory_budget.left += self._size
         self._chunks, self._size = [], 0
 
     async def _stream(self) -> AsyncIterator[bytes]:
@@ -78,7 +78,7 @@ class Incoming:
     def _hold(self, message: Message) -> None:
         self._chunks.append(chunk := self._take(message))
         self._size += len(chunk)
-        self._allowance.left -= len(chunk)
+        self._memory_budget.left -= len(chunk)
 
     def _take(self, message: Message) -> bytes:
         if not message.get("more_body"):

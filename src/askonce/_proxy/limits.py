@@ -15,7 +15,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from askonce._proxy.coalescing import CoalescingTransport
-from askonce._proxy.wire import refusal, respond
+from askonce._proxy.wire import rejection, respond
 
 MAX_HEAD = 65_536
 MAX_UNREAD = 2**20  # bytes that the application has not been given, as in a head or trailers that never end
@@ -93,12 +93,12 @@ class ConnectionLimits(asyncio.Protocol):
         too_long, self._unread = self._unread > MAX_HEAD and _head_size(scope) > MAX_HEAD, 0
         try:
             if too_long:
-                await respond(send, refusal(431, _TOO_LONG, ("connection", "close")).response)
+                await respond(send, rejection(431, _TOO_LONG, ("connection", "close")).response)
             elif (upgrade := dict(headers).get(b"upgrade")) and not (
                 isinstance(self._http, H11Protocol) and upgrade.lower() == b"h2c"
             ):
                 message = "WebSockets and tunnels do not pass through; connect to the provider"
-                await respond(send, refusal(501, message, ("connection", "close")).response)
+                await respond(send, rejection(501, message, ("connection", "close")).response)
             else:
                 await app(scope, metered, send)
         finally:
@@ -123,7 +123,7 @@ class ConnectionLimits(asyncio.Protocol):
 
     def _refuse(self, status: int, message: str) -> None:
         if self._awaiting_body or not self._serving:
-            response = refusal(status, message, ("connection", "close")).response
+            response = rejection(status, message, ("connection", "close")).response
             lines = [f"HTTP/1.1 {status} {HTTPStatus(status).phrase}", f"content-length: {len(response.body)}"]
             lines += [f"{name}: {value}" for name, value in response.headers]
             self._transport.write("\r\n".join([*lines, "", ""]).encode() + response.body)

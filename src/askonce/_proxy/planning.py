@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import unquote
 
-from askonce._protocols import Bypass, Call, Caller, Protocol, plan
-from askonce._proxy.admission import Admitted
-from askonce._proxy.settings import Policy, ProxySettings
-from askonce._proxy.wire import Head
+from askonce._protocols import Bypass, CacheableCall, CallerIdentity, Protocol, plan
+from askonce._proxy.admission import AuthenticatedCaller
+from askonce._proxy.settings import ProxySettings, RequestPolicy
+from askonce._proxy.wire import RequestHead
 from askonce._request.query import Query
 from askonce._settings import Settings
 
@@ -21,8 +21,10 @@ class Planner:
         self._proxy = proxy
         self._ttl = math.inf if settings.ttl is None else settings.ttl
 
-    def plan(self, protocol: Protocol, admitted: Admitted, head: Head, body: bytes | None) -> Call | Bypass:
-        """`body` is None where it was too large to hold. Raises `Refusal`."""
+    def plan(
+        self, protocol: Protocol, admitted: AuthenticatedCaller, head: RequestHead, body: bytes | None
+    ) -> CacheableCall | Bypass:
+        """`body` is None where it was too large to hold. Raises `RequestRejected`."""
         upstream, tenant = admitted.upstream, admitted.key.tenant if admitted.key else None
         caller = _caller(tenant, admitted.identity, self._proxy.scope_by_user)
         rewritten = None
@@ -68,11 +70,11 @@ class Planner:
 
 
 @lru_cache(1024)
-def _caller(tenant: str | None, identity: str | None, scope_by_user: bool) -> Caller:
-    return Caller(tenant=tenant, identity=identity, scope_by_user=scope_by_user)
+def _caller(tenant: str | None, identity: str | None, scope_by_user: bool) -> CallerIdentity:
+    return CallerIdentity(tenant=tenant, identity=identity, scope_by_user=scope_by_user)
 
 
-def _matches(policy: Policy, query: Query, path: str) -> bool:
+def _matches(policy: RequestPolicy, query: Query, path: str) -> bool:
     return _fits(query.model, policy.model) and _fits(query.tenant, policy.tenant) and _fits(path, policy.path)
 
 

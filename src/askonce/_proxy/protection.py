@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from askonce._protocols import Refusal
+from askonce._protocols import RequestRejected
 from askonce._proxy.keys import Keys
-from askonce._proxy.wire import Head, refusal, respond
+from askonce._proxy.wire import RequestHead, rejection, respond
 
 _FORWARDED = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 _CHALLENGE = ("www-authenticate", 'Basic realm="askonce", charset="UTF-8"')
@@ -21,25 +21,25 @@ def is_loopback(host: str | None) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def confined_to(scope: Scope, keys: Keys) -> str | None:
-    """The one tenant that this caller may act for, or None for all of them. Raises `Refusal`."""
-    head = Head.of(scope)
+def authorized_tenant(scope: Scope, keys: Keys) -> str | None:
+    """The one tenant that this caller may act for, or None for all of them. Raises `RequestRejected`."""
+    head = RequestHead.of(scope)
     # Even with a token, since a browser adds a remembered password to any page's requests.
     if _cross_origin(head):
-        raise refusal(403, "a page from another origin may not call this")
+        raise rejection(403, "a page from another origin may not call this")
     if keys.is_admin(head.headers):
         return None
     if key := keys.find(head.headers):
         return key.tenant
     if keys.admin is not None:
-        raise refusal(401, "this needs admin_token, as a bearer token or a browser's password", _CHALLENGE)
+        raise rejection(401, "this needs admin_token, as a bearer token or a browser's password", _CHALLENGE)
     # With keys, a tenant on this machine could otherwise gain every tenant's rights by leaving its key out.
     if keys or not _local(scope, head.headers):
-        raise refusal(403, "set admin_token to reach this from beyond loopback, or on a proxy with keys")
+        raise rejection(403, "set admin_token to reach this from beyond loopback, or on a proxy with keys")
     return None
 
 
-class Protected:
+class AdminAuthMiddleware:
     """ASGI middleware. A tenant's key opens only paths under `tenant_prefix`, with `request.state.tenant` set."""
 
     def __init__(self, app: ASGIApp, keys: Keys, tenant_prefix: str | None = None) -> None:
@@ -48,16 +48,16 @@ class Protected:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
             try:
-                tenant = confined_to(scope, self._keys)
+                tenant = authorized_tenant(scope, self._keys)
                 if tenant is not None and not (self._tenant_prefix and scope["path"].startswith(self._tenant_prefix)):
-                    raise refusal(403, "this shows every tenant, so it needs admin_token")
-            except Refusal as refused:
+                    raise rejection(403, "this shows every tenant, so it needs admin_token")
+            except RequestRejected as refused:
                 return await respond(send, refused.response)
             scope.setdefault("state", {})["tenant"] = tenant
         return await self._app(scope, receive, send)
 
 
-def _cross_origin(head: Head) -> bool:
+def _cross_origin(head: RequestHead) -> bool:
     headers = head.headers
     # Sec-Fetch-Site comes first, since a reverse proxy may have rewritten Host.
     if "sec-fetch-site" not in headers:

@@ -1,15 +1,15 @@
 """Hands the provider's answer to the engine, once the caller has had it."""
 
 from askonce._engine.engine import Engine
-from askonce._protocols import Call, Recorder, collect
+from askonce._protocols import CacheableCall, ResponseRecorder, collect
 from askonce._proxy.wire import Headers
 from askonce._types.reply import Reply
 
 
 class Recording:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: CacheableCall) -> None:
         self._call = call
-        self._recorder: Recorder | None = None
+        self._recorder: ResponseRecorder | None = None
 
     def start(self, status: int, headers: Headers) -> None:
         self._recorder = self._call.recorder(status, collect(headers))

@@ -9,12 +9,12 @@ from starlette.types import Send
 from yarl import URL
 
 from askonce._outbound import outbound_proxy
-from askonce._proxy.incoming import Incoming
+from askonce._proxy.incoming import IncomingRequest
 from askonce._proxy.limits import MAX_HEAD
 from askonce._proxy.recording import Recording
 from askonce._proxy.sigv4 import Signer
-from askonce._proxy.upstreams import Outgoing, Upstream
-from askonce._proxy.wire import Headers, encoded, end_to_end, refusal, warn
+from askonce._proxy.upstreams import OutgoingRequest, Upstream
+from askonce._proxy.wire import Headers, encoded, end_to_end, rejection, warn
 
 MAX_OPEN = 4_096  # upstream requests at once, in one process
 CONNECT_SECONDS = 10
@@ -41,16 +41,16 @@ class Relay:
 
     async def forward(
         self,
-        outgoing: Outgoing,
-        caller: Incoming,
+        outgoing: OutgoingRequest,
+        caller: IncomingRequest,
         send: Send,
         added: list[tuple[str, str]],
         recording: Recording | None,
         responded: Callable[[int], None],
     ) -> None:
-        """Returns early, with the upstream request cancelled, if the caller leaves. Raises `Refusal`."""
+        """Returns early, with the upstream request cancelled, if the caller leaves. Raises `RequestRejected`."""
         if self._open >= MAX_OPEN:
-            raise refusal(503, f"{MAX_OPEN} requests are already open upstream", ("retry-after", "1"))
+            raise rejection(503, f"{MAX_OPEN} requests are already open upstream", ("retry-after", "1"))
 
         async def exchange() -> None:
             if not gone.done():  # as it is where the caller left during the lookup
@@ -70,8 +70,8 @@ class Relay:
             self._open -= 1
             gone.cancel()
 
-    async def request(self, outgoing: Outgoing) -> aiohttp.ClientResponse:
-        """Returns once the response's head has come. Raises `Refusal`."""
+    async def request(self, outgoing: OutgoingRequest) -> aiohttp.ClientResponse:
+        """Returns once the response's head has come. Raises `RequestRejected`."""
         provider, headers, body = outgoing.provider, outgoing.headers, outgoing.body
         if provider == "bedrock":
             assert self._signer is not None
@@ -91,10 +91,10 @@ class Relay:
             cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
             warn(f"the {provider} upstream gave no response", cause)
             status = 504 if isinstance(error, TimeoutError) else 502
-            raise refusal(status, f"no response from the {provider} upstream ({type(cause).__name__})") from None
+            raise rejection(status, f"no response from the {provider} upstream ({type(cause).__name__})") from None
         if not 200 <= response.status < 600:
             response.close()
-            raise refusal(502, f"the {provider} upstream answered with status {response.status}")
+            raise rejection(502, f"the {provider} upstream answered with status {response.status}")
         return response
 
     async def _renewing(self, silence: asyncio.Timeout, body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:

@@ -9,22 +9,24 @@ import aiohttp
 import orjson
 
 from askonce._errors import AskonceError, ConfigError
-from askonce._protocols import Bypass, Call, Refusal, collect, route
-from askonce._proxy.admission import Admission, Admitted
+from askonce._protocols import Bypass, CacheableCall, RequestRejected, collect, route
+from askonce._proxy.admission import AuthenticatedCaller, Authenticator
 from askonce._proxy.planning import Planner
 from askonce._proxy.relay import Relay
 from askonce._proxy.settings import ProxySettings
-from askonce._proxy.upstreams import Outgoing
-from askonce._proxy.wire import Head, encoded
+from askonce._proxy.upstreams import OutgoingRequest
+from askonce._proxy.wire import RequestHead, encoded
 from askonce._settings import Settings
 from askonce._types.reply import Answer
 
 
-def sample_call(proxy: ProxySettings, settings: Settings, target: str, body: Any, headers: Mapping[str, str]) -> Call:
+def sample_call(
+    proxy: ProxySettings, settings: Settings, target: str, body: Any, headers: Mapping[str, str]
+) -> CacheableCall:
     """Its `query` is what the proxy would look up. `headers` include the caller's credential."""
     with _refusal_as(ConfigError):
         head = _head(target, headers)
-        return _plan(Planner(proxy, settings), Admission(proxy).assume(head), head, body)
+        return _plan(Planner(proxy, settings), Authenticator(proxy).assume(head), head, body)
 
 
 def ask_upstream(
@@ -32,7 +34,7 @@ def ask_upstream(
 ) -> Answer | str:
     """The answer as the proxy would store it, or in one word why it would store nothing."""
     with _refusal_as(AskonceError):
-        head, admission = _head(target, headers), Admission(proxy)
+        head, admission = _head(target, headers), Authenticator(proxy)
         admitted = admission.assume(head)
         call = _plan(Planner(proxy, settings), admitted, head, body)
         outgoing = admitted.upstream.outgoing(head, encoded(head.headers.items()), admitted.key)
@@ -40,13 +42,13 @@ def ask_upstream(
         return asyncio.run(_ask(Relay([admitted.upstream], admission.signer, proxy.upstream_timeout), outgoing, call))
 
 
-def _head(target: str, headers: Mapping[str, str]) -> Head:
+def _head(target: str, headers: Mapping[str, str]) -> RequestHead:
     path, _, query = target.partition("?")
     named = {name.lower(): value for name, value in headers.items()}
-    return Head("POST", path, query, {"content-type": "application/json"} | named)
+    return RequestHead("POST", path, query, {"content-type": "application/json"} | named)
 
 
-def _plan(planner: Planner, admitted: Admitted, head: Head, body: Any) -> Call:
+def _plan(planner: Planner, admitted: AuthenticatedCaller, head: RequestHead, body: Any) -> CacheableCall:
     protocol = route(head.method, head.path)
     if protocol is None:
         raise ConfigError(f"the proxy does not cache {head.path}")
@@ -56,7 +58,7 @@ def _plan(planner: Planner, admitted: Admitted, head: Head, body: Any) -> Call:
     return planned
 
 
-async def _ask(relay: Relay, outgoing: Outgoing, call: Call) -> Answer | str:
+async def _ask(relay: Relay, outgoing: OutgoingRequest, call: CacheableCall) -> Answer | str:
     async with relay, await relay.request(outgoing) as response:
         if response.status != 200:  # its body is not quoted, since providers echo a wrong key there
             raise AskonceError(f"the {outgoing.provider} upstream answered with status {response.status}")
@@ -72,6 +74,6 @@ async def _ask(relay: Relay, outgoing: Outgoing, call: Call) -> Answer | str:
 def _refusal_as(kind: type[AskonceError]) -> Iterator[None]:
     try:
         yield
-    except Refusal as refused:
+    except RequestRejected as refused:
         body = orjson.loads(refused.response.body)
         raise kind(body.get("error", body)["message"].removeprefix("askonce: ")) from None

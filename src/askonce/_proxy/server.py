@@ -123,12 +123,12 @@ def serve(make_engine: Callable[[], Engine], settings: ProxySettings, announce: 
             server.run([listener])
         else:
             app.engine.close()
-            workers = _Workers(configure(partial(_make_worker, make_engine, settings), settings), [listener])
+            workers = _WorkerSupervisor(configure(partial(_make_worker, make_engine, settings), settings), [listener])
             announce(address(listener))
             workers.run()
 
 
-class _Workers(Multiprocess):
+class _WorkerSupervisor(Multiprocess):
     def terminate_all(self) -> None:
         for listener in self.sockets:
             listener.close()  # or new callers would hang until the last stream ends
@@ -151,14 +151,14 @@ def _make_worker(make_engine: Callable[[], Engine], settings: ProxySettings) -> 
 def _make_app(make_engine: Callable[[], Engine], settings: ProxySettings) -> App:
     log = logging.getLogger("uvicorn.error")
     log.setLevel(logging.INFO)
-    log.addFilter(_is_news)
+    log.addFilter(_should_log)
     gc.set_threshold(_YOUNG_OBJECTS)
     if platform.libc_ver()[0] == "glibc":  # which gives threads up to eight heaps a core, each keeping what it frees
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     return App(make_engine(), settings)
 
 
-def _is_news(record: logging.LogRecord) -> bool:
+def _should_log(record: logging.LogRecord) -> bool:
     """The relay breaks off a response on purpose, as does the end of `shutdown_timeout`, and each logs why."""
     if record.levelno < logging.WARNING:
         return str(record.msg).startswith("Waiting for connections")

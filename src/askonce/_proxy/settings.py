@@ -50,7 +50,7 @@ class Key:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Policy:
+class RequestPolicy:
     """Limits on the requests whose model, tenant and path all match. Patterns take `*` and `?`."""
 
     model: str | None = None
@@ -90,7 +90,7 @@ class ProxySettings:
     upstream_timeout: float = _setting(600, "Seconds that the provider may stay silent.")
     shutdown_timeout: float = _setting(600, "Seconds that open streams get to finish at shutdown.")
     keys: Sequence[Key] = ()
-    policy: Sequence[Policy] = ()
+    policy: Sequence[RequestPolicy] = ()
 
     def __post_init__(self) -> None:
         if not self.host:

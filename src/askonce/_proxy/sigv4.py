@@ -9,7 +9,7 @@ from typing import Protocol
 from urllib.parse import quote, urlsplit
 
 from askonce._errors import ConfigError, MissingExtra
-from askonce._proxy.wire import Head, refusal
+from askonce._proxy.wire import RequestHead, rejection
 
 _ALGORITHM = "AWS4-HMAC-SHA256"
 MAX_SKEW = 300  # seconds
@@ -20,7 +20,7 @@ _AUTHORIZATION = re.compile(
 _REGION = re.compile(r"(?:^|\.)bedrock-runtime(?:-fips)?\.([a-z]+(?:-[a-z]+)+-\d+)\.")
 
 
-def is_signed(head: Head) -> bool:
+def is_signed(head: RequestHead) -> bool:
     return head.headers.get("authorization", "").startswith("AWS4-")
 
 
@@ -34,7 +34,7 @@ class Signature:
     value: str
 
     @classmethod
-    def of(cls, head: Head, now: float) -> "Signature":
+    def of(cls, head: RequestHead, now: float) -> "Signature":
         match = _AUTHORIZATION.fullmatch(head.headers["authorization"])
         signed = match[3].split(";") if match else []
         if (
@@ -42,16 +42,16 @@ class Signature:
             or not {"host", "x-amz-date"} <= set(signed) <= head.headers.keys()
             or len(signed) > len(set(signed))
         ):
-            raise refusal(403, "the request's AWS signature is malformed")
+            raise rejection(403, "the request's AWS signature is malformed")
         try:
             made = datetime.strptime(head.headers["x-amz-date"], "%Y%m%dT%H%M%S%z").timestamp()
         except ValueError:
-            raise refusal(403, "X-Amz-Date is malformed") from None
+            raise rejection(403, "X-Amz-Date is malformed") from None
         if abs(now - made) > MAX_SKEW:
-            raise refusal(403, f"the request was signed more than {MAX_SKEW} seconds from now; check the clock")
+            raise rejection(403, f"the request was signed more than {MAX_SKEW} seconds from now; check the clock")
         return cls(match[1], match[2], signed, match[4])
 
-    def made_with(self, secret: str, head: Head, body: bytes) -> bool:
+    def made_with(self, secret: str, head: RequestHead, body: bytes) -> bool:
         parameters = sorted(pair.partition("=")[::2] for pair in head.query.split("&") if pair)
         request = [
             head.method,
@@ -100,11 +100,13 @@ class Signer:
             raise ConfigError("bedrock needs AWS credentials, and this process has none")
 
     def credentials(self) -> Credentials:
-        """Blocks while they are renewed. Raises `Refusal`."""
+        """Blocks while they are renewed. Raises `RequestRejected`."""
         try:
             frozen: Credentials = self._source.get_frozen_credentials()
         except Exception as error:  # each of botocore's credential sources fails in its own way
-            raise refusal(503, f"the proxy's AWS credentials could not be renewed ({type(error).__name__})") from error
+            raise rejection(
+                503, f"the proxy's AWS credentials could not be renewed ({type(error).__name__})"
+            ) from error
         return frozen
 
     def sign(self, method: str, url: str, headers: list[tuple[str, str]], body: bytes) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ from askonce._protocols.headers import KEY_HEADERS
 from askonce._proxy.keys import presented
 from askonce._proxy.settings import Key, ProxySettings
 from askonce._proxy.sigv4 import is_signed
-from askonce._proxy.wire import Head, Headers, end_to_end, refusal
+from askonce._proxy.wire import Headers, RequestHead, end_to_end, rejection
 
 PUBLIC = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 
@@ -43,7 +43,7 @@ _NOT_WITH_A_LOAN = frozenset(
 
 
 @dataclass(slots=True, repr=False)
-class Outgoing:
+class OutgoingRequest:
     """A request as it goes upstream."""
 
     provider: str
@@ -68,10 +68,10 @@ class Upstream:
     loan: str | None = field(repr=False)  # an API key; Bedrock's loan is a signature
 
     @property
-    def lends(self) -> bool:
+    def supplies_credentials(self) -> bool:
         return self.loan is not None or self.provider == "bedrock"
 
-    def _url(self, head: Head) -> str:
+    def _url(self, head: RequestHead) -> str:
         """The target starts with a slash and only ever follows the base, so it cannot change the host."""
         base, target = self.base, head.target
         if self.provider == "openai":
@@ -82,14 +82,14 @@ class Upstream:
                 base = base.removesuffix("/openai")
         return base + target
 
-    def check(self, head: Head, key: Key) -> None:
+    def check(self, head: RequestHead, key: Key) -> None:
         """Refuses a use of `key` that would send a credential where it does not belong."""
         if key.provider not in (None, self.provider):
-            raise refusal(403, f"this key is for {key.provider}, and the request is for {self.provider}")
-        if key.provider is None and self.lends and not _is_model_api(self.provider, head):
-            raise refusal(403, "the proxy lends its credentials for model calls only")
+            raise rejection(403, f"this key is for {key.provider}, and the request is for {self.provider}")
+        if key.provider is None and self.supplies_credentials and not _is_model_api(self.provider, head):
+            raise rejection(403, "the proxy lends its credentials for model calls only")
 
-    def outgoing(self, head: Head, received: Headers, key: Key | None) -> Outgoing:
+    def outgoing(self, head: RequestHead, received: Headers, key: Key | None) -> OutgoingRequest:
         """Without its body. A key that the proxy issued stays here, and any loan takes its place."""
         ours = self.provider == "bedrock" or (key is not None and key.provider is None)
         headers = []
@@ -100,12 +100,12 @@ class Upstream:
             if ours and name in KEY_HEADERS:
                 if self.loan is not None:
                     headers.append((name, f"Bearer {self.loan}" if name == "authorization" else self.loan))
-            elif not (ours and self.lends and name in _NOT_WITH_A_LOAN):
+            elif not (ours and self.supplies_credentials and name in _NOT_WITH_A_LOAN):
                 try:
                     headers.append((name, value.decode()))
                 except UnicodeDecodeError:  # the HTTP client cannot send it as it came
-                    raise refusal(400, f"the header {name} is not UTF-8") from None
-        return Outgoing(self.provider, head.method, self._url(head), headers)
+                    raise rejection(400, f"the header {name} is not UTF-8") from None
+        return OutgoingRequest(self.provider, head.method, self._url(head), headers)
 
 
 class Upstreams:
@@ -124,9 +124,9 @@ class Upstreams:
     def __iter__(self) -> Iterator[Upstream]:
         return iter(self._by_provider.values())
 
-    def choose(self, head: Head) -> Upstream:
-        if not head.path.startswith("/") or _climbs(head.path):
-            raise refusal(400, "the path must begin with / and hold no .. segment")
+    def choose(self, head: RequestHead) -> Upstream:
+        if not head.path.startswith("/") or _has_path_traversal(head.path):
+            raise rejection(400, "the path must begin with / and hold no .. segment")
         if is_signed(head) or (head.path.startswith("/model/") and _is_model_api("bedrock", head)):
             provider = "bedrock"
         elif "anthropic-version" in head.headers or _ANTHROPIC_ONLY.match(head.path):
@@ -134,27 +134,27 @@ class Upstreams:
         else:
             provider = "openai"
         if provider not in self._by_provider:
-            raise refusal(404, f"this request is for {provider}; start the proxy with --{provider} URL")
+            raise rejection(404, f"this request is for {provider}; start the proxy with --{provider} URL")
         upstream = self._by_provider[provider]
         if provider == "openai":
-            self._check_not_astray(head, upstream)
+            self._check_not_misrouted(head, upstream)
         return upstream
 
-    def _check_not_astray(self, head: Head, openai: Upstream) -> None:
+    def _check_not_misrouted(self, head: RequestHead, openai: Upstream) -> None:
         """OpenAI's upstream takes whatever no other claims, which must not include another provider's key."""
         headers, anthropic = head.headers, self._by_provider.get("anthropic")
         public = openai.base == PUBLIC["openai"]
         if public and "api-key" in headers:
-            raise refusal(400, "api-key is Azure's header; start the proxy with --openai and your Azure endpoint")
+            raise rejection(400, "api-key is Azure's header; start the proxy with --openai and your Azure endpoint")
         if public or (anthropic is not None and not openai.base.startswith(f"{anthropic.base}/")):
             only_theirs = "x-api-key" in headers and "authorization" not in headers and "api-key" not in headers
             if only_theirs or any(secret.startswith("sk-ant-") for secret in presented(headers)):
-                raise refusal(400, "this looks like an Anthropic key; send the anthropic-version header with it")
+                raise rejection(400, "this looks like an Anthropic key; send the anthropic-version header with it")
 
 
-def _climbs(path: str) -> bool:
+def _has_path_traversal(path: str) -> bool:
     return ("." in path or "%" in path) and _CLIMBS.search(unquote(path)) is not None
 
 
-def _is_model_api(provider: str, head: Head) -> bool:
+def _is_model_api(provider: str, head: RequestHead) -> bool:
     return _MODEL_API[provider].fullmatch(f"{head.method} {head.path}") is not None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import orjson
 from starlette.types import Scope, Send
 
-from askonce._protocols import Canned, Refusal, collect
+from askonce._protocols import CachedResponse, RequestRejected, collect
 
 Headers = list[tuple[bytes, bytes]]
 
@@ -27,14 +27,14 @@ log = logging.getLogger("askonce")
 
 
 @dataclass(slots=True)
-class Head:
+class RequestHead:
     method: str
     path: str  # as sent, still percent-encoded
     query: str
     headers: dict[str, str]  # lower-case names; repeats are joined by commas
 
     @classmethod
-    def of(cls, scope: Scope) -> "Head":
+    def of(cls, scope: Scope) -> "RequestHead":
         path, query = scope["raw_path"].decode("latin-1"), scope["query_string"].decode("latin-1")
         return cls(scope["method"], path, query, collect(scope["headers"]))
 
@@ -54,21 +54,21 @@ def end_to_end(headers: Iterable[tuple[bytes, bytes]]) -> Headers:
     return [(name, value) for name, value in headers if name not in _HOP_BY_HOP and name not in named]
 
 
-async def respond(send: Send, response: Canned) -> None:
+async def respond(send: Send, response: CachedResponse) -> None:
     headers = encoded(response.headers)
     headers.append((b"content-length", b"%d" % len(response.body)))
     await send({"type": "http.response.start", "status": response.status, "headers": headers})
     await send({"type": "http.response.body", "body": response.body})
 
 
-def refusal(status: int, message: str, *headers: tuple[str, str]) -> Refusal:
+def rejection(status: int, message: str, *headers: tuple[str, str]) -> RequestRejected:
     """The proxy's own error. The protocol may be unknown, so its shape suits every SDK."""
     kind = _ERROR_TYPES.get(status, "api_error" if status >= 500 else "invalid_request_error")
     aws = _AWS_ERRORS.get(status, "ServiceUnavailable" if status >= 500 else "Validation")
     text = f"askonce: {message}".encode(errors="replace").decode()
     body = orjson.dumps({"type": "error", "message": text, "error": {"type": kind, "message": text}})
     own = [("content-type", "application/json"), ("x-amzn-errortype", f"{aws}Exception"), OWN_STATUS]
-    return Refusal(Canned(status, [*own, *headers], body))
+    return RequestRejected(CachedResponse(status, [*own, *headers], body))
 
 
 def warn(event: str, error: BaseException) -> None:

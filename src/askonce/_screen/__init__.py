@@ -5,11 +5,11 @@ from itertools import islice
 
 from askonce._match.language import is_english
 from askonce._match.passages import split_passages
-from askonce._screen.answers import declines as non_answer
-from askonce._screen.answers import tells_state
+from askonce._screen.answers import is_non_answer as non_answer
+from askonce._screen.answers import reveals_user_state
 from askonce._screen.names import addressees
-from askonce._screen.personal import disclosed, exposed, pasted, plain
-from askonce._screen.questions import unrepeatable
+from askonce._screen.personal import find_in_answer, find_in_passages, find_in_question, normalize_characters
+from askonce._screen.questions import uncacheable_reason
 
 __all__ = ["non_answer", "screen_answer", "screen_question", "warm"]
 
@@ -27,11 +27,11 @@ def screen_question(question: str, passages: str = "", *, private: bool, transpa
     `private` lets through languages that the screen cannot read: the scope is one user's, or the owner opted in.
     `transparent` lets through "asker" and "action": a model that sees only the request knows no asker and does nothing.
     """
-    if passages and (found := next(pasted(plain(passages)), None)):
+    if passages and (found := next(find_in_passages(normalize_characters(passages)), None)):
         return found[0]
     if (question, private, transparent) in _passed:
         return None
-    category = _category(plain(question), private, transparent)
+    category = _category(normalize_characters(question), private, transparent)
     if category is None and len(question) <= _REMEMBERED_LENGTH:
         if len(_passed) >= _REMEMBERED:
             _passed.clear()
@@ -40,27 +40,27 @@ def screen_question(question: str, passages: str = "", *, private: bool, transpa
 
 
 def _category(question: str, private: bool, transparent: bool) -> str | None:
-    if found := next(disclosed(question), None):
+    if found := next(find_in_question(question), None):
         return found[0]
     if not private and not is_english(question) and _WORD.search(question):
         return "language"
-    return unrepeatable(question, transparent=transparent)
+    return uncacheable_reason(question, transparent=transparent)
 
 
 def screen_answer(text: str, question: str) -> str | None:
     """The category that keeps an answer out of the cache, or None."""
-    text = plain(text)
-    if found := next(exposed(text), None):
+    text = normalize_characters(text)
+    if found := next(find_in_answer(text), None):
         return found[0]
     asked = question.lower()
     # "Say hello to Maria" is answered with a name that is no reader's.
     if any(name.lower() not in asked for name in addressees(text)):
         return "personal_data"
     # What passages hold is there to be repeated: a support line, for one.
-    for category, value in islice(disclosed(plain(split_passages(question)[1])), _ECHOES):
+    for category, value in islice(find_in_question(normalize_characters(split_passages(question)[1])), _ECHOES):
         if value in text:
             return category
-    return "asker" if tells_state(text) else None
+    return "asker" if reveals_user_state(text) else None
 
 
 def warm() -> None:

@@ -26,14 +26,14 @@ _FOREIGN = re.compile(
 )
 
 
-def tells_state(answer: str) -> bool:
+def reveals_user_state(answer: str) -> bool:
     """Whether a sentence states the reader's own affairs, or reports a deed done for them."""
     found = sentences(answer)
     batches = (found[at : at + _BATCH] for at in range(0, len(found), _BATCH))
     return any(classifiers()["state"].logits(batch).max() > 0 for batch in batches)
 
 
-def declines(reply: str) -> bool:
+def is_non_answer(reply: str) -> bool:
     """Whether it is a refusal, an error or a request to clarify. Such replies agree whatever was asked."""
     start = reply.lstrip()[:_OPENING_CHARACTERS]
     if not start.strip(" \t\r\n\0.…?\"'[]{}-") or start.startswith(("Traceback (most recent", '{"error"')):

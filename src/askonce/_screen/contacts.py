@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import phonenumbers
 
-from askonce._screen.names import GIVEN
+from askonce._screen.names import GIVEN_NAMES
 from askonce._screen.patterns import DIGITS, after, before, either, near, word
 
 _AT = r"(?: ?@ ?| ?[\[({<] ?at ?[\])}>] ?)"
@@ -38,7 +38,7 @@ _SAMPLE = re.compile(
         abc, root, ubuntu, ec2""")
 )
 
-_NOBODY = re.compile(r"(?:john|jane|j)[._]?(?:doe|smith)")
+_PLACEHOLDER_NAME = re.compile(r"(?:john|jane|j)[._]?(?:doe|smith)")
 
 _SURE_STREET = """street, st, str, avenue, ave?, road, rd, boulevard, blvd, lane, ln, terrace, crescent, pkwy, parkway,
     mews, broadway, ct, cir, cres, hwy, expressway, freeway, turnpike"""
@@ -131,45 +131,45 @@ def is_phone(number: str) -> bool:
     return bool(re.fullmatch(f"{american}|{with_trunk}", number, re.A))
 
 
-def published(match: re.Match[str]) -> bool:
+def is_public_in_answer(match: re.Match[str]) -> bool:
     """Whether a contact in an answer or passage is an organisation's or a sample, by its form and its sentence."""
     earlier, later = _sentence(match)
     if _PERSON.search(earlier) or re.match(r"\W*(?:is )?(?:on file|is your|as your)", later):
-        return _shared(match[0]) and not _READERS.search(earlier[-40:] + later[:20])
-    if _shared(match[0]):
+        return _is_shared_contact(match[0]) and not _READERS.search(earlier[-40:] + later[:20])
+    if _is_shared_contact(match[0]):
         return True
     if "@" in match[0]:
         box, _, host = match[0].lower().partition("@")
         quoted = earlier.endswith(("'", '"', "`", "<")) or box.startswith("'") or "```" in before(match, 2000)
         if (
             _SAMPLE.match(box)
-            or (_NOBODY.fullmatch(box) and "example" in earlier.lower())
+            or (_PLACEHOLDER_NAME.fullmatch(box) and "example" in earlier.lower())
             or (quoted and host.startswith(("example.", "domain.", "test.")))
         ):
             return True
-        if re.match(rf"{_FREE}\.", host) or re.search(r"[._\d]", box) or box in GIVEN:
+        if re.match(rf"{_FREE}\.", host) or re.search(r"[._\d]", box) or box in GIVEN_NAMES:
             return bool(_ROLE.search(box) and _NOTICE.search(earlier))  # a small firm's free mailbox
-    if not GIVEN.isdisjoint(re.findall(r"[a-z]+", earlier[-50:].lower())) and not _NOTICE.search(earlier):
+    if not GIVEN_NAMES.isdisjoint(re.findall(r"[a-z]+", earlier[-50:].lower())) and not _NOTICE.search(earlier):
         return False
     return bool(_ORGANISATION.search(earlier + match[0][:4] + later)) or not (earlier + later).strip(" .*")
 
 
-def cited(match: re.Match[str]) -> bool:
+def is_public_in_question(match: re.Match[str]) -> bool:
     """Whether a contact in a question is an organisation's: a shared mailbox or line, or part of a pasted notice."""
     earlier, later = _sentence(match)
     if _SPEAKER.search(earlier) or re.search(r"\b(?:my|mine|our)\b", later[:20], re.I):
         return False
-    if _shared(match[0]) and _ASKS_ABOUT.search(earlier + later):
+    if _is_shared_contact(match[0]) and _ASKS_ABOUT.search(earlier + later):
         return True
     notice = len(match.string) - match.end() > 30 and len(match.string) > 120 and not later.startswith("?")
-    return notice and bool(_NOTICE.search(earlier)) and published(match)
+    return notice and bool(_NOTICE.search(earlier)) and is_public_in_answer(match)
 
 
-def _shared(contact: str) -> bool:
+def _is_shared_contact(contact: str) -> bool:
     """Whether this is a role's mailbox or a free number."""
     if "@" in contact:
         box, _, host = contact.partition("@")
-        personal = "+" in box or not GIVEN.isdisjoint(re.split(r"[._-]", box.lower()))
+        personal = "+" in box or not GIVEN_NAMES.isdisjoint(re.split(r"[._-]", box.lower()))
         return bool(_ROLE.search(box)) and not personal and not re.match(rf"{_FREE}\.", host, re.I)
     if not is_phone(contact):
         return False

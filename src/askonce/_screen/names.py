@@ -8,10 +8,10 @@ from askonce._match.language import foreign_words
 from askonce._screen.patterns import either, near, word
 
 # Common given names that are not also ordinary words. They matter only where capitals give no sign.
-GIVEN = frozenset((files(__package__) / "given_names.txt").read_text(encoding="utf-8").split())
+GIVEN_NAMES = frozenset((files(__package__) / "given_names.txt").read_text(encoding="utf-8").split())
 
 # Capitalised words that follow "I am" or "Hello" and name nobody.
-_NOBODY = word(r"""\w{2,}(?:ing|ed|ish|ese), \w+(?:ican|alian|adian|ndian|ssian|ilian|opean|erian|ptian|orean|nian),
+_NOT_A_NAME = word(r"""\w{2,}(?:ing|ed|ish|ese), \w+(?:ican|alian|adian|ndian|ssian|ilian|opean|erian|ptian|orean|nian),
     a, an, the, not, no, so, very, in, on, at, to, for, from, and, but, i, it, is, we, you, your, my, our, this, that,
     there, here, all, again, everyone, everybody, world, team, folks, friends?, customer, user, sir, madam, guest,
     member, name, reader, travell?er, new, sorry, sure, unable, able, glad, happy, french, german, dutch, greek, swiss,
@@ -52,7 +52,7 @@ _NAMING_WORDS = """name names username surname nickname firstname lastname fulln
     instagram twitter discord telegram by called heisse nom appelle mappelle llamo nombre chiamo chamo naam heet hedder
     heter nama"""
 _NAMING = frozenset(_NAMING_WORDS.split())
-_KNOWN = GIVEN | {"mr", "mrs", "ms", "miss", "mx", "dr", "prof"}
+_KNOWN = GIVEN_NAMES | {"mr", "mrs", "ms", "miss", "mx", "dr", "prof"}
 
 _GREETING = either("""hi, hello, hey, hiya, dear, greetings, welcome(?: back)?, good (?:morning|afternoon|evening|day),
     thanks, thank you, hallo, hola, bonjour, ciao, olá, hej, lieber?, estimad[oa]""")
@@ -77,14 +77,16 @@ _WISHES = re.compile(rf"\W*(?:(?:i|we|and|so|is there) )?{_WISH}\b", re.I)
 
 
 def has_given_name(text: str) -> bool:
-    return not GIVEN.isdisjoint(_WORDS.findall(text.lower()))
+    return not GIVEN_NAMES.isdisjoint(_WORDS.findall(text.lower()))
 
 
 def introductions(text: str) -> Iterator[str]:
     """The names by which askers introduce themselves or someone close, or sign off."""
     words = _WORDS.findall(text.lower())
     if not _NAMING.isdisjoint(words) or not text.isascii():
-        yield from (name for name in _STATED.findall(text) if not _NOBODY.fullmatch(name) or name.lower() in GIVEN)
+        yield from (
+            name for name in _STATED.findall(text) if not _NOT_A_NAME.fullmatch(name) or name.lower() in GIVEN_NAMES
+        )
     if text.isascii() and _KNOWN.isdisjoint(words) and not _CAPITAL.search(text, 1):
         return
     if "im" in words and foreign_words(text):  # German's "im Hotel"
@@ -99,7 +101,7 @@ def introductions(text: str) -> Iterator[str]:
 def addressees(text: str) -> Iterator[str]:
     """The names by which an answer addresses its reader."""
     yield from (match["name"] for match in _GREETED.finditer(text) if _is_known(match) or _is_proper(match["name"]))
-    yield from (name for name in _OPENS.findall(text) if name.lower() in GIVEN)
+    yield from (name for name in _OPENS.findall(text) if name.lower() in GIVEN_NAMES)
     for last in (line[-160:] for line in text.rstrip().rsplit("\n", 2)):  # a signature may follow
         if (match := _PARTING.search(last)) and match["name"].istitle():
             listed = "," in match["said"]
@@ -113,8 +115,8 @@ def addressees(text: str) -> Iterator[str]:
 
 
 def _is_known(match: re.Match[str]) -> bool:
-    return bool(match["title"]) or match["name"].lower() in GIVEN
+    return bool(match["title"]) or match["name"].lower() in GIVEN_NAMES
 
 
 def _is_proper(name: str) -> bool:
-    return name.istitle() and not _NOBODY.fullmatch(name)
+    return name.istitle() and not _NOT_A_NAME.fullmatch(name)

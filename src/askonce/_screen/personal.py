@@ -38,40 +38,42 @@ _ON_RECORD = re.compile(  # a date of birth or a salary, as a personnel file has
 )
 
 
-def plain(text: str) -> str:
+def normalize_characters(text: str) -> str:
     """Without the wide forms and invisible characters that would hide a pattern."""
     return text if text.isascii() and "\0" not in text else unicodedata.normalize("NFKC", text).translate(_PLAIN)
 
 
-def disclosed(text: str) -> Iterator[Finding]:
+def find_in_question(text: str) -> Iterator[Finding]:
     """What a question gives away. Whatever looks like an identifier is taken for the asker's."""
     yield from _secrets(text, examples=False)
     for match in contacts.emails(text):
-        if not contacts.cited(match):
+        if not contacts.is_public_in_question(match):
             yield "personal_data", match[0]
     if _DIGIT.search(text):
         yield from (("secret", code) for code in codes(text))
-        yield from (("personal_data", value) for value in _disclosed_numbers(text))
+        yield from (("personal_data", value) for value in _numbers_in_question(text))
     for value in (*introductions(text), *identifiers.without_digits(text)):
         yield "personal_data", value
 
 
-def exposed(text: str) -> Iterator[Finding]:
+def find_in_answer(text: str) -> Iterator[Finding]:
     """What an answer gives away. An organisation's contacts, samples and plain numbers are public."""
     yield from _secrets(text, examples=True)
-    yield from (("personal_data", match[0]) for match in contacts.emails(text) if not contacts.published(match))
+    yield from (
+        ("personal_data", match[0]) for match in contacts.emails(text) if not contacts.is_public_in_answer(match)
+    )
     if _DIGIT.search(text):
         for match in near(_LONG, _READERS_CODE, text):
             if not _SAMPLE.search(before(match, 80) + match[0]):
                 yield from (("secret", code) for code in codes(match[0]))
-        yield from (("personal_data", value) for value in _exposed_numbers(text))
+        yield from (("personal_data", value) for value in _numbers_in_answer(text))
 
 
-def pasted(passages: str) -> Iterator[Finding]:
+def find_in_passages(passages: str) -> Iterator[Finding]:
     """What the text around a question gives away. Sentences in the first person may be the asker's own."""
-    yield from exposed(passages)
+    yield from find_in_answer(passages)
     if _FIRST_PERSON.search(passages):
-        yield from disclosed("\n".join(filter(_FIRST_PERSON.search, _SENTENCE_END.split(passages))))
+        yield from find_in_question("\n".join(filter(_FIRST_PERSON.search, _SENTENCE_END.split(passages))))
 
 
 def _secrets(text: str, *, examples: bool) -> Iterator[Finding]:
@@ -80,23 +82,29 @@ def _secrets(text: str, *, examples: bool) -> Iterator[Finding]:
             yield "secret", value
 
 
-def _disclosed_numbers(text: str) -> Iterator[str]:
+def _numbers_in_question(text: str) -> Iterator[str]:
     for match in identifiers.long_numbers(text):
-        if not identifiers.is_operand(match) and not (contacts.is_phone(match[0]) and contacts.cited(match)):
+        if not identifiers.is_operand(match) and not (
+            contacts.is_phone(match[0]) and contacts.is_public_in_question(match)
+        ):
             yield match[0]
     yield from (match["value"] for match in identifiers.references(text) if not _is_contact(match))
-    yield from (match[0] for match in contacts.addresses(text) if not contacts.cited(match))
+    yield from (match[0] for match in contacts.addresses(text) if not contacts.is_public_in_question(match))
     yield from (match[0] for match in identifiers.documents(text))
     yield from identifiers.unlabelled(text)
     yield from identifiers.birth_dates(text)
 
 
-def _exposed_numbers(text: str) -> Iterator[str]:
+def _numbers_in_answer(text: str) -> Iterator[str]:
     for match in identifiers.long_numbers(text):
         if identifiers.is_card(match[0]):
             if not re.search(r"\btest", before(match, 80), re.I):
                 yield match[0]
-        elif contacts.is_phone(match[0]) and not contacts.published(match) and not _SAMPLE.search(before(match, 80)):
+        elif (
+            contacts.is_phone(match[0])
+            and not contacts.is_public_in_answer(match)
+            and not _SAMPLE.search(before(match, 80))
+        ):
             yield match[0]
     for match in identifiers.references(text):
         earlier = before(match, 80)
@@ -105,7 +113,7 @@ def _exposed_numbers(text: str) -> Iterator[str]:
             continue  # a department's extension
         if not (in_code or _SAMPLE.search(earlier + match[0]) or _is_contact(match) or _OURS.search(earlier)):
             yield match["value"]
-    yield from (match[0] for match in contacts.addresses(text) if not contacts.published(match))
+    yield from (match[0] for match in contacts.addresses(text) if not contacts.is_public_in_answer(match))
     for match in identifiers.documents(text):
         if not _OURS.search(before(match, 80)) and not _SHOWN.search(before(match, 30)):
             yield match[0]

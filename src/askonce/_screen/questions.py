@@ -10,7 +10,7 @@ _CUTOFFS = np.array([0.2, 0.2, 0.4, 0.4])  # log-odds; a false alarm for the las
 _END_CHARACTERS, _END_TOKENS = 2_000, 40  # a long text makes its request at one end or the other
 
 
-def unrepeatable(question: str, *, transparent: bool) -> str | None:
+def uncacheable_reason(question: str, *, transparent: bool) -> str | None:
     """Why one answer would not do for the next asker: the likeliest of the labels that apply."""
     first = _UNSEEN if transparent else 0
     margins = (classifiers()["question"].logits([question_tokens(question)])[0] - _CUTOFFS)[first:]

@@ -16,7 +16,7 @@ def digest(*parts: object) -> str:
     return blake2b(orjson.dumps(parts), digest_size=16).hexdigest()
 
 
-def shelf(namespace: str, scope: str, embedder: str, width: int) -> str:
+def partition(namespace: str, scope: str, embedder: str, width: int) -> str:
     """Names the vectors that may be compared with each other."""
     return digest(namespace, scope, embedder, width)
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from askonce._files.log import Log
+from askonce._files.log import TrafficLog
 from askonce._metrics.formats import count, duration, money, percent
 from askonce._metrics.summary import checks_needed
 from askonce._settings import Settings
@@ -42,7 +42,7 @@ class Adoption:
     reasons: str
 
 
-def adoption(totals: Totals, log: Log, settings: Settings) -> Adoption:
+def adoption(totals: Totals, log: TrafficLog, settings: Settings) -> Adoption:
     unit = "tokens" if totals.dollars_spent is None else f"the {money(totals.dollars_spent)} spent"
     rate, share = percent(totals.hit_rate), percent(totals.share_saved)
     saves = f"It would have answered {rate} of requests and saved {share} of {unit}."
@@ -99,7 +99,7 @@ def _wrong(totals: Totals) -> str:
     )
 
 
-def how_it_was_run(totals: Totals, log: Log, settings: Settings, wrong_by: str) -> list[str]:
+def how_it_was_run(totals: Totals, log: TrafficLog, settings: Settings, wrong_by: str) -> list[str]:
     safeguards = {
         "the screen for personal and time-bound questions": settings.screen,
         "the guard against near-opposites": settings.guard,

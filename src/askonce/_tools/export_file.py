@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from askonce._errors import AskonceError, ConfigError, InputError
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 from askonce._tools import export_format
 from askonce._tools.export_format import Record
 
@@ -44,7 +44,7 @@ def write(path: Path, records: Iterable[Record]) -> None:
         raise AskonceError(f"cannot write {path}: {error.strerror}") from None
 
 
-def read(source: Source) -> Iterator[Record]:
+def read(source: InputFile) -> Iterator[Record]:
     path = source.path
     try:
         with _opener(path)(path, "rt", encoding=source.encoding) as file:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askonce._errors import InputError
-from askonce._files.rows import Source
+from askonce._files.rows import InputFile
 from askonce._types.labels import UNSTORABLE
 from askonce._types.records import EXTRAS, CountKey, Embedding, Entry, Event, extras_of, from_extras
 
@@ -43,16 +43,16 @@ def encode(records: Iterable[Record]) -> Iterator[bytes]:
     yield _line({"type": "end", "records": total})
 
 
-def decode(lines: Iterable[str], source: Source) -> Iterator[Record]:
+def decode(lines: Iterable[str], source: InputFile) -> Iterator[Record]:
     """Raises InputError at the first fault, unless the source skips bad rows. A lost row shows only at the end."""
     rows = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
     number, line = next(rows, (0, ""))
-    with source.blamed():
+    with source.locating_errors():
         _check_header(line)
     total, ended = 0, False
     for number, line in rows:
         record = None
-        with source.blamed(number):
+        with source.locating_errors(number):
             if ended:
                 raise InputError("it follows the end of the export; import one export at a time")
             total += 1
@@ -65,7 +65,7 @@ def decode(lines: Iterable[str], source: Source) -> Iterator[Record]:
         if record is not None:
             yield record
     if not ended:
-        with source.blamed(number):
+        with source.locating_errors(number):
             raise InputError("the export is cut short here")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from askonce._protocols import Call, with_question
+from askonce._protocols import CacheableCall, with_question
 from askonce._proxy.sample import ask_upstream, sample_call
 from askonce._proxy.settings import ProxySettings
 from askonce._request.entry import prose
@@ -50,7 +50,7 @@ class ProxyScope:
         # A tool call, or an answer that quotes its question's data, must not be shared between wordings.
         return "exact_only" if isinstance(answer, Answer) and answer.exact_only else answer
 
-    def _call(self, question: str, labels: Labels) -> Call:
+    def _call(self, question: str, labels: Labels) -> CacheableCall:
         return sample_call(*self._request(question, labels))
 
     def _request(self, question: str, labels: Labels) -> tuple[ProxySettings, Settings, str, Any, dict[str, str]]:

@@ -7,7 +7,7 @@ from functools import partial
 
 from askonce._engine.attempt import Attempt
 from askonce._engine.engine import Engine
-from askonce._files.faq import Topic, Wording
+from askonce._files.faq import FaqQuestion, Topic
 from askonce._request.entry import prose, stored_answer
 from askonce._tools.rehearsal import require_health
 from askonce._tools.scopes import Labels, Scope
@@ -101,7 +101,7 @@ class Warming:
                 return stored_answer(entry)
         return None
 
-    def _find(self, topic: Topic, wording: Wording) -> Attempt:
+    def _find(self, topic: Topic, wording: FaqQuestion) -> Attempt:
         query = self._scope.query(wording.question, topic.labels)
         ttl = query.ttl if wording.ttl is None else wording.ttl
         return self._engine.explain(replace(query, tags=(*query.tags, *self._tags, *wording.tags), ttl=ttl))

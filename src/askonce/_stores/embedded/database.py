@@ -26,7 +26,7 @@ _FAULTS = (sqlite3.Error, OSError, OverflowError, UnicodeError)
 _creating = threading.Lock()
 
 
-class _Lane:
+class _LazyConnection:
     """A connection, made when first needed, for one thread at a time."""
 
     def __init__(self) -> None:
@@ -45,9 +45,9 @@ class Database:
     def __init__(self, path: str | None) -> None:
         self.path = None if path is None else Path(os.path.abspath(os.path.expanduser(path)))
         self.name = "memory://" if self.path is None else str(self.path)
-        self._writer = _Lane()
+        self._writer = _LazyConnection()
         self._lanes = [self._writer]
-        self._idle: list[_Lane] = []
+        self._idle: list[_LazyConnection] = []
         self._growing = threading.Lock()
         self._checked = self._locked_out = False
         self._damage: str | None = None
@@ -132,13 +132,13 @@ class Database:
             lane.lock.release()
         self._growing.release()
 
-    def _reader(self, patience: float) -> _Lane:
+    def _reader(self, patience: float) -> _LazyConnection:
         try:
             lane = self._idle.pop()
         except IndexError:
             if not self._growing.acquire(timeout=patience):
                 raise self._busy() from None
-            self._lanes.append(lane := _Lane())
+            self._lanes.append(lane := _LazyConnection())
             self._growing.release()
         if not (lane.lock.acquire(False) or lane.lock.acquire(timeout=patience)):
             self._idle.append(lane)
@@ -169,7 +169,7 @@ class Database:
             if self._moved:
                 raise StoreError(f"{self.name} was deleted or replaced while it was open: restart this process")
 
-    def _connect(self, lane: _Lane, patience: float) -> sqlite3.Connection:
+    def _connect(self, lane: _LazyConnection, patience: float) -> sqlite3.Connection:
         if self._locked_out and patience < PATIENCE:
             patience = 0  # a caller in a hurry does not wait twice for the same lock
         # SQLite does not wait by itself where waiting could deadlock, as when two processes both switch to WAL.
@@ -260,6 +260,6 @@ def _wait(connection: sqlite3.Connection, seconds: float) -> None:
     connection.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
 
-def _disconnect(lanes: list[_Lane]) -> None:
+def _disconnect(lanes: list[_LazyConnection]) -> None:
     for lane in lanes:
         lane.disconnect()

@@ -15,7 +15,9 @@ BATCH = 1000
 EPOCH = "SELECT coalesce(max(epoch), 0) FROM epochs WHERE namespace = ?"
 
 
-def overtaken(read: Callable[[str, Sequence[Any]], Iterable[Any]], namespace: str, entry: Entry, epoch: int) -> bool:
+def invalidated_since(
+    read: Callable[[str, Sequence[Any]], Iterable[Any]], namespace: str, entry: Entry, epoch: int
+) -> bool:
     """Whether an invalidation after `epoch` covers the entry, or a forgotten one may."""
     ((latest,),) = read(EPOCH, (namespace,))
     if latest <= epoch or latest - epoch > MAX_INVALIDATIONS:

@@ -21,9 +21,9 @@ FORMAT = 1
 class GraphFile:
     """A zip file, for its checksums: faiss trusts what it reads, and a damaged graph could crash the process."""
 
-    def __init__(self, folder: Path, shelf: int) -> None:
-        self._path = folder / f"{shelf}.hnsw"
-        self._label = f"askonce index {FORMAT} {shelf}".encode()
+    def __init__(self, folder: Path, partition: int) -> None:
+        self._path = folder / f"{partition}.hnsw"
+        self._label = f"askonce index {FORMAT} {partition}".encode()
         self._seen: tuple[int, int] | None = None
 
     def load(self) -> Segment | None:

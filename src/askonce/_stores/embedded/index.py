@@ -10,62 +10,61 @@ from pathlib import Path
 
 import numpy as np
 
-from askonce._stores.embedded import forks, graph_file
-from askonce._stores.embedded import shelf as shelves
+from askonce._stores.embedded import forks, graph_file, scope_index
 from askonce._stores.embedded.database import Database
-from askonce._stores.embedded.shelf import Shelf, Stock
+from askonce._stores.embedded.scope_index import IndexStats, ScopeIndex
 from askonce._types.records import CLOCK_SKEW, Neighbour, Vector
 
 log = logging.getLogger("askonce")
 
-SMALL_SHELF_BYTES = 256 << 20  # for all of them; large shelves are slow to load again, and stay
+SMALL_INDEX_BYTES = 256 << 20  # for all of them; large shelves are slow to load again, and stay
 OPEN_WAIT = 3.0  # seconds that opening waits for large shelves to load
 LOOKUP_WAIT = 0.1  # and that a lookup does
 SPARE = 4  # candidates beyond those wanted, since their codes are coarse
 
-_STOCK = "SELECT shelf, width, size, latest FROM shelves WHERE namespace = ? AND "
-_ONE_STOCK = _STOCK + "scope = ? AND embedder = ? AND width = ?"
+_STATS = "SELECT shelf, width, size, latest FROM shelves WHERE namespace = ? AND "
+_ONE_STOCK = _STATS + "scope = ? AND embedder = ? AND width = ?"
 _CANDIDATES = (
     "SELECT v.id, question, vector, gist, created, seq FROM json_each(?) CROSS JOIN vectors v ON seq = value "
     "WHERE shelf = ?"
 )
 
 
-class Index:
+class VectorIndex:
     def __init__(self, database: Database, namespace: str) -> None:
         self._database = database
         self._namespace = namespace
         self._folder = None if database.path is None else Path(f"{database.path}-index")
         self._lock = threading.Lock()
-        self._turn = threading.Lock()
-        self._shelves: OrderedDict[int, Shelf] = OrderedDict()  # least recently used first
-        self._charged: dict[int, int] = {}
+        self._build_lock = threading.Lock()
+        self._indexes: OrderedDict[int, ScopeIndex] = OrderedDict()  # least recently used first
+        self._bytes_by_index: dict[int, int] = {}
         self._bytes = self._survivors = 0
         forks.watch(self)
 
     def load(self) -> None:
         """Start on the large shelves, which no lookup has time to load."""
-        rows = self._database.read(_STOCK + "size > ?", (self._namespace, shelves.SCAN_LIMIT))
+        rows = self._database.read(_STATS + "size > ?", (self._namespace, scope_index.SCAN_LIMIT))
         give_up = time.monotonic() + OPEN_WAIT
-        for shelf in [self._shelf(Stock(*row), build=False) for row in rows]:
-            shelf.wait(max(0, give_up - time.monotonic()))
+        for index in [self._index_for(IndexStats(*row), build=False) for row in rows]:
+            index.wait(max(0, give_up - time.monotonic()))
 
     def nearest(self, scope: str, embedder: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
         rows = self._database.read(_ONE_STOCK, (self._namespace, scope, embedder, len(vector)))
         if not rows:
             return []
-        shelf = self._shelf(Stock(*rows[0]), build=True)
-        if not shelf.wait(LOOKUP_WAIT):
+        index = self._index_for(IndexStats(*rows[0]), build=True)
+        if not index.wait(LOOKUP_WAIT):
             log.info("A large scope of %s is still loading, and serves exact hits only", self._database.name)
             return []
         wanted = count + SPARE
         for attempt, reach in enumerate((wanted, 3 * wanted, 12 * wanted, 3 * wanted)):
             if attempt == 3:
-                shelf.forget_deleted()
-            seqs = shelf.search(vector, reach, now)
-            rows = self._database.read(_CANDIDATES, (str(seqs), shelf.number))
+                index.forget_deleted()
+            seqs = index.search(vector, reach, now)
+            rows = self._database.read(_CANDIDATES, (str(seqs), index.number))
             if len(rows) < len(seqs):
-                shelf.forget(list(set(seqs).difference(row[5] for row in rows)))
+                index.forget(list(set(seqs).difference(row[5] for row in rows)))
             if len(rows) >= count or len(seqs) < reach:
                 break
         if not rows:
@@ -80,85 +79,85 @@ class Index:
     def tidy(self) -> None:
         """Let go of what deletions have made useless."""
         self._drop_graphs()
-        if len(self._shelves) > 2 * self._survivors:
+        if len(self._indexes) > 2 * self._survivors:
             self._drop_gone()
 
     def scrub(self) -> None:
         """Take deleted vectors out of the saved graphs. A process that is building one does so as it saves."""
         for number in {number for number, _ in graph_file.saved(self._folder)} if self._folder else ():
-            if self._folder and self._database.read(_STOCK + "shelf = ?", (self._namespace, number)):
+            if self._folder and self._database.read(_STATS + "shelf = ?", (self._namespace, number)):
                 file = graph_file.GraphFile(self._folder, number)
                 with file.claim() as mine:
                     graph = file.load() if mine else None
-                    if graph is not None and graph.scrub(shelves.stored_seqs(self._database, number)):
+                    if graph is not None and graph.scrub(scope_index.stored_seqs(self._database, number)):
                         file.save(graph)
 
     def close(self) -> None:
         with self._lock:
-            dropped = [self._drop(number) for number in list(self._shelves)]
-        for shelf in filter(None, dropped):
-            shelf.stop()
+            dropped = [self._drop(number) for number in list(self._indexes)]
+        for index in filter(None, dropped):
+            index.stop()
 
     def before_fork(self) -> None:
         self._lock.acquire()
 
     def after_fork(self, child: bool) -> None:
         if child:
-            self._turn = threading.Lock()
-            for number, shelf in list(self._shelves.items()):
-                if not shelf.move_to_child(self._turn):
+            self._build_lock = threading.Lock()
+            for number, index in list(self._indexes.items()):
+                if not index.move_to_child(self._build_lock):
                     self._drop(number)
         self._lock.release()
 
-    def _shelf(self, stock: Stock, *, build: bool) -> Shelf:
-        number = stock.shelf
+    def _index_for(self, stats: IndexStats, *, build: bool) -> ScopeIndex:
+        number = stats.partition
         with self._lock:
-            shelf = self._shelves.get(number)
-            if shelf is None:
+            index = self._indexes.get(number)
+            if index is None:
                 file = graph_file.GraphFile(self._folder, number) if self._folder else None
-                shelf = self._shelves[number] = Shelf(self._database, stock, file, self._turn)
-            self._shelves.move_to_end(number)
-        shelf.follow(stock, build=build)
-        charge = 0 if shelf.large else shelf.bytes
-        if charge != self._charged.get(number):
-            self._charge(number, charge)
-        return shelf
+                index = self._indexes[number] = ScopeIndex(self._database, stats, file, self._build_lock)
+            self._indexes.move_to_end(number)
+        index.refresh(stats, build=build)
+        charge = 0 if index.large else index.bytes
+        if charge != self._bytes_by_index.get(number):
+            self._account_memory(number, charge)
+        return index
 
-    def _charge(self, number: int, charge: int) -> None:
+    def _account_memory(self, number: int, charge: int) -> None:
         with self._lock:
-            if number in self._shelves:
-                self._bytes += charge - self._charged.get(number, 0)
-                self._charged[number] = charge
-            while self._bytes > SMALL_SHELF_BYTES:
-                self._drop(next(other for other in self._shelves if self._charged.get(other)))
+            if number in self._indexes:
+                self._bytes += charge - self._bytes_by_index.get(number, 0)
+                self._bytes_by_index[number] = charge
+            while self._bytes > SMALL_INDEX_BYTES:
+                self._drop(next(other for other in self._indexes if self._bytes_by_index.get(other)))
 
     def _drop_gone(self) -> None:
         """Scopes come and go with conversations, and nothing looks one up again to find that it is empty."""
         with self._lock:
-            small = [number for number, charge in self._charged.items() if charge]
+            small = [number for number, charge in self._bytes_by_index.items() if charge]
         sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT shelf FROM shelves)"
         gone = self._database.read(sql, (str(small),))
         with self._lock:
             for (number,) in gone:
                 self._drop(number)
-            self._survivors = len(self._shelves)
+            self._survivors = len(self._indexes)
 
     def _drop_graphs(self) -> None:
         """Those of shelves that have gone or become small, from memory and disk."""
         with self._lock:
-            large = {number for number, charge in self._charged.items() if not charge}
+            large = {number for number, charge in self._bytes_by_index.items() if not charge}
         files = list(graph_file.saved(self._folder)) if self._folder else []
         for number in large.union(number for number, _ in files):
             sql = "SELECT 1 FROM shelves WHERE shelf = ? AND size > ?"
-            if not self._database.read(sql, (number, shelves.SCAN_LIMIT // 2)):
+            if not self._database.read(sql, (number, scope_index.SCAN_LIMIT // 2)):
                 with self._lock:
-                    shelf = self._drop(number)
-                if shelf is not None:
-                    shelf.stop()
+                    index = self._drop(number)
+                if index is not None:
+                    index.stop()
                 for path in (path for owner, path in files if owner == number):
                     with contextlib.suppress(OSError):
                         path.unlink()
 
-    def _drop(self, number: int) -> Shelf | None:
-        self._bytes -= self._charged.pop(number, 0)
-        return self._shelves.pop(number, None)
+    def _drop(self, number: int) -> ScopeIndex | None:
+        self._bytes -= self._bytes_by_index.pop(number, 0)
+        return self._indexes.pop(number, None)

@@ -36,7 +36,7 @@ def insert(connection: sqlite3.Connection, namespace: str, entry: Entry, epoch: 
             return False
         connection.execute(f"DELETE {where}", (namespace, entry.id))
     embedding = None if entry.exact_only else entry.embedding
-    seq = embedding and _shelve(
+    seq = embedding and _insert_vector(
         connection, namespace, embedding, entry.id, entry.scope, entry.question, entry.created, entry.expires
     )
     values = {
@@ -78,13 +78,13 @@ def embed(connection: sqlite3.Connection, namespace: str, id: str, created: floa
     if row is None:
         return False
     key, old, scope, question, expires = row
-    seq = _shelve(connection, namespace, embedding, id, scope, question, created, expires)
+    seq = _insert_vector(connection, namespace, embedding, id, scope, question, created, expires)
     connection.execute("DELETE FROM vectors WHERE seq = ?", (old,))
     connection.execute("UPDATE entries SET seq = ?, embedder = ? WHERE key = ?", (seq, embedding.embedder, key))
     return True
 
 
-def _shelve(
+def _insert_vector(
     connection: sqlite3.Connection,
     namespace: str,
     embedding: Embedding,
@@ -100,14 +100,14 @@ def _shelve(
     name = (namespace, scope, embedding.embedder, len(vector))
     sql = "SELECT shelf FROM shelves WHERE namespace = ? AND scope = ? AND embedder = ? AND width = ?"
     if row := connection.execute(sql, name).fetchone():
-        (shelf,) = row
+        (partition,) = row
     else:
-        shelf = secrets.randbits(62)
-        connection.execute("INSERT INTO shelves VALUES (?, ?, ?, ?, ?, 0, 0)", (shelf, *name))
+        partition = secrets.randbits(62)
+        connection.execute("INSERT INTO shelves VALUES (?, ?, ?, ?, ?, 0, 0)", (partition, *name))
     seq = connection.execute(
         "INSERT INTO vectors VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (shelf, id, created, question, vector.tobytes(), embedding.fingerprint),
+        (partition, id, created, question, vector.tobytes(), embedding.fingerprint),
     ).lastrowid
     end = math.inf if expires is None else expires
-    connection.execute("INSERT INTO codes VALUES (?, ?, ?, ?)", (shelf, seq, end, encode(vector)))
+    connection.execute("INSERT INTO codes VALUES (?, ?, ?, ?)", (partition, seq, end, encode(vector)))
     return seq

@@ -24,7 +24,7 @@ def encode(vector: Vector) -> bytes:
     return bytes((np.rint(vector.clip(-1, 1) * 127) + 128).astype(np.uint8))
 
 
-class _OneThread:
+class _SingleThreaded:
     """Keeps faiss on the calling thread: OpenMP's workers spin between calls, and hang a forked child."""
 
     def __enter__(self) -> None:
@@ -78,7 +78,7 @@ class Segment:
         block = np.full((len(rows), self._width), 128, np.uint8)
         block[:, : len(codes[0])] = np.frombuffer(b"".join(codes), np.uint8).reshape(len(rows), -1)
         if self._graph:
-            with _OneThread():
+            with _SingleThreaded():
                 self.index.add(block.astype(np.float32) - 128)
         else:
             self.index.add_sa_codes(block)
@@ -115,7 +115,7 @@ class Segment:
             return []
         query = np.zeros((1, self._width), np.float32)
         query[0, : len(vector)] = np.rint(vector * 127)
-        with _OneThread():
+        with _SingleThreaded():
             distances, places = self._walk(query, count, now) or self._scan(query, count, now)
         return list(zip(distances.tolist(), self.seqs[places].tolist(), strict=True))
 

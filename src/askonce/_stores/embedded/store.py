@@ -7,7 +7,7 @@ from typing import Any
 
 from askonce._stores.embedded import deletion, rows
 from askonce._stores.embedded.database import Database
-from askonce._stores.embedded.index import Index
+from askonce._stores.embedded.index import VectorIndex
 from askonce._stores.interface import Limits
 from askonce._types.records import CountKey, Document, Embedding, Entry, Event, Filter, Neighbour, Size, Vector
 
@@ -23,7 +23,7 @@ class EmbeddedStore:
     def __init__(self, path: str | None, namespace: str) -> None:
         self._namespace = namespace
         self._database = Database(path)
-        self._index = Index(self._database, namespace)
+        self._index = VectorIndex(self._database, namespace)
 
     def open(self) -> None:
         self._index.load()
@@ -38,7 +38,7 @@ class EmbeddedStore:
             return None
         if tags and not set(tags).issubset(entry.tags):
             tagged, epoch = replace(entry, tags=(*entry.tags, *tags)), found[0][-1]
-            if deletion.overtaken(self._read_quickly, self._namespace, tagged, epoch):
+            if deletion.invalidated_since(self._read_quickly, self._namespace, tagged, epoch):
                 return None
         return entry
 
@@ -50,7 +50,7 @@ class EmbeddedStore:
 
     def put(self, entry: Entry, epoch: int) -> bool:
         with self._database.write() as connection:
-            if deletion.overtaken(connection.execute, self._namespace, entry, epoch):
+            if deletion.invalidated_since(connection.execute, self._namespace, entry, epoch):
                 return False
             return rows.insert(connection, self._namespace, entry, epoch)
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from askonce._stores import keys
 from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, Limits
-from askonce._stores.opensearch.index import PAGE, Index, bound, term
-from askonce._stores.opensearch.invalidations import Invalidation, Invalidations
+from askonce._stores.opensearch.index import PAGE, DocumentIndex, bound, term
+from askonce._stores.opensearch.invalidations import Invalidation, InvalidationLog
 from askonce._stores.remote import packing
 from askonce._types.records import ALL_TIME, Filter
 
@@ -14,7 +14,7 @@ SETTLE_BATCH = 50  # invalidations in one query
 
 
 class Deletion:
-    def __init__(self, entries: Index, state: Index, invalidations: Invalidations) -> None:
+    def __init__(self, entries: DocumentIndex, state: DocumentIndex, invalidations: InvalidationLog) -> None:
         self._entries, self._state, self._invalidations = entries, state, invalidations
         # Finding where the spared entries end means reading them all, so the answer serves for several evictions.
         self._unspared: dict[str, Any] = {}

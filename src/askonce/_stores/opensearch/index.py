@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 
 from askonce._errors import StoreError
-from askonce._stores.opensearch.link import OpenSearchLink
+from askonce._stores.opensearch.connection import OpenSearchConnection
 
 PAGE = 1000
 MAX_CONFLICTS = 30
@@ -26,15 +26,15 @@ Write = tuple[dict[str, Any], Source | None]
 _MISSING, _CONFLICT = 404, 409
 
 
-class Index:
-    def __init__(self, link: OpenSearchLink, part: str, namespace: str) -> None:
-        self._link, self._namespace = link, namespace
-        self._path = f"/{link.name(part)}"
+class DocumentIndex:
+    def __init__(self, connection: OpenSearchConnection, part: str, namespace: str) -> None:
+        self._connection, self._namespace = connection, namespace
+        self._path = f"/{connection.name(part)}"
 
     def fetch(self, ids: Sequence[str], fields: Sequence[str]) -> list[Hit]:
         """In the order of `ids`. One that is absent has no `_source`."""
         body = {"ids": [f"{self._namespace}:{id}" for id in ids]}
-        hits: list[Hit] = self._link.send("POST", f"{self._path}/_mget", body, _source_includes=",".join(fields))[
+        hits: list[Hit] = self._connection.send("POST", f"{self._path}/_mget", body, _source_includes=",".join(fields))[
             "docs"
         ]
         for hit in hits:
@@ -54,13 +54,13 @@ class Index:
 
     def apply(self, writes: Sequence[Write]) -> list[bool]:
         """Whether each took effect. One does not if its document has changed or gone."""
-        options, done = self._link.options, []
+        options, done = self._connection.options, []
         for start in range(0, len(writes), PAGE):
             lines = (orjson.dumps(line) + b"\n" for write in writes[start : start + PAGE] for line in write if line)
             params = {} if options.serverless else {"require_alias": "true"}
             if options.refresh:
                 params["refresh"] = "true"
-            reply = self._link.send("POST", f"{self._path}/_bulk", b"".join(lines), repeatable=False, **params)
+            reply = self._connection.send("POST", f"{self._path}/_bulk", b"".join(lines), repeatable=False, **params)
             for result in (result for item in reply["items"] for result in item.values()):
                 if result["status"] >= 300 and result["status"] not in (_MISSING, _CONFLICT):
                     raise self._failure(result["error"])
@@ -100,7 +100,7 @@ class Index:
         return {"bool": {"filter": [term("namespace", self._namespace), *conditions]}}
 
     def search(self, **body: Any) -> dict[str, Any]:
-        reply: dict[str, Any] = self._link.send("POST", f"{self._path}/_search", body)
+        reply: dict[str, Any] = self._connection.send("POST", f"{self._path}/_search", body)
         if reply["timed_out"] or reply["_shards"]["failed"]:
             raise self._failure({"type": "a search did not reach every shard"})
         return reply
@@ -122,11 +122,11 @@ class Index:
         return int(self.search(query=query, size=0, track_total_hits=True)["hits"]["total"]["value"])
 
     def refresh(self) -> None:
-        if not self._link.options.serverless:
-            self._link.send("POST", f"{self._path}/_refresh")
+        if not self._connection.options.serverless:
+            self._connection.send("POST", f"{self._path}/_refresh")
 
     def _failure(self, error: Mapping[str, Any]) -> StoreError:
-        return StoreError(self._link.describe(error["type"]))  # its reason can quote the document
+        return StoreError(self._connection.describe(error["type"]))  # its reason can quote the document
 
 
 def term(field: str, value: str) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from askonce._stores import keys
 from askonce._stores.interface import MAX_INVALIDATIONS
-from askonce._stores.opensearch.index import Index, Source
+from askonce._stores.opensearch.index import DocumentIndex, Source
 
 SETTLE_SECONDS = 120  # by when any write that raced an invalidation has landed and become searchable
 MAX_STRIDE = 1000
@@ -26,7 +26,7 @@ class Invalidation(NamedTuple):
     serial: str = ""  # events with a lower one came before it
 
 
-class Log:
+class LogSnapshot:
     """The log as it was at one moment."""
 
     def __init__(self, records: Sequence[Invalidation] = ()) -> None:
@@ -45,15 +45,15 @@ class Log:
         )
 
 
-class Invalidations:
-    def __init__(self, state: Index) -> None:
+class InvalidationLog:
+    def __init__(self, state: DocumentIndex) -> None:
         self._state = state
-        self._log = Log()
+        self._log = LogSnapshot()
         self._settled = 0
         self._own: list[tuple[float, Invalidation]] = []  # recent ones, which a read may not show yet
         self._seen = deque[tuple[float, int]](maxlen=MAX_INVALIDATIONS)  # when each epoch was first seen here
 
-    def current(self) -> Log:
+    def current(self) -> LogSnapshot:
         log = self._log
         last, following = self._read(log.epoch, 2)
         if log.records and (last is None or _record(last) != log.records[-1]):
@@ -102,12 +102,12 @@ class Invalidations:
         recent = time.monotonic() - SETTLE_SECONDS
         return [own for made, own in self._own if own.epoch > self._log.epoch and made > recent]
 
-    def _follow(self, records: list[Invalidation], epoch: int) -> Log:
+    def _follow(self, records: list[Invalidation], epoch: int) -> LogSnapshot:
         stride = 4
         while True:
             for source in self._read(epoch + 1, stride):
                 if source is None or source["epoch"] <= epoch:
-                    return Log(records)
+                    return LogSnapshot(records)
                 if source["epoch"] == epoch + 1:
                     records.append(_record(source))
                     epoch += 1

@@ -7,7 +7,7 @@ import orjson
 from opensearchpy import JSONSerializer, OpenSearch, Urllib3AWSV4SignerAuth
 
 from askonce._errors import ConfigError, StoreError
-from askonce._stores.remote.address import Address
+from askonce._stores.remote.address import StoreUrl
 
 POOL_SIZE = 64
 
@@ -19,8 +19,8 @@ class _Json(JSONSerializer):
         return orjson.loads(s)
 
 
-class Options:
-    def __init__(self, address: Address) -> None:
+class OpenSearchOptions:
+    def __init__(self, address: StoreUrl) -> None:
         self._address = address
         self._tls = address.scheme in ("opensearchs", "opensearch+https")
         address.allow(

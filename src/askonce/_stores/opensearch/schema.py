@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from askonce._stores.opensearch.options import Options
+from askonce._stores.opensearch.options import OpenSearchOptions
 
 FORMAT = 2
 BREADTH = 128  # candidates that a walk of the graph keeps, which Lucene takes from k
@@ -31,7 +31,7 @@ _EXACT = """
 """
 
 
-def definition(part: str, options: Options) -> dict[str, Any]:
+def definition(part: str, options: OpenSearchOptions) -> dict[str, Any]:
     return {
         "settings": {"index.knn": True} if part == "entries" and not options.exact else {},
         "mappings": {
@@ -42,7 +42,7 @@ def definition(part: str, options: Options) -> dict[str, Any]:
     }
 
 
-def misfits(part: str, mappings: dict[str, Any]) -> list[str]:
+def mapping_mismatches(part: str, mappings: dict[str, Any]) -> list[str]:
     found = mappings.get("properties", {})
     return [name for name, type in _FIELDS[part].items() if found.get(name, {}).get("type") != type]
 
@@ -51,14 +51,16 @@ def vector_field(width: int) -> str:
     return f"vector_{width}"
 
 
-def vector_mapping(width: int, options: Options) -> dict[str, Any]:
+def vector_mapping(width: int, options: OpenSearchOptions) -> dict[str, Any]:
     method: dict[str, Any] = {"method": {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil"}}
     if options.serverless:  # it chooses the engine, and compresses 32 times unless told not to
         method = {"space_type": "cosinesimil", "compression_level": "1x"}
     return {"properties": {vector_field(width): {"type": "knn_vector", "dimension": width, **method}}}
 
 
-def nearest_query(vector: list[float], count: int, filter: dict[str, Any], options: Options) -> dict[str, Any]:
+def nearest_query(
+    vector: list[float], count: int, filter: dict[str, Any], options: OpenSearchOptions
+) -> dict[str, Any]:
     field = vector_field(len(vector))
     if options.exact:
         script = {"source": _EXACT, "params": {"field": field, "vector": vector}}

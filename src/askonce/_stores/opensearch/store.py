@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from askonce._stores import keys
 from askonce._stores.interface import Limits
 from askonce._stores.opensearch import schema
+from askonce._stores.opensearch.connection import OpenSearchConnection
 from askonce._stores.opensearch.deletion import Deletion
-from askonce._stores.opensearch.index import Hit, Index, Source, Write, bound, term
-from askonce._stores.opensearch.invalidations import Invalidations
-from askonce._stores.opensearch.link import OpenSearchLink
+from askonce._stores.opensearch.index import DocumentIndex, Hit, Source, Write, bound, term
+from askonce._stores.opensearch.invalidations import InvalidationLog
 from askonce._stores.remote import packing
-from askonce._stores.remote.address import Address
+from askonce._stores.remote.address import StoreUrl
 from askonce._stores.remote.store import SCAN_PAGE, RemoteStore
 from askonce._types.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
 
@@ -20,20 +20,20 @@ _ENTRY = ("body", "sketch", "hits", *_VALIDITY)
 
 
 class OpenSearchStore(RemoteStore):
-    _link: OpenSearchLink
+    _connection: OpenSearchConnection
 
     def __init__(self, url: str, namespace: str) -> None:
-        self._link = OpenSearchLink(Address(url))
+        self._connection = OpenSearchConnection(StoreUrl(url))
         self._namespace = namespace
-        self._entries, self._state = (Index(self._link, part, namespace) for part in schema.PARTS)
-        self._invalidations = Invalidations(self._state)
+        self._entries, self._state = (DocumentIndex(self._connection, part, namespace) for part in schema.PARTS)
+        self._invalidations = InvalidationLog(self._state)
         self._deletion = Deletion(self._entries, self._state, self._invalidations)
 
     def nearest(self, scope: str, embedder: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
-        self._link.map_vectors(len(vector))
-        shelf = keys.shelf(self._namespace, scope, embedder, len(vector))
-        live = self._entries.where(term("shelf", shelf), bound("expires", gt=now))
-        query = schema.nearest_query(vector.tolist(), count, live, self._link.options)
+        self._connection.map_vectors(len(vector))
+        partition = keys.partition(self._namespace, scope, embedder, len(vector))
+        live = self._entries.where(term("shelf", partition), bound("expires", gt=now))
+        query = schema.nearest_query(vector.tolist(), count, live, self._connection.options)
         hits = self._entries.search(query=query, size=count, _source=["sketch", *_VALIDITY])["hits"]["hits"]
         return packing.to_neighbours((b64decode(source["sketch"]) for source in self._valid(hits)), vector, count, now)
 
@@ -110,7 +110,7 @@ class OpenSearchStore(RemoteStore):
         self._state.change(named, ["value"], plan)
 
     def counts(self) -> dict[CountKey, float]:
-        if not self._link.options.refresh:
+        if not self._connection.options.refresh:
             self._state.refresh()
         hits = self._state.find(self._state.where(term("kind", "count")), _source=["name", "value"])
         return {packing.to_count_key(hit["_source"]["name"]): hit["_source"]["value"] for hit in hits}
@@ -134,11 +134,11 @@ class OpenSearchStore(RemoteStore):
     def _fetch(self, id: str) -> Entry | None:
         return next(map(_to_entry, self._valid(self._entries.fetch([id], _ENTRY))), None)
 
-    def _stands(self, id: str, labels: list[str]) -> bool:
+    def _survives_invalidations(self, id: str, labels: list[str]) -> bool:
         source = self._entries.fetch([id], ["epoch"])[0].get("_source")
         return source is not None and self._invalidations.admits(labels, source["epoch"])
 
-    def _reshelve(self, entry: Entry) -> bool:
+    def _update_embedding(self, entry: Entry) -> bool:
         def plan(_: str, hit: Hit) -> Write | None:
             stored = hit.get("_source")
             if stored is None or stored["created"] != entry.created:
@@ -180,8 +180,8 @@ class OpenSearchStore(RemoteStore):
         }
         if embedding := packing.searchable(entry):
             width = len(embedding.vector)
-            self._link.map_vectors(width)
-            source["shelf"] = keys.shelf(self._namespace, entry.scope, embedding.embedder, width)
+            self._connection.map_vectors(width)
+            source["shelf"] = keys.partition(self._namespace, entry.scope, embedding.embedder, width)
             source["sketch"] = b64encode(packing.sketch(entry, embedding)).decode()
             source[schema.vector_field(width)] = embedding.vector.tolist()
         return source

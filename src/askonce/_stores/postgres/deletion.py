@@ -6,7 +6,7 @@ invalidation and gives way, or has committed before the deleting begins.
 
 from askonce._stores import keys
 from askonce._stores.interface import HISTORY_SECONDS, MAX_EVENTS, MAX_INVALIDATIONS, Limits
-from askonce._stores.postgres.link import PostgresLink
+from askonce._stores.postgres.connection import PostgresConnection
 from askonce._stores.postgres.schema import SWEEPING
 from askonce._stores.remote import packing
 from askonce._types.records import ALL_TIME, Filter
@@ -22,7 +22,7 @@ EPOCH = f"SELECT {_LATEST}"
 HOLD_EPOCH = f"SELECT pg_advisory_xact_lock_shared({_EPOCH_LOCK})"
 
 
-def not_overtaken(epoch: str) -> str:
+def not_invalidated_since(epoch: str) -> str:
     return f"""
         {_LATEST} - {epoch} BETWEEN 0 AND {MAX_INVALIDATIONS} AND NOT EXISTS (
             SELECT FROM askonce_invalidations i WHERE {_MINE} AND i.epoch > {epoch} AND i.labels <@ %(labels)s::text[]
@@ -77,21 +77,21 @@ _OLD_EVENTS = f"""
 """
 
 
-def invalidate(link: PostgresLink, namespace: str, filter: Filter) -> int:
+def invalidate(connection: PostgresConnection, namespace: str, filter: Filter) -> int:
     values = {"namespace": namespace, "labels": keys.filter_labels(filter)}
-    ((epoch,),) = link.transact(*_START_EPOCH, values=values)
+    ((epoch,),) = connection.transact(*_START_EPOCH, values=values)
     total, deleted, after = 0, BATCH, ""
     while deleted == BATCH:
-        ((deleted, after, _),) = link.transact(
+        ((deleted, after, _),) = connection.transact(
             _PLAN_AFRESH, _COVERED, values={**values, "epoch": epoch, "after": after}
         )
         total += deleted
     if filter.erases:
-        link.transact(_ERASE_EVENTS, values=values)
+        connection.transact(_ERASE_EVENTS, values=values)
     return total
 
 
-def sweep(link: PostgresLink, namespace: str, now: float, limits: Limits) -> int:
+def sweep(connection: PostgresConnection, namespace: str, now: float, limits: Limits) -> int:
     values = {
         "namespace": namespace,
         "now": float(now),
@@ -100,11 +100,11 @@ def sweep(link: PostgresLink, namespace: str, now: float, limits: Limits) -> int
         "max": limits.max_entries,
         "spared": limits.spared,
     }
-    ((deleted, _, entries),) = link.transact(
+    ((deleted, _, entries),) = connection.transact(
         _PLAN_AFRESH, _OLD_COUNTS, _EXPIRED_EVENTS, _OLD_EVENTS, _EXPIRED, values=values
     )
     if not deleted and limits.latest < keys.NEVER:
-        ((deleted, _, _),) = link.transact(_PLAN_AFRESH, _POSTDATED, values=values)
+        ((deleted, _, _),) = connection.transact(_PLAN_AFRESH, _POSTDATED, values=values)
     if not deleted and entries > limits.max_entries:
-        ((deleted, _, _),) = link.transact(_PLAN_AFRESH, _ONE_EVICTOR, _LEAST_USEFUL, values=values)
+        ((deleted, _, _),) = connection.transact(_PLAN_AFRESH, _ONE_EVICTOR, _LEAST_USEFUL, values=values)
     return int(deleted)

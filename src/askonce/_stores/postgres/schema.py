@@ -67,7 +67,7 @@ _COLUMNS = """
 """
 
 
-class Unfit(Exception):
+class UnusableDatabase(Exception):
     """The database cannot hold a cache until someone changes it."""
 
 
@@ -83,18 +83,18 @@ def create(connection: psycopg.Connection[TupleRow]) -> object:
             connection.execute(_TO_FORMAT_2)
         return found
     except (errors.DuplicateTable, errors.UndefinedColumn) as error:
-        raise Unfit(f"a table has one of askonce's names but is not askonce's ({_words(error)})") from error
+        raise UnusableDatabase(f"a table has one of askonce's names but is not askonce's ({_words(error)})") from error
     except (errors.InsufficientPrivilege, errors.InvalidSchemaName) as error:
-        raise Unfit(f"the role must be able to create and own tables ({_words(error)})") from error
+        raise UnusableDatabase(f"the role must be able to create and own tables ({_words(error)})") from error
     except errors.UndefinedObject as error:
-        raise Unfit("pgvector is installed in a schema that is not on the role's search path") from error
+        raise UnusableDatabase("pgvector is installed in a schema that is not on the role's search path") from error
 
 
 def check(connection: psycopg.Connection[TupleRow]) -> None:
     try:
         connection.execute(_COLUMNS)
     except psycopg.ProgrammingError as error:
-        raise Unfit(f"askonce's tables are damaged or out of reach ({_words(error)})") from error
+        raise UnusableDatabase(f"askonce's tables are damaged or out of reach ({_words(error)})") from error
 
 
 def graph_name(width: int) -> str:
@@ -113,15 +113,15 @@ def _require_pgvector(connection: psycopg.Connection[TupleRow]) -> None:
         "SELECT installed_version, default_version FROM pg_available_extensions WHERE name = 'vector'"
     ).fetchone()
     if found is None:
-        raise Unfit("the server has no vector search: install pgvector 0.8 or later")
+        raise UnusableDatabase("the server has no vector search: install pgvector 0.8 or later")
     installed, version = found[0], found[0] or found[1]
     if tuple(map(int, version.split(".")[:2])) < MIN_PGVECTOR:
-        raise Unfit(f"pgvector is at {version}, and 0.8 or later is needed: ALTER EXTENSION vector UPDATE")
+        raise UnusableDatabase(f"pgvector is at {version}, and 0.8 or later is needed: ALTER EXTENSION vector UPDATE")
     if installed is None:
         try:
             connection.execute("CREATE EXTENSION IF NOT EXISTS vector")
         except errors.InsufficientPrivilege as error:
-            raise Unfit("vector search is off: have an administrator run CREATE EXTENSION vector") from error
+            raise UnusableDatabase("vector search is off: have an administrator run CREATE EXTENSION vector") from error
 
 
 def _words(error: psycopg.Error) -> str | None:

@@ -6,10 +6,10 @@ from typing import Any
 from askonce._stores import keys
 from askonce._stores.interface import Limits
 from askonce._stores.postgres import deletion, vectors
-from askonce._stores.postgres.link import PostgresLink
+from askonce._stores.postgres.connection import PostgresConnection
 from askonce._stores.postgres.schema import SWEEPING
 from askonce._stores.remote import packing
-from askonce._stores.remote.address import Address
+from askonce._stores.remote.address import StoreUrl
 from askonce._stores.remote.store import SCAN_PAGE, RemoteStore
 from askonce._types.records import CLOCK_SKEW, CountKey, Document, Entry, Event, Filter, Neighbour, Size, Vector
 
@@ -23,7 +23,7 @@ _PUT = f"""
         INSERT INTO askonce_entries AS old
         SELECT %(namespace)s, %(id)s, %(created)s, %(expires)s, %(hits)s, %(bytes)s, %(epoch)s, %(labels)s::text[],
             %(body)s, %(started)s
-        WHERE {deletion.not_overtaken("%(epoch)s")}
+        WHERE {deletion.not_invalidated_since("%(epoch)s")}
         ON CONFLICT (namespace, id) DO UPDATE SET (created, expires, hits, bytes, epoch, labels, body, started) = (
             excluded.created, excluded.expires, greatest(old.hits, excluded.hits), excluded.bytes, excluded.epoch,
             excluded.labels, excluded.body, excluded.started
@@ -39,7 +39,7 @@ _PUT = f"""
     )
     RETURNING true
 """
-_RESHELVE = f"""
+_UPDATE_EMBEDDING = f"""
     UPDATE askonce_vectors
     SET (shelf, graphed, vector, sketch) = (%(shelf)s::text, {vectors.GRAPHED}, %(vector)s::text::halfvec, %(sketch)s)
     WHERE {_MINE} AND id = %(id)s AND created = %(created)s RETURNING true
@@ -79,22 +79,22 @@ _REPLACE_DOCUMENT = f"""
 
 
 class PostgresStore(RemoteStore):
-    _link: PostgresLink
+    _connection: PostgresConnection
 
     def __init__(self, url: str, namespace: str) -> None:
-        self._link = PostgresLink(Address(url))
+        self._connection = PostgresConnection(StoreUrl(url))
         self._namespace = namespace
 
     def nearest(self, scope: str, embedder: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
-        shelf = keys.shelf(self._namespace, scope, embedder, len(vector))
-        return vectors.nearest(self._link, shelf, vector, count, now)
+        partition = keys.partition(self._namespace, scope, embedder, len(vector))
+        return vectors.nearest(self._connection, partition, vector, count, now)
 
     def epoch(self) -> int:
         return int(self._query(deletion.EPOCH)[0][0])
 
     def put(self, entry: Entry, epoch: int) -> bool:
         values = {
-            **vectors.columns(self._link, self._namespace, entry),
+            **vectors.columns(self._connection, self._namespace, entry),
             "hits": entry.hits,
             "bytes": entry.bytes,
             "started": float(entry.as_of),
@@ -102,10 +102,10 @@ class PostgresStore(RemoteStore):
             "labels": keys.entry_labels(entry),
             "body": packing.body(entry),
         }
-        return bool(self._link.transact(deletion.HOLD_EPOCH, _PUT, values=values))
+        return bool(self._connection.transact(deletion.HOLD_EPOCH, _PUT, values=values))
 
     def invalidate(self, filter: Filter) -> int:
-        return deletion.invalidate(self._link, self._namespace, filter)
+        return deletion.invalidate(self._connection, self._namespace, filter)
 
     def scrub(self) -> None:
         """Only an administrator can rewrite the server's files."""
@@ -115,7 +115,7 @@ class PostgresStore(RemoteStore):
             self._write(_ADD_HITS, ids=list(hits), hits=list(hits.values()))
 
     def sweep(self, now: float, limits: Limits) -> int:
-        return deletion.sweep(self._link, self._namespace, now, limits)
+        return deletion.sweep(self._connection, self._namespace, now, limits)
 
     def size(self) -> Size:
         (totals,) = self._query(f"SELECT sum(entries), sum(bytes) FROM askonce_totals WHERE {_MINE}")
@@ -172,12 +172,17 @@ class PostgresStore(RemoteStore):
         found = self._query(f"{_SELECT} AND id = %(id)s", id=id)
         return packing.to_entry(*found[0]) if found else None
 
-    def _stands(self, id: str, labels: list[str]) -> bool:
-        sql = f"SELECT 1 FROM askonce_entries e WHERE {_MINE} AND id = %(id)s AND {deletion.not_overtaken('e.epoch')}"
+    def _survives_invalidations(self, id: str, labels: list[str]) -> bool:
+        valid = deletion.not_invalidated_since("e.epoch")
+        sql = f"SELECT 1 FROM askonce_entries e WHERE {_MINE} AND id = %(id)s AND {valid}"
         return bool(self._query(sql, id=id, labels=labels))
 
-    def _reshelve(self, entry: Entry) -> bool:
-        return bool(self._link.transact(_RESHELVE, values=vectors.columns(self._link, self._namespace, entry)))
+    def _update_embedding(self, entry: Entry) -> bool:
+        return bool(
+            self._connection.transact(
+                _UPDATE_EMBEDDING, values=vectors.columns(self._connection, self._namespace, entry)
+            )
+        )
 
     def _page(self, after: str) -> tuple[list[Entry], str | None]:
         rows = self._query(f"{_SELECT} AND id > %(after)s ORDER BY id LIMIT {SCAN_PAGE}", after=after)
@@ -188,8 +193,8 @@ class PostgresStore(RemoteStore):
         return [name.decode() for (name,) in self._query(f"SELECT name FROM askonce_documents WHERE {_MINE}")]
 
     def _query(self, sql: str, **values: Any) -> list[Any]:
-        return self._link.query(sql, {"namespace": self._namespace, **values})
+        return self._connection.query(sql, {"namespace": self._namespace, **values})
 
     def _write(self, sql: str, **values: Any) -> list[Any]:
         """For writes that must not be made twice."""
-        return self._link.transact(sql, values={"namespace": self._namespace, **values}, repeatable=False)
+        return self._connection.transact(sql, values={"namespace": self._namespace, **values}, repeatable=False)

@@ -11,7 +11,7 @@ import orjson
 
 from askonce._stores import keys
 from askonce._stores.postgres import schema
-from askonce._stores.postgres.link import PostgresLink
+from askonce._stores.postgres.connection import PostgresConnection
 from askonce._stores.remote import packing
 from askonce._types.records import Entry, Neighbour, Vector
 
@@ -53,7 +53,7 @@ _NEAREST = f"""
 """
 
 
-def columns(link: PostgresLink, namespace: str, entry: Entry) -> dict[str, Any]:
+def columns(connection: PostgresConnection, namespace: str, entry: Entry) -> dict[str, Any]:
     """The values of an entry's row in askonce_vectors, and of GRAPHED."""
     values = {"namespace": namespace, "id": entry.id, "created": float(entry.created), "expires": keys.expiry(entry)}
     embedding = packing.searchable(entry)
@@ -61,19 +61,19 @@ def columns(link: PostgresLink, namespace: str, entry: Entry) -> dict[str, Any]:
         return {**values, "shelf": None, "graphable": False, "vector": None, "sketch": None}
     width = len(embedding.vector)
     if graphable := width <= MAX_GRAPH_WIDTH:
-        link.ensure_index(schema.graph_name(width), schema.graph(width))
+        connection.ensure_index(schema.graph_name(width), schema.graph(width))
     return {
         **values,
-        "shelf": keys.shelf(namespace, entry.scope, embedding.embedder, width),
+        "shelf": keys.partition(namespace, entry.scope, embedding.embedder, width),
         "graphable": graphable,
         "vector": _literal(embedding.vector),
         "sketch": packing.sketch(entry, embedding),
     }
 
 
-def nearest(link: PostgresLink, shelf: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
-    values = {"shelf": shelf, "vector": _literal(vector), "count": count + SPARE, "now": float(now)}
-    rows = link.transact(_PLAN, _NEAREST.format(width=len(vector)), values=values)
+def nearest(connection: PostgresConnection, partition: str, vector: Vector, count: int, now: float) -> list[Neighbour]:
+    values = {"shelf": partition, "vector": _literal(vector), "count": count + SPARE, "now": float(now)}
+    rows = connection.transact(_PLAN, _NEAREST.format(width=len(vector)), values=values)
     return packing.to_neighbours((sketch for (sketch,) in rows), vector, count, now)
 
 

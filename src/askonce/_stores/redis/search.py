@@ -13,7 +13,7 @@ from askonce._types.records import Vector
 BREADTH = 128  # candidates that a walk of the graph keeps
 
 
-class Search(ABC):
+class VectorSearch(ABC):
     name: str
 
     def __init__(self, client: Redis | RedisCluster, prefix: str, *, valkey: bool) -> None:
@@ -29,11 +29,11 @@ class Search(ABC):
         return True
 
     @abstractmethod
-    def key(self, shelf: str, width: int, id: str) -> str:
+    def key(self, partition: str, width: int, id: str) -> str:
         """Where an entry's vector goes."""
 
     @abstractmethod
-    def candidates(self, shelf: str, vector: Vector, count: int, now: float) -> list[str]:
+    def candidates(self, partition: str, vector: Vector, count: int, now: float) -> list[str]:
         """The ids of the nearest vectors that have not expired."""
 
     @abstractmethod
@@ -47,17 +47,17 @@ class Search(ABC):
         return client.execute_command(*command, **route)
 
 
-class VectorSets(Search):
+class VectorSets(VectorSearch):
     """Redis 8's own type: one set for each shelf, so that no filter has to find a small tenant among the rest."""
 
     name = "sets"
 
-    def key(self, shelf: str, width: int, id: str) -> str:
-        return f"{self._prefix}shelf:{shelf}"
+    def key(self, partition: str, width: int, id: str) -> str:
+        return f"{self._prefix}shelf:{partition}"
 
-    def candidates(self, shelf: str, vector: Vector, count: int, now: float) -> list[str]:
+    def candidates(self, partition: str, vector: Vector, count: int, now: float) -> list[str]:
         found = self._send(
-            *("VSIM", self.key(shelf, len(vector), ""), "FP32", packing.raw(vector), "COUNT", count),
+            *("VSIM", self.key(partition, len(vector), ""), "FP32", packing.raw(vector), "COUNT", count),
             *("EF", max(BREADTH, count), "FILTER", f".expires > {now:.7f}"),
         )
         return [id.decode() for id in found]
@@ -66,7 +66,7 @@ class VectorSets(Search):
         self._send("VCARD", self.key("", 0, ""))
 
 
-class SearchIndex(Search):
+class SearchIndex(VectorSearch):
     """FT.SEARCH, in the subset that Redis, valkey-search, ElastiCache and MemoryDB share.
 
     Some of them allow only ten indexes, so all namespaces share one for each width. Valkey's is FLAT, because its
@@ -79,18 +79,18 @@ class SearchIndex(Search):
         super().__init__(client, prefix, valkey=valkey)
         self._created: set[int] = set()
 
-    def key(self, shelf: str, width: int, id: str) -> str:
+    def key(self, partition: str, width: int, id: str) -> str:
         self._create(width)
         return f"{_index(width)}:{self._prefix}{id}"
 
-    def candidates(self, shelf: str, vector: Vector, count: int, now: float) -> list[str]:
+    def candidates(self, partition: str, vector: Vector, count: int, now: float) -> list[str]:
         width = len(vector)
         self._create(width)
         breadth = "" if self._valkey else f" EF_RUNTIME {max(BREADTH, count)}"
         nearest = f"KNN {count} @vector $query{breadth} AS distance"
         try:
             found = self._send(
-                *("FT.SEARCH", self._name(width), f"(@shelf:{{s{shelf}}} @expires:[({now:.7f} +inf])=>[{nearest}]"),
+                *("FT.SEARCH", self._name(width), f"(@shelf:{{s{partition}}} @expires:[({now:.7f} +inf])=>[{nearest}]"),
                 *("PARAMS", 2, "query", packing.raw(vector), "RETURN", 1, "distance", "LIMIT", 0, count, "DIALECT", 2),
             )
         except ResponseError:
@@ -150,4 +150,4 @@ def _index(width: int) -> str:
     return f"askonce_v1_{width}"
 
 
-SEARCHES: dict[str, type[Search]] = {kind.name: kind for kind in (SearchIndex, VectorSets)}
+SEARCHES: dict[str, type[VectorSearch]] = {kind.name: kind for kind in (SearchIndex, VectorSets)}

@@ -13,7 +13,7 @@ _HOST = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.%-]*)(?::(\d{1,5}))?")
 _ENCODE = "in a user or password, write / ? # % as %2F %3F %23 %25"
 
 
-class Address:
+class StoreUrl:
     def __init__(self, url: str) -> None:
         parts = _URL.fullmatch(url.strip())
         hosts = [_HOST.fullmatch(host) for host in parts[3].split(",")] if parts else []

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from askonce._stores import keys
-from askonce._stores.remote.link import Link
+from askonce._stores.remote.connection import Connection
 from askonce._types.records import Document, Embedding, Entry
 
 SCAN_PAGE = 100  # entries, each of up to a megabyte
@@ -14,19 +14,21 @@ SCAN_PAGE = 100  # entries, each of up to a megabyte
 
 class RemoteStore(ABC):
     embedded = False
-    _link: Link[Any]
+    _connection: Connection[Any]
 
     def open(self) -> None:
-        self._link.open()
+        self._connection.open()
 
     def close(self) -> None:
-        self._link.close()
+        self._connection.close()
 
     def get(self, id: str, now: float, tags: Sequence[str] = ()) -> Entry | None:
         entry = self._fetch(id)
         if entry is None or not entry.live(now):
             return None
-        if not set(tags).issubset(entry.tags) and not self._stands(id, keys.entry_labels(entry) + keys.labels(tags)):
+        if not set(tags).issubset(entry.tags) and not self._survives_invalidations(
+            id, keys.entry_labels(entry) + keys.labels(tags)
+        ):
             return None
         return entry
 
@@ -34,7 +36,7 @@ class RemoteStore(ABC):
         entry = self._fetch(id)
         if entry is None or entry.created != created or entry.exact_only:
             return False
-        return self._reshelve(replace(entry, embedding=embedding))
+        return self._update_embedding(replace(entry, embedding=embedding))
 
     def scan(self, after: str = "") -> Iterator[Entry]:
         cursor: str | None = after
@@ -55,11 +57,11 @@ class RemoteStore(ABC):
         """The entry, expired or not."""
 
     @abstractmethod
-    def _stands(self, id: str, labels: list[str]) -> bool:
+    def _survives_invalidations(self, id: str, labels: list[str]) -> bool:
         """Whether the entry would have outlasted the invalidations since it was written, with these labels."""
 
     @abstractmethod
-    def _reshelve(self, entry: Entry) -> bool:
+    def _update_embedding(self, entry: Entry) -> bool:
         """Write this entry's embedding, if the stored one still has its creation time."""
 
     @abstractmethod

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 from askonce._errors import AskonceError, StoreError, StoreRefused
-from askonce._stores.remote.address import Address
+from askonce._stores.remote.address import StoreUrl
 
 Client = TypeVar("Client")
 T = TypeVar("T")
@@ -17,10 +17,10 @@ T = TypeVar("T")
 MAX_MESSAGE = 300  # characters of a server's own words
 
 
-class Link(ABC, Generic[Client]):
+class Connection(ABC, Generic[Client]):
     product: str
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: StoreUrl) -> None:
         self.address = address
         self._client: Client | None = None
         self._connecting = threading.Lock()
@@ -34,7 +34,7 @@ class Link(ABC, Generic[Client]):
     def _disconnect(self, client: Client) -> None: ...
 
     @abstractmethod
-    def _calls_for_reconnect(self, error: Exception) -> bool:
+    def _should_reconnect(self, error: Exception) -> bool:
         """Whether the server has restarted, failed over or lost the schema, as opposed to being slow."""
 
     def open(self) -> None:
@@ -53,7 +53,7 @@ class Link(ABC, Generic[Client]):
         except AskonceError:
             raise
         except Exception as error:
-            if self._calls_for_reconnect(error):
+            if self._should_reconnect(error):
                 self._renew(client)
                 if repeatable and earlier is not None:
                     return self.run(work, repeatable=False)
@@ -94,13 +94,13 @@ class Link(ABC, Generic[Client]):
         self._client, self._connecting = None, threading.Lock()
 
 
-_links: WeakSet[Link[Any]] = WeakSet()
+_links: WeakSet[Connection[Any]] = WeakSet()
 _inherited: list[object] = []  # kept, since collecting a client would close sockets that the parent still uses
 
 
 def _after_fork() -> None:
-    for link in list(_links):
-        link._leave_to_parent()
+    for connection in list(_links):
+        connection._leave_to_parent()
 
 
 if hasattr(os, "register_at_fork"):

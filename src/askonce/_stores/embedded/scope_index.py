@@ -29,30 +29,32 @@ PAGE = 1024
 RETRY_SECONDS = 5.0
 
 
-class Stock(NamedTuple):
+class IndexStats(NamedTuple):
     """What the database says of a shelf."""
 
-    shelf: int
+    partition: int
     width: int
     size: int
     latest: int
 
 
-def stored_seqs(database: Database, shelf: int) -> NDArray[np.int64]:
-    ((listed,),) = database.read("SELECT group_concat(seq) FROM codes WHERE shelf = ?", (shelf,))
+def stored_seqs(database: Database, partition: int) -> NDArray[np.int64]:
+    ((listed,),) = database.read("SELECT group_concat(seq) FROM codes WHERE shelf = ?", (partition,))
     return np.fromstring(listed or "", np.int64, sep=",")
 
 
-class Shelf:
-    def __init__(self, database: Database, stock: Stock, file: GraphFile | None, turn: threading.Lock) -> None:
-        self.number = stock.shelf
+class ScopeIndex:
+    def __init__(
+        self, database: Database, stats: IndexStats, file: GraphFile | None, build_lock: threading.Lock
+    ) -> None:
+        self.number = stats.partition
         self._database = database
-        self._width = stock.width
+        self._width = stats.width
         self._file = file
-        self._turn = turn  # held while building, so that a store's graphs take one core between them
+        self._build_lock = build_lock  # held while building, so that a store's graphs take one core between them
         self._lock = threading.Lock()
         self._graph: Segment | None = None
-        self._tail = Segment.empty(stock.width, graph=False)
+        self._tail = Segment.empty(stats.width, graph=False)
         self._latest = 0
         self._loaded = threading.Event()
         self._loaded.set()
@@ -68,19 +70,19 @@ class Shelf:
     def bytes(self) -> int:
         return 4096 + self._tail.bytes
 
-    def follow(self, stock: Stock, *, build: bool = True) -> None:
+    def refresh(self, stats: IndexStats, *, build: bool = True) -> None:
         """Catch up with the database, leaving a long job to the background."""
         with self._lock:
             if not self._loaded.is_set():
                 return
-            if stock.size <= SCAN_LIMIT and self._held() > 2 * stock.size + 64:
+            if stats.size <= SCAN_LIMIT and self._held() > 2 * stats.size + 64:
                 self._graph, self._tail, self._latest = None, Segment.empty(self._width, graph=False), 0
-            if stock.latest > self._latest:
-                if stock.size - self._held() > SCAN_LIMIT or not self._catch_up():
+            if stats.latest > self._latest:
+                if stats.size - self._held() > SCAN_LIMIT or not self._catch_up():
                     self._start(build, load=True)
                     return
-                self._latest = max(self._latest, stock.latest)
-            if build and self._wants_graph(stock) and time.monotonic() >= self._not_before:
+                self._latest = max(self._latest, stats.latest)
+            if build and self._wants_graph(stats) and time.monotonic() >= self._not_before:
                 self._start(build, load=False)
 
     def wait(self, seconds: float) -> bool:
@@ -112,9 +114,9 @@ class Shelf:
         if self._worker is not None:
             self._worker.join()
 
-    def move_to_child(self, turn: threading.Lock) -> bool:
+    def move_to_child(self, build_lock: threading.Lock) -> bool:
         """Whether a forked child may keep this shelf: not if a thread that did not come along was changing it."""
-        self._turn = turn
+        self._build_lock = build_lock
         # Not `locked()`, which is still false while a thread that has just got the lock waits for the GIL.
         if not (self._loaded.is_set() and self._lock.acquire(blocking=False)):
             return False
@@ -127,13 +129,13 @@ class Shelf:
     def _held(self) -> int:
         return len(self._tail) + len(self._graph or ())
 
-    def _worn(self, stock: Stock) -> bool:
-        return self._held() > 1.5 * stock.size
+    def _needs_rebuild(self, stats: IndexStats) -> bool:
+        return self._held() > 1.5 * stats.size
 
-    def _wants_graph(self, stock: Stock) -> bool:
+    def _wants_graph(self, stats: IndexStats) -> bool:
         # Extending a graph copies all of it, so the tail may grow in proportion.
-        long_tail = len(self._tail) > max(SCAN_LIMIT // 4, stock.size // 32)
-        return stock.size > SCAN_LIMIT and (long_tail or self._worn(stock))
+        long_tail = len(self._tail) > max(SCAN_LIMIT // 4, stats.size // 32)
+        return stats.size > SCAN_LIMIT and (long_tail or self._needs_rebuild(stats))
 
     def _pages(self, after: int) -> Iterator[list[Row]]:
         sql = "SELECT seq, expires, code FROM codes WHERE shelf = ? AND seq > ? ORDER BY seq LIMIT ?"
@@ -164,7 +166,7 @@ class Shelf:
             self._loaded.set()  # so that the next lookup tries again
             raise StoreError(f"{self._database.name} cannot be indexed: {error}") from error
         self._worker = worker
-        _working.add(self)
+        _building.add(self)
 
     def _work(self, build: bool) -> None:
         try:
@@ -172,21 +174,21 @@ class Shelf:
                 self._install(self._graph)
             self._loaded.set()
             if build:
-                self._build_in_turn()
+                self._build_with_lock()
         except Exception as error:
             log.warning("Indexing %s failed, and will be tried again: %s", self._database.name, error)
             self._not_before = time.monotonic() + RETRY_SECONDS
         finally:
             self._loaded.set()
 
-    def _stock(self) -> Stock:
+    def _stats(self) -> IndexStats:
         rows = self._database.read("SELECT shelf, width, size, latest FROM shelves WHERE shelf = ?", (self.number,))
-        return Stock(*rows[0]) if rows else Stock(self.number, self._width, 0, 0)
+        return IndexStats(*rows[0]) if rows else IndexStats(self.number, self._width, 0, 0)
 
     def _adopt_saved(self) -> bool:
         graph = self._file.load() if self._file else None
         # A graph can be ahead of a database that was restored from a backup.
-        if graph is None or graph.latest > self._stock().latest:
+        if graph is None or graph.latest > self._stats().latest:
             return False
         self._install(graph)
         return True
@@ -201,10 +203,10 @@ class Shelf:
         with self._lock:
             self._graph, self._tail, self._latest = graph, tail, max(covered, tail.latest)
 
-    def _build_in_turn(self) -> None:
-        if not self._wants_graph(self._stock()):
+    def _build_with_lock(self) -> None:
+        if not self._wants_graph(self._stats()):
             return
-        if self._turn.acquire(blocking=False):
+        if self._build_lock.acquire(blocking=False):
             try:
                 with self._file.claim() if self._file else contextlib.nullcontext(True) as mine:
                     if mine:
@@ -212,18 +214,18 @@ class Shelf:
                         self._build()
                         return
             finally:
-                self._turn.release()
+                self._build_lock.release()
         self._not_before = time.monotonic() + RETRY_SECONDS
 
     def _build(self) -> None:
-        stock = self._stock()
-        if not self._wants_graph(stock):
+        stats = self._stats()
+        if not self._wants_graph(stats):
             return
         old = self._graph
-        graph = Segment.empty(self._width, graph=True) if old is None or self._worn(stock) else old.copy()
+        graph = Segment.empty(self._width, graph=True) if old is None or self._needs_rebuild(stats) else old.copy()
         for rows in self._pages(graph.latest):
             graph.add(rows)
-            if self._stopping.is_set() or graph.latest >= stock.latest:
+            if self._stopping.is_set() or graph.latest >= stats.latest:
                 break
         if self._file and len(graph) and not (self._stopping.is_set() and old and graph.latest < old.latest):
             graph.scrub(stored_seqs(self._database, self.number))
@@ -231,11 +233,11 @@ class Shelf:
         self._install(graph)
 
 
-_working: weakref.WeakSet[Shelf] = weakref.WeakSet()
+_building: weakref.WeakSet[ScopeIndex] = weakref.WeakSet()
 
 
 @atexit.register
 def _stop_all() -> None:
     # A thread that is still inside faiss when the interpreter ends aborts the process.
-    for shelf in list(_working):
-        shelf.stop()
+    for index in list(_building):
+        index.stop()

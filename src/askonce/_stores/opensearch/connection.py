@@ -15,9 +15,9 @@ from opensearchpy import (
 
 from askonce._errors import StoreRefused
 from askonce._stores.opensearch import schema
-from askonce._stores.opensearch.options import Options
-from askonce._stores.remote.address import Address
-from askonce._stores.remote.link import Link
+from askonce._stores.opensearch.options import OpenSearchOptions
+from askonce._stores.remote.address import StoreUrl
+from askonce._stores.remote.connection import Connection
 
 CREATE_SECONDS = 60
 _NO_PLUGIN = (
@@ -26,16 +26,16 @@ _NO_PLUGIN = (
 )
 
 
-class IndexGone(Exception):
+class IndexNotFound(Exception):
     """Said of one item in a reply that as a whole succeeded."""
 
 
-class OpenSearchLink(Link[OpenSearch]):
+class OpenSearchConnection(Connection[OpenSearch]):
     product = "OpenSearch"
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: StoreUrl) -> None:
         super().__init__(address)
-        self.options = Options(address)
+        self.options = OpenSearchOptions(address)
         self._mapped: set[int] = set()
 
     def name(self, part: str) -> str:
@@ -47,7 +47,7 @@ class OpenSearchLink(Link[OpenSearch]):
             reply = client.transport.perform_request(method, path, params=dict(params), body=body, headers=lines)
             results = reply.get("docs") or (result for item in reply.get("items", ()) for result in item.values())
             if any(result.get("error", {}).get("type") == "index_not_found_exception" for result in results):
-                raise IndexGone("an index has been deleted")
+                raise IndexNotFound("an index has been deleted")
             return reply
 
         return self.run(work, repeatable=repeatable)
@@ -103,7 +103,7 @@ class OpenSearchLink(Link[OpenSearch]):
         if "askonce" not in meta:
             raise StoreRefused(self.describe(f"the index {name} is not askonce's: name another with index= in the URL"))
         self.check_format(meta["askonce"], schema.FORMAT)
-        if misfits := schema.misfits(part, indexes[0]):
+        if misfits := schema.mapping_mismatches(part, indexes[0]):
             raise StoreRefused(self.describe(f"the index {name} has a wrong mapping for {', '.join(misfits)}"))
         if meta["exact"] != self.options.exact:
             made = f"the index {name} was made with exact={str(meta['exact']).lower()}"
@@ -125,8 +125,8 @@ class OpenSearchLink(Link[OpenSearch]):
     def _disconnect(self, client: OpenSearch) -> None:
         client.close()
 
-    def _calls_for_reconnect(self, error: Exception) -> bool:
+    def _should_reconnect(self, error: Exception) -> bool:
         if isinstance(error, ConnectionError):
             return not isinstance(error, ConnectionTimeout)
         gone = isinstance(error, TransportError) and error.error == "index_not_found_exception"
-        return gone or isinstance(error, IndexGone)
+        return gone or isinstance(error, IndexNotFound)

@@ -13,14 +13,14 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 
 from askonce._errors import ConfigError, StoreRefused
 from askonce._stores.postgres import schema
-from askonce._stores.remote.address import Address
-from askonce._stores.remote.link import Link
+from askonce._stores.remote.address import StoreUrl
+from askonce._stores.remote.connection import Connection
 
 POOL_SIZE = 10
 DDL_SECONDS = 300  # a new index reads the whole table
 
 
-class _Connection(psycopg.Connection[TupleRow]):
+class _TimeoutConnection(psycopg.Connection[TupleRow]):
     """Gives up on a server that holds the connection open but does not answer, which no libpq option does."""
 
     patience: float | None = None
@@ -33,13 +33,13 @@ class _Connection(psycopg.Connection[TupleRow]):
             raise TimeoutError(f"no answer within {self.patience:g} s") from None
 
 
-Pool = ConnectionPool[_Connection]
+Pool = ConnectionPool[_TimeoutConnection]
 
 
-class PostgresLink(Link[Pool]):
+class PostgresConnection(Connection[Pool]):
     product = "PostgreSQL"
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: StoreUrl) -> None:
         super().__init__(address)
         options = dict(address.options)
         size = options.pop("pool_size", str(POOL_SIZE))
@@ -94,7 +94,7 @@ class PostgresLink(Link[Pool]):
 
     def _connect(self) -> Pool:
         # Not through the pool, which would hide the cause and wait out its timeout when the server is down.
-        with _Connection.connect(**self._parameters) as connection:
+        with _TimeoutConnection.connect(**self._parameters) as connection:
             connection.patience, connection.isolation_level = (
                 self.address.timeout,
                 psycopg.IsolationLevel.READ_COMMITTED,
@@ -104,11 +104,11 @@ class PostgresLink(Link[Pool]):
                 try:
                     self.check_format(schema.create(connection), schema.FORMAT)
                     schema.check(connection)
-                except schema.Unfit as problem:
+                except schema.UnusableDatabase as problem:
                     raise StoreRefused(self.describe(problem)) from problem
         self._indexed = set()
         return ConnectionPool(
-            connection_class=_Connection,
+            connection_class=_TimeoutConnection,
             kwargs=self._parameters,
             min_size=1,
             max_size=self._size,
@@ -121,7 +121,7 @@ class PostgresLink(Link[Pool]):
     def _disconnect(self, client: Pool) -> None:
         client.close(timeout=0.1)
 
-    def _calls_for_reconnect(self, error: Exception) -> bool:
+    def _should_reconnect(self, error: Exception) -> bool:
         if isinstance(error, psycopg.OperationalError) and not isinstance(error, PoolTimeout):
             return error.sqlstate is None or error.sqlstate.startswith(("08", "57P"))
         return isinstance(error, errors.UndefinedTable | errors.ReadOnlySqlTransaction)

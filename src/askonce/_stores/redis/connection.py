@@ -16,9 +16,9 @@ from redis.retry import Retry
 
 from askonce._errors import ConfigError, StoreRefused
 from askonce._stores.interface import MAX_INVALIDATIONS
-from askonce._stores.redis.search import SEARCHES, Search
-from askonce._stores.remote.address import Address
-from askonce._stores.remote.link import Link
+from askonce._stores.redis.search import SEARCHES, VectorSearch
+from askonce._stores.remote.address import StoreUrl
+from askonce._stores.remote.connection import Connection
 
 FORMAT = 2
 MAX_CONNECTIONS = 1024  # above the number of threads that the engine runs
@@ -36,7 +36,7 @@ _NO_SEARCH = (
 @dataclass(frozen=True, slots=True)
 class Session:
     client: Redis | RedisCluster
-    search: Search
+    search: VectorSearch
 
     @property
     def format(self) -> str:
@@ -51,10 +51,10 @@ class Session:
         return node
 
 
-class RedisLink(Link[Session]):
+class RedisConnection(Connection[Session]):
     product = "Redis"
 
-    def __init__(self, address: Address, namespace: str) -> None:
+    def __init__(self, address: StoreUrl, namespace: str) -> None:
         super().__init__(address)
         tls = address.scheme in ("rediss", "valkeys")
         address.allow("search", *(_TLS_OPTIONS if tls else ()))
@@ -139,7 +139,7 @@ class RedisLink(Link[Session]):
     def _disconnect(self, client: Session) -> None:
         client.client.close()
 
-    def _calls_for_reconnect(self, error: Exception) -> bool:
+    def _should_reconnect(self, error: Exception) -> bool:
         return isinstance(error, ConnectionError | ReadOnlyError)
 
     def _renew(self, client: Session | None) -> None:

@@ -19,7 +19,7 @@ NEAR = 0.05  # the share of entries that count as a question's neighbourhood
 _WORD_BINS = 2_048
 
 
-class Likeness:
+class PairwiseSimilarity:
     """Every pair among the entries of the commonest embedder."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
