@@ -1,6 +1,5 @@
 """Amazon Bedrock's Titan Text Embeddings V2, and Cohere's Embed multilingual v3 and v4."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -13,11 +12,11 @@ from numpy.typing import NDArray
 
 from askonce._errors import ConfigError, MissingExtra, ModelError
 from askonce._models.adapter import BaseEmbedder
-from askonce._models.traffic import SERVICE_LANES, TIMEOUT, Batcher, PerProcess, RateLimiter
+from askonce._models.services import bedrock_client
+from askonce._models.traffic import SERVICE_LANES, Batcher, PerProcess, RateLimiter
 
 _TITAN, _COHERE_V3, _COHERE_V4 = "amazon.titan-embed-text-v2:0", "cohere.embed-multilingual-v3", "cohere.embed-v4:0"
 _COHERE_BATCH = 96
-_CONNECTIONS = 64
 _JSON = {"contentType": "application/json", "accept": "application/json"}
 
 
@@ -64,11 +63,11 @@ class BedrockEmbedder(BaseEmbedder):
         super().__init__(
             f"bedrock:{base}", family.multilingual if multilingual is None else multilingual, family.window
         )
-        self._model, self._region, self._url = model, region, url
+        self._model = model
         self._base = self.billed_as = base
         self._dimensions = dimensions or family.widths[0]
         self._limiter = RateLimiter(requests_per_minute)
-        self._client = PerProcess(self._connect)
+        self._client = PerProcess(lambda: bedrock_client(region, url))
         self._batcher = PerProcess(lambda: Batcher(self._cohere, SERVICE_LANES, _COHERE_BATCH))
 
     def _name(self, probes: NDArray[np.float32]) -> str:
@@ -93,23 +92,6 @@ class BedrockEmbedder(BaseEmbedder):
             request["output_dimension"] = self._dimensions
         embeddings = self._invoke(request, "embeddings")
         return (embeddings.get("float") if isinstance(embeddings, dict) else embeddings) or []
-
-    def _connect(self) -> Any:
-        import boto3
-        from botocore.config import Config
-        from botocore.exceptions import NoCredentialsError
-
-        session = boto3.Session()
-        # A client that is made without credentials never looks for them again.
-        if not os.environ.get("AWS_BEARER_TOKEN_BEDROCK") and session.get_credentials() is None:
-            raise NoCredentialsError
-        config = Config(
-            retries={"total_max_attempts": 1, "mode": "standard"},
-            connect_timeout=TIMEOUT,
-            read_timeout=TIMEOUT,
-            max_pool_connections=_CONNECTIONS,
-        )
-        return session.client("bedrock-runtime", self._region, endpoint_url=self._url, config=config)
 
     def _invoke(self, request: dict[str, Any], field: str) -> Any:
         from botocore.exceptions import ClientError

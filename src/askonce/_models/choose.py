@@ -1,11 +1,8 @@
 """Turns the `embedder` setting into an embedder. As text it is KIND:MODEL?OPTION=VALUE&OPTION=VALUE."""
 
-import inspect
 import pkgutil
 import sys
 from collections.abc import Callable
-from typing import Any, get_args
-from urllib.parse import unquote
 
 from numpy.typing import ArrayLike
 
@@ -16,6 +13,7 @@ from askonce._models.interface import Embedder
 from askonce._models.onnx_embedder import DEFAULT_EMBEDDER, OnnxEmbedder
 from askonce._models.openai_compatible import OpenAIEmbedder
 from askonce._models.sentence_transformer import SentenceTransformerEmbedder
+from askonce._models.services import read_options
 
 EmbedderSpec = str | Embedder | Callable[[str], ArrayLike] | None
 
@@ -56,7 +54,7 @@ def _from_text(spec: str) -> Embedder:
     kind = kind.lower()
     if kind not in _KINDS or not model or "://" in model:
         raise ConfigError(f"embedder must be {_FORMS}; a server's address follows as ?url=http://HOST:PORT/v1")
-    options = _options(kind, query)
+    options = read_options("embedder", kind, _KINDS[kind], query)
     if kind != "python":
         return _KINDS[kind](model, **options)
     try:
@@ -64,27 +62,3 @@ def _from_text(spec: str) -> Embedder:
     except (ImportError, AttributeError, ValueError) as error:
         raise ConfigError(f"embedder: cannot import {model}, which must be installed or on PYTHONPATH") from error
     return FunctionEmbedder(found, **options) if options else _from_object(found)
-
-
-def _options(kind: str, query: str) -> dict[str, Any]:
-    """The options are the class's keywords, but for the key."""
-    keywords = {
-        name: get_args(parameter.annotation) or (parameter.annotation,)
-        for name, parameter in inspect.signature(_KINDS[kind]).parameters.items()
-        if parameter.kind is parameter.KEYWORD_ONLY and name != "api_key"
-    }
-    options: dict[str, Any] = {}
-    for pair in filter(None, query.split("&")):
-        name, _, text = map(unquote, pair.partition("="))
-        name = name.replace("-", "_")
-        if name not in keywords:
-            hint = "; a key goes in ASKONCE_EMBEDDER_API_KEY" if kind == "openai" else ""
-            raise ConfigError(f"embedder: the options of {kind} are {', '.join(keywords)}{hint}")
-        # A value of the wrong type stays text, and the class refuses it.
-        if int in keywords[name] and text.isdecimal() and len(text) < 10:
-            options[name] = int(text)
-        elif bool in keywords[name] and text.lower() in ("true", "false"):
-            options[name] = text.lower() == "true"
-        else:
-            options[name] = text
-    return options

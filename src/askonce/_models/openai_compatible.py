@@ -2,21 +2,17 @@
 
 import base64
 import os
-import weakref
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from typing import Any
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from askonce._errors import ConfigError, ModelError
+from askonce._errors import ModelError
 from askonce._models.adapter import WINDOW, BaseEmbedder, check_count, fingerprint
-from askonce._models.traffic import SERVICE_LANES, TIMEOUT, Batcher, PerProcess, RateLimiter
-
-if TYPE_CHECKING:
-    import httpx2
+from askonce._models.services import LOOPBACK, host_of, http_client
+from askonce._models.traffic import SERVICE_LANES, Batcher, PerProcess, RateLimiter
 
 _OPENAI = "https://api.openai.com/v1"
 _OPENAI_WINDOW = 2_000  # its tokenizer can spend four of its 8,192 tokens on one character
@@ -54,7 +50,7 @@ class OpenAIEmbedder(BaseEmbedder):
         super().__init__(f"openai:{model}", multilingual, window)
         default = _base(os.environ.get("OPENAI_BASE_URL") or _OPENAI)
         self._url = _base(url) if url else default
-        host = _host(self._url)
+        host = host_of("embedder", self._url)
         key = api_key or os.environ.get("ASKONCE_EMBEDDER_API_KEY")
         if not key and self._url in (default, _OPENAI):
             key = os.environ.get("OPENAI_API_KEY")
@@ -63,9 +59,9 @@ class OpenAIEmbedder(BaseEmbedder):
         if dimensions is not None:
             check_count("dimensions", dimensions)
             self._request["dimensions"] = dimensions
-        self.billed_as = model if self._openais or host not in ("localhost", "127.0.0.1", "::1") else None
+        self.billed_as = model if self._openais or host not in LOOPBACK else None
         self._limiter = None if requests_per_minute is None else RateLimiter(requests_per_minute)
-        self._client = PerProcess(self._connect)
+        self._client = PerProcess(lambda: http_client(self))
         self._batcher = PerProcess(lambda: Batcher(self._post, SERVICE_LANES, _BATCH))
 
     def _name(self, probes: NDArray[np.float32]) -> str:
@@ -74,13 +70,6 @@ class OpenAIEmbedder(BaseEmbedder):
 
     def _vectors(self, texts: list[str]) -> Sequence[Any]:
         return self._batcher()(texts)
-
-    def _connect(self) -> "httpx2.Client":
-        import httpx2
-
-        client = httpx2.Client(timeout=TIMEOUT)
-        weakref.finalize(self, client.close)
-        return client
 
     def _post(self, texts: list[str]) -> list[Any]:
         if self._limiter is not None:
@@ -104,16 +93,6 @@ class OpenAIEmbedder(BaseEmbedder):
 
 def _base(url: str) -> str:
     return url.strip().rstrip("/").removesuffix("/embeddings")
-
-
-def _host(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and "@" not in url and not parts.query:
-            return parts.hostname
-    except ValueError:
-        pass
-    raise ConfigError("embedder: url must look like http://HOST:PORT/v1; a key goes in ASKONCE_EMBEDDER_API_KEY")
 
 
 def _decode(embedding: Any) -> Any:

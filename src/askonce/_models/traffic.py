@@ -13,7 +13,6 @@ from askonce._models.adapter import check_count
 
 T = TypeVar("T")
 
-TIMEOUT = 10  # seconds that a call to a service may hang; its caller has missed long before
 SERVICE_LANES = 8
 
 
