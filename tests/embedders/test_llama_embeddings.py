@@ -41,7 +41,7 @@ def until_loaded(url, process):
 
 
 def test_a_rewording_hits(url, cache, monkeypatch):
-    monkeypatch.setattr("askonce._models.openai_compatible.TIMEOUT", 120)  # one thread of a busy machine
+    monkeypatch.setattr("askonce._models.services.TIMEOUT", 120)  # one thread of a busy machine
     embedder = OpenAIEmbedder("smol", url=url, api_key="dummy", multilingual=False)
     embedder.load()
     texts = ["how do i export my invoices", "how can i export my invoices", "name three kinds of whale"]
