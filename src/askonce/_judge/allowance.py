@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from askonce._observe import documents
+from askonce._metrics import documents
 from askonce._stores.interface import Store
 
 _DOCUMENT = "judge/spent"
