@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 from string import ascii_lowercase
 from typing import Any
 
+from askonce._match.lexicon import ENGLISH, Lexicon, lexicon, listed_languages
+from askonce._match.vocabulary import is_known
 from askonce._word_table import WordTable
 
 _SAMPLE = 1000  # characters read from each end of a long text
@@ -15,6 +17,12 @@ _WORD = re.compile(r"(?<![\w./\\$-])[^\W\d_]{2,}(?![\w(/\\]|\.\w)")
 _LATIN = re.compile(r"[a-zµ\u00df-\u024f\u1e00-\u1eff]+")
 _TITLE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?:(?: (?:of|the|to|in|on|and|for|a)){0,2} [A-Z][a-z]+)+")
 _SYMBOL = re.compile(r"[α-ω\U0001d400-\U0001d7ff][a-z\U0001d400-\U0001d7ff]{0,2}")  # μg, and letters in formulas
+_LETTERS = re.compile(r"[^\W\d_]+")
+_KANA, _HAN = re.compile("[ぁ-ゟァ-ヺ]"), re.compile("[㐀-鿿]")
+_VOTERS = 40  # words that tell the language
+_KEYWORDS = 3  # a longer text has a function word
+_LEAD = 2  # votes by which another language must beat English, where the words could be English
+_KNOWN_SHARE = 0.74  # of a text's words, for it to be in a language and not in a cousin that has no word lists
 
 _ENGLISH = frozenset(
     """the what whats how why when where which who does can cant could should would you your my and with from this
@@ -70,6 +78,54 @@ def is_english(text: str) -> bool:
 def foreign_words(text: str) -> int:
     """How many of its words are common ones of other languages."""
     return sum(word in _FOREIGN for word in _WORD.findall(text.lower()))
+
+
+def listed_language(text: str) -> str | None:
+    """The code of its language, if that has word lists. None too where it could as well be in either of two."""
+    return _listed_language(_sample(text))
+
+
+@lru_cache(1024)
+def _listed_language(text: str) -> str | None:
+    words = _LETTERS.findall(text.lower())
+    english = _is_english(text)
+    if english and not _ENGLISH.isdisjoint(words):
+        return ENGLISH
+    if _KANA.search(text):
+        return "ja"
+    if han := "".join(_HAN.findall(text)):
+        # GB 2312 has the simplified characters only.
+        return "zh" if b"?" not in han.encode("gb2312", errors="replace") else None
+    words = words[:_VOTERS]
+    lexicons = (each for each in map(lexicon, listed_languages()) if each.letters)
+    (best, code), (second, _), *_ = sorted(((_fit(words, each), each.code) for each in lexicons), reverse=True)
+    # "Comment modifier son billet" is all English words, but for the grammar.
+    if english and best < _english_fit(words) + _LEAD:
+        return ENGLISH
+    return code if best > second else None
+
+
+def _english_fit(words: list[str]) -> int:
+    english = lexicon(ENGLISH)
+    listed = english.function_words | english.prepositions | english.negations
+    return sum(2 if word in listed or word in english.spellings else word in dictionary() for word in words)
+
+
+def _fit(words: list[str], language: Lexicon) -> int:
+    """A vote in which a function word counts double. English words, such as "app", are at home in any language."""
+    listed = known = strange = 0
+    for word in words:
+        if word in language.function_words or word in language.spellings:
+            listed += 1
+        elif not all(letter.isascii() or letter in language.letters for letter in word):
+            strange += 2
+        elif len(word) > 2 and is_known(word, language):
+            known += 1
+        elif len(word) <= 2 or word not in dictionary():
+            strange += 1
+    if not listed and len(words) > _KEYWORDS:
+        return 0
+    return 2 * listed + known - strange if listed + known >= _KNOWN_SHARE * (listed + known + strange) else 0
 
 
 def language(text: str) -> str | None:

@@ -7,15 +7,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from askonce._match.language import dictionary
-from askonce._match.lexicon import Contrast, Lexicon, lexicon
+from askonce._match.lexicon import ENGLISH, Contrast, Lexicon, lexicon
 from askonce._match.normalize import TECHNOLOGIES, text_task
 from askonce._match.tokens import Token, TokenKind, tokenize
+from askonce._match.vocabulary import is_known
 
 _RARE = 300  # occurrences in the dictionary's corpus, below which a word may be a name or a term of art
 _REACH = 4  # words from a verb to its particle, as in "turn the alerts off"
 _CAPITALISED = re.compile(r"(?<=[\w,] )[a-z]?[A-Z][^\W\d_]*|(?<=[\w,] )[a-z]+[A-Z]+\b")
 _LOWER = re.compile(r"(?<!\S)[a-z]")
-_PARTICLES_APART = frozenset(("on", "off"))
 
 
 class Term(NamedTuple):
@@ -59,14 +59,15 @@ def capitalised(wording: str) -> frozenset[str]:
 
 
 @lru_cache(4096)
-def parse(text: str, capitals: frozenset[str] = frozenset(), language: str = "en") -> Question:
+def parse(text: str, capitals: frozenset[str] = frozenset(), language: str = ENGLISH) -> Question:
     """`text` is normalised, and `capitals` are from its wording as typed."""
     words = lexicon(language)
     tokens = tokenize(text, words)
     spoken = [token.text for token in tokens]
     stems = [words.stem(token.text) if token.kind is TokenKind.WORD else token.text for token in tokens]
     terms, clauses = _terms(tokens, stems, words)
-    common = dictionary()
+    rare = frozenset(stem for stem, term in terms.items() if _is_rare(term.word, stem, words))
+    names = frozenset(stem for stem, term in terms.items() if term.word in capitals)
     phrases = [f"{word}_{following}" for word, following in pairwise(spoken)]
     asks = [words.asks.get(pair) or words.asks.get(word) for word, pair in zip(spoken, [*phrases, ""], strict=False)]
     openers = [word for word, before in zip(spoken, [None, *tokens], strict=False) if _opens(before)]
@@ -81,24 +82,33 @@ def parse(text: str, capitals: frozenset[str] = frozenset(), language: str = "en
         function_words=words.function_words.intersection(spoken),
         numbers=tuple(sorted({token.text for token in tokens if token.kind is TokenKind.NUMBER})),
         code=frozenset(token.text for token in tokens if token.kind is TokenKind.CODE),
-        rare=frozenset(
-            stem
-            for stem, term in terms.items()
-            if term.word.isalpha() and max(common.get(term.word, 0), common.get(stem, 0)) < _RARE
-        ),
-        names=frozenset(stem for stem, term in terms.items() if term.word in capitals),
+        rare=rare,
+        names=names & rare if words.capital_nouns else names,
         cased={stem: typed for stem, term in terms.items() if not (typed := tokens[term.place].typed).islower()},
         contrasts=_contrasts(stems, words),
         asks=frozenset(filter(None, asks)),
         modals=frozenset(filter(None, map(words.modals.get, (*spoken, *phrases)))),
         subject=0 if subject is None else 1 if subject in words.first_person else 2,
         negations=sum(word in words.negations for word in spoken),
-        yes_or_no=not words.auxiliaries.isdisjoint(openers),
+        yes_or_no=not words.auxiliaries.isdisjoint(openers) or not words.interrogatives.isdisjoint(spoken),
         past=not words.past.isdisjoint(spoken),
         clauses=clauses,
-        about_wording=text_task(text.lower(), set(spoken)) is not None
+        about_wording=(text_task(text.lower(), set(spoken)) is not None or not words.wording.isdisjoint(spoken))
         and (":" in text or TECHNOLOGIES.isdisjoint(spoken)),
     )
+
+
+def is_word(word: str, words: Lexicon) -> bool:
+    return word in dictionary() if words.code == ENGLISH else is_known(word, words)
+
+
+def _is_rare(word: str, stem: str, words: Lexicon) -> bool:
+    if not word.isalpha():
+        return False
+    if words.code == ENGLISH:
+        return max(dictionary().get(word, 0), dictionary().get(stem, 0)) < _RARE
+    # Amid Chinese or Japanese, a word in Latin letters is mostly a name.
+    return word.isascii() if words.segmenter else not is_known(word, words)
 
 
 def _opens(before: Token | None) -> bool:
@@ -131,7 +141,7 @@ def _contrasts(stems: list[str], words: Lexicon) -> dict[Contrast, frozenset[int
     taken: dict[Contrast, frozenset[int]] = {}
     for place, stem in enumerate(stems):
         following = stems[place + 1 : place + 1 + _REACH]
-        particles = following[:1] + [word for word in following[1:] if word in _PARTICLES_APART]
+        particles = following[:1] + [word for word in following[1:] if word in words.particles]
         phrase = next((key for word in particles if (key := f"{stem}_{word}") in words.contrasts), stem)
         for contrast, side in words.contrasts.get(phrase, ()):
             taken[contrast] = taken.get(contrast, frozenset()) | {side}

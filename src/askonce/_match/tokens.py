@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from askonce._match.lexicon import Lexicon
+from askonce._match.lexicon import ENGLISH, Lexicon
 
 _LETTER = r"[^\W\d_]"
 _PROSE_END = r"""(?=[,;:.?!)"'*]*(?:\s|\Z))"""
@@ -20,6 +20,16 @@ _TOKEN = re.compile(
 _THOUSANDS = re.compile(r",(?=\d{3}\b)|(?<=\d)[.:]00\Z")
 _SEPARATOR = re.compile("[/,-]")
 _ORDINAL = ("st", "nd", "rd", "th", "fa")  # 3rd and 2FA are one token, and 5mg is two
+_UNSPACED = re.compile("([々〇ぁ-ゟァ-ヺー㐀-鿿]+)")
+_ELISION = re.compile(rf"(?<={_LETTER})'(?={_LETTER})")
+_PUNCTUATION = str.maketrans(
+    dict.fromkeys("¿¡«»„“”「」『』【】《》（）・～", " ")
+    | {mark: f"{plain} " for mark, plain in zip("，、。？！：；", ",,.?!:;", strict=True)}
+    | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
+)
+_CLOSED_UP = re.compile(r"(?<!\d)[,?!:;](?=\w)")
+_FIGURE = re.compile(r"\d[\d.,]*\d")
+_OTHER_MARK = str.maketrans(".,", ",.")
 
 
 class TokenKind(Enum):
@@ -36,8 +46,28 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
+    text = text.replace("’", "'")
+    if lexicon.code == ENGLISH:
+        return _spaced(text, lexicon)
+    text = _ELISION.sub(" ", text.translate(_PUNCTUATION))
+    if lexicon.decimal_mark == ",":
+        text = _FIGURE.sub(lambda figure: figure[0].translate(_OTHER_MARK), text)
+    if lexicon.segmenter is None:
+        return _spaced(text, lexicon)
     tokens = []
-    for match in _TOKEN.finditer(text.replace("’", "'")):
+    for at, run in enumerate(_UNSPACED.split(text)):
+        if at % 2 == 0:
+            tokens += _spaced(_CLOSED_UP.sub(r"\g<0> ", run), lexicon)
+            continue
+        for match in lexicon.segmenter.finditer(run):
+            word = lexicon.spellings.get(match[0], [match[0]])[0]
+            tokens.append(Token(word, TokenKind.NUMBER if match["number"] or word.isdigit() else TokenKind.WORD, word))
+    return tokens
+
+
+def _spaced(text: str, lexicon: Lexicon) -> list[Token]:
+    tokens = []
+    for match in _TOKEN.finditer(text):
         if words := match["words"]:
             for typed in (words,) if words.isalpha() or words.lower() in lexicon.spellings else _SEPARATOR.split(words):
                 lower = typed.lower()

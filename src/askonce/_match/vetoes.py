@@ -7,8 +7,8 @@ from itertools import combinations
 
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
-from askonce._match.language import dictionary
-from askonce._match.question import Question
+from askonce._match.lexicon import Lexicon
+from askonce._match.question import Question, is_word
 
 MOST_COMPARED = 12  # unshared terms on each side that are compared pairwise, which keeps the time linear
 
@@ -17,7 +17,6 @@ _CENTRAL = 7  # and up to which opposite words are no accident of two long stori
 _TEMPLATE = 120  # characters shared word for word, from which they outweigh the rest in a vector
 _ROOT = 5  # letters
 _FORM = re.compile(r"""[.?!]+\Z|\n[ \t]*|  +|\b[A-Z][a-z]+|[^\w\s,.?!'"():;/–—-]""")
-_NEGATING = ("un", "in", "im", "il", "ir", "non", "dis", "de", "anti", "mis", "re")
 _OPPOSED_PREFIXES = (("hyper", "hypo"), ("over", "under"), ("pre", "post"), ("in", "ex"), ("in", "out"), ("en", "de"))
 
 
@@ -37,19 +36,20 @@ def unshared(asked: Question, stored: Question) -> tuple[frozenset[str], frozens
     if not (mine and theirs) or len(mine) > MOST_COMPARED or len(theirs) > MOST_COMPARED:
         return mine, theirs
     for one in mine & asked.rare:
-        if other := next((t for t in sorted(theirs) if _is_typo(asked.terms[one].word, stored.terms[t].word)), None):
+        if other := next((t for t in sorted(theirs) if _is_typo(asked, one, stored.terms[t].word)), None):
             mine, theirs = mine - {one}, theirs - {other}
     for other in theirs & stored.rare:
-        if one := next((t for t in sorted(mine) if _is_typo(stored.terms[other].word, asked.terms[t].word)), ""):
+        if one := next((t for t in sorted(mine) if _is_typo(stored, other, asked.terms[t].word)), ""):
             mine, theirs = mine - {one}, theirs - {other}
     return mine, theirs
 
 
-def _is_typo(typed: str, meant: str) -> bool:
+def _is_typo(question: Question, stem: str, meant: str) -> bool:
     """One slip, that makes no word. Two unknown words must have the same letters: sprintf is not snprintf."""
+    typed, words = question.terms[stem].word, question.lexicon
     if typed[0] != meant[0] or len(meant) < 4 or OSA.distance(typed, meant, score_cutoff=1) > 1:
         return False
-    return typed not in dictionary() and (meant in dictionary() or set(typed) == set(meant))
+    return not is_word(typed, words) and (is_word(meant, words) or set(typed) == set(meant))
 
 
 def veto(asked: Question, stored: Question) -> Veto | None:
@@ -114,13 +114,13 @@ def _opposed_by_affix(
         return None
     for one in sorted(mine)[:MOST_COMPARED]:
         for other in sorted(theirs)[:MOST_COMPARED]:
-            if one[-3:] == other[-3:] and (_negates(one, other) or _negates(other, one)):
+            if one[-3:] == other[-3:] and (_negates(one, other, asked.lexicon) or _negates(other, one, asked.lexicon)):
                 return [one], [other]
     return None
 
 
-def _negates(one: str, other: str) -> bool:
-    return one.removesuffix(other) in _NEGATING or any(
+def _negates(one: str, other: str, words: Lexicon) -> bool:
+    return one.removesuffix(other) in words.negating_prefixes or any(
         one.startswith(first) and second + one.removeprefix(first) == other for first, second in _OPPOSED_PREFIXES
     )
 
