@@ -92,7 +92,7 @@ async def _body(request: Request, limit: int) -> bytes:
 
 
 def _read(engine: Engine) -> tuple[Reading, Settings]:
-    """A process that takes no requests goes by what those that do have published."""
+    """A process that serves no requests reports the status that the serving ones have published."""
     with suppress(StoreError):  # the reading reports it
         engine.recorder.flush()
     learner, serving = engine.models.learner, engine.recorder.serving

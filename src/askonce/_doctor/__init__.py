@@ -10,6 +10,6 @@ __all__ = ["Finding", "diagnose"]
 
 
 def diagnose(store: Store, reading: Reading, settings: Settings, now: float) -> list[Finding]:
-    """The gravest first."""
+    """The findings, most serious first."""
     evidence = gather(store, reading, settings, now)
     return [*wrong_hits.findings(evidence), *waste.findings(evidence), *hit_rate.findings(evidence)]

@@ -1,6 +1,5 @@
-"""What the stored vectors and answers say about each other."""
+"""Compares stored entries with each other, by their vectors and by their answers' words."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from zlib import crc32
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askonce._doctor.evidence import share
+from askonce._match.tokens import split_words
 from askonce._types.records import Entry
 
 RELATED = 0.7  # cosine of two questions
@@ -20,7 +20,7 @@ _WORD_BINS = 2_048
 
 
 class PairwiseSimilarity:
-    """Every pair among the entries of the commonest embedder."""
+    """The similarity of every pair of entries, among those of the most used embedder."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         names = Counter(entry.embedding.embedder for entry in entries if entry.embedding)
@@ -63,11 +63,10 @@ class PairwiseSimilarity:
     def _answers(self) -> NDArray[np.float32]:
         bags = np.zeros((len(self._entries), _WORD_BINS), np.float32)
         for bag, entry in zip(bags, self._entries, strict=True):
-            words = set(re.findall(r"\w+", (entry.text or "").lower()))
+            words = set(split_words(entry.text or ""))
             if len(words) >= MIN_WORDS:
                 bag[[crc32(word.encode()) % _WORD_BINS for word in words]] = 1
-        bags *= np.log(
-            len(bags) / np.maximum(bags.sum(axis=0), 1)
-        )  # so that a greeting in every answer counts for nothing
+        # Inverse document frequency, so that a greeting in every answer counts for nothing.
+        bags *= np.log(len(bags) / np.maximum(bags.sum(axis=0), 1))
         bags /= np.maximum(np.linalg.norm(bags, axis=1, keepdims=True), 1e-9)
         return bags @ bags.T

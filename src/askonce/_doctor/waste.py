@@ -69,7 +69,7 @@ def _no_ttl(evidence: DiagnosticData) -> Iterator[Finding]:
 def _one_offs(evidence: DiagnosticData) -> Iterator[Finding]:
     settled = [entry for entry in evidence.entries if evidence.now - entry.created >= SETTLED]
     unused = sum(entry.hits == 0 for entry in settled)
-    # An entry that serves no hit still earns its place as evidence, if it has neighbours.
+    # An entry without hits is still useful if it has neighbours, since decisions about them read it.
     if unused >= MANY_ENTRIES and unused >= 0.9 * len(settled) and evidence.unrelated >= 0.5:
         yield Finding(
             "one_offs",

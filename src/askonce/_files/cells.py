@@ -40,7 +40,7 @@ def flag(row: Row, column: str) -> bool:
 
 
 def whole_number(row: Row, column: str) -> int | None:
-    """A count or a number of seconds. Being whole, it can only mean thousands by a separator before three digits."""
+    """A count or a number of seconds. In an integer, a separator before three digits can only mark thousands."""
     value = row.values.get(column)
     digits = unicodedata.normalize("NFKC", str(value))
     if value is None or digits.lower() in _MISSING:

@@ -1,4 +1,4 @@
-"""Reads an FAQ: answers, or the want of one, each with its wordings."""
+"""Reads an FAQ: groups of questions, each with one answer or with none yet."""
 
 import json
 import re
@@ -34,7 +34,7 @@ _QNA_MAKER = Layout(
     name="a QnA Maker export",
     quoted=False,
 )
-# Its first format has only such usual headings that the file's name must vouch for it too.
+# Its first format has only generic headings, so the file's name must match too.
 _QNA_MAKER_TSV = replace(_QNA_MAKER, required=[*_QNA_MAKER.required, ("question", "answer", "source", "metadata")])
 
 

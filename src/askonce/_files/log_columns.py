@@ -1,4 +1,4 @@
-"""Settles, from their values, which of a log's columns tell the time and the intent."""
+"""Decides, from their values, which of a log's columns tell the time and the intent."""
 
 from itertools import pairwise
 

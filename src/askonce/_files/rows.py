@@ -1,4 +1,4 @@
-"""Reads a user's file into rows of known columns, and blames each fault on its line."""
+"""Reads a user's file into rows of known columns, and reports each error with its line number."""
 
 import gzip
 import logging

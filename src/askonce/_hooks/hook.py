@@ -35,7 +35,7 @@ log = logging.getLogger("askonce")
 
 
 class PendingResponse:
-    """Watches the provider's response go by. Identical requests wait until it is `settled` or `abandoned`."""
+    """Watches the provider's response go by. Identical requests wait until it is completed or abandoned."""
 
     def __init__(self, engine: Engine, call: CacheableCall, reply: Reply) -> None:
         self._engine, self._call, self._reply = engine, call, reply
@@ -45,7 +45,7 @@ class PendingResponse:
         self._recorder = self._call.recorder(status, headers)
 
     def feed(self, chunk: bytes) -> bool:
-        """Whether to settle before the chunk goes on: an SDK hangs up at a stream's last event."""
+        """Whether to call `complete` before passing the chunk on: an SDK hangs up at a stream's last event."""
         self._recorder.feed(chunk)
         return self._recorder.ended
 
@@ -156,7 +156,7 @@ class Hook:
         return Forward(call.headers(reply), watch, call.body, PendingResponse(self._engine, call, reply))
 
     def _failed(self, call: CacheableCall, watch: CredentialWatch, error: Exception) -> CachedResponse | Forward:
-        """An SDK would take an exception for a broken connection, and retry."""
+        """Forward the request instead of raising: an SDK would mistake an exception for a broken connection."""
         reason, message = note_failure(self._engine, error)
         if isinstance(error, ConfigError) or call.query.only_if_cached:
             return rejection(call.protocol, 400, message).response

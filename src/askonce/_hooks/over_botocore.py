@@ -129,7 +129,7 @@ def _watch(response_dict: dict[str, Any], **_: Any) -> None:
 
 
 def _end(**_: Any) -> None:
-    """A retry must not wait for the attempt that failed."""
+    """Abandon the pending response, so that a retry does not wait for the attempt that failed."""
     if (operation := _current.get()) is not None:
         operation.give_up()
 

@@ -84,7 +84,7 @@ class _CachingMixin:
         return request
 
     def __del__(self) -> None:
-        """The SDK's own would close the connections that the original is still using."""
+        """Does nothing: the SDK's finalizer would close connections that the original client still uses."""
 
     def arguments(self, request: Any) -> tuple[Protocol, str, dict[str, str]] | None:
         """For the lookup, unless this is no call to a model."""
@@ -172,7 +172,7 @@ def _timeout(request: Any) -> float | None:
 
 
 def _subject(headers: Mapping[str, str]) -> str:
-    """A renewed token is the same caller. Its claims go unverified, so only for one that the SDK fetched itself."""
+    """A JWT's subject, which survives renewal. It is not verified, so use it only on tokens that the SDK fetched."""
     authorization = headers["authorization"]
     if token := _JWT.fullmatch(authorization):
         with suppress(ValueError, AttributeError):

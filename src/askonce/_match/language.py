@@ -8,11 +8,13 @@ from typing import Any
 
 from askonce._match.lexicon import ENGLISH, Lexicon, lexicon, listed_languages
 from askonce._match.vocabulary import is_known
+from askonce._match.wordlists import word_lists
 from askonce._word_table import WordTable
 
 _SAMPLE = 1000  # characters read from each end of a long text
 _COMMON = 200  # uses in the dictionary's count
 _TYPOS = 6  # more unknown words than this are not tried as typos
+# Not `tokenize`, which needs to know the language already. Paths, calls and file names are skipped.
 _WORD = re.compile(r"(?<![\w./\\$-])[^\W\d_]{2,}(?![\w(/\\]|\.\w)")
 _LATIN = re.compile(r"[a-zµ\u00df-\u024f\u1e00-\u1eff]+")
 _TITLE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?:(?: (?:of|the|to|in|on|and|for|a)){0,2} [A-Z][a-z]+)+")
@@ -24,25 +26,9 @@ _KEYWORDS = 3  # a longer text has a function word
 _LEAD = 2  # votes by which another language must beat English, where the words could be English
 _KNOWN_SHARE = 0.74  # of a text's words, for it to be in a language and not in a cousin that has no word lists
 
-_ENGLISH = frozenset(
-    """the what whats how why when where which who does can cant could should would you your my and with from this
-    that these it its are have has not dont doesnt about there they to of for get need between
-    couldn didn doesn isn wasn haven hasn""".split()
-)
-# Common words of other languages in Latin script that English questions hardly use. Many are in English dictionaries.
-_FOREIGN = frozenset(
-    """ich wie ist das der den dem ein eine einen mein meine meinen nicht und mit für kann wo wann warum welche zu
-    auf von bitte gibt wird sie mir mich je le les une est mon mes pas pour avec dans sur qui que quel quelle
-    quoi vous du au ce cette où ou et qué cómo como cuál cual donde dónde puedo mi una por para el es del al
-    quiero il di che della sono mio mia posso gli uma não nao meu minha em os eu qual ik het een mijn niet wat
-    voor zijn naar hoe jeg det ikke hvordan hvad hva og på til jag inte hur och saya apa yang untuk bagaimana
-    tidak ini cara bir için nasıl ne bu jak się nie czy jest mera kaise kya hai ang ako paano af mig kan skal
-    vil dette denne è nel alla oggi domani voglio questa questo hari besok ke dari akan semua tolong bana mı kaç
-    gaat alle vandaag om aan naar deze morgen heute zeige koliko""".split()
-)
-# Told apart by the classifier. Dialects and close cousins are left out, or one language would get several names.
-_LANGUAGES = """ar bg bn ca cs da de el es et fa fi fr he hi hr hu id it ja ko lt lv nl no pl pt ro ru sk sl sv sw ta
-    te th tl tr uk ur vi zh en""".split()
+_LISTS = word_lists("askonce._match", "language.toml")
+_ENGLISH, _FOREIGN = _LISTS["english"], _LISTS["foreign"]
+_LANGUAGES = sorted(_LISTS["languages"])
 
 
 @cache

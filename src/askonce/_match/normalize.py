@@ -72,6 +72,7 @@ _BARE_WORD = re.compile(r"[a-z][a-z0-9'+#-]*")
 _CODE = re.compile(r"[={}\[\]<>|\\]|\w\(|::")
 _VERBATIM = re.compile(r"""(`[^`]*`|"[^"]*"|(?<!\w)'[^']{0,200}'(?!\w)|:\s.*)""", re.DOTALL)
 _QUOTING = re.compile(r"""[`":]|(?<!\w)'""")
+# Entry ids depend on how this module splits words, so it does not use `tokens.py`.
 _CAPITALISED = re.compile(r"[(¿¡]?([^\W\d_]+(?:['-][^\W\d_]+)*)[,;:.?!)]*")
 _END_MARKS = "?!.。؟। "
 

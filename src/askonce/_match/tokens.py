@@ -17,6 +17,8 @@ _TOKEN = re.compile(
        | (?P<code>\S{{1,200}}?) (?=[,;:.?]?(?:\s|\Z))""",
     re.VERBOSE,
 )
+DENSE_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces, and about two letters to a character
+_WORD = re.compile(rf"[{DENSE_SCRIPTS}]{{1,2}}|[^\W{DENSE_SCRIPTS}]+(?:['-][^\W{DENSE_SCRIPTS}]+)*")
 _THOUSANDS = re.compile(r",(?=\d{3}\b)|(?<=\d)[.:]00\Z")
 _SEPARATOR = re.compile("[/,-]")
 _ORDINAL = ("st", "nd", "rd", "th", "fa")  # 3rd and 2FA are one token, and 5mg is two
@@ -43,6 +45,11 @@ class Token(NamedTuple):
     text: str  # in lower case, unless it is code
     kind: TokenKind
     typed: str
+
+
+def split_words(text: str) -> list[str]:
+    """Case-folded words, for text whose language is unknown. Chinese and Japanese are cut into pairs of characters."""
+    return _WORD.findall(text.casefold().replace("’", "'"))
 
 
 def tokenize(text: str, lexicon: Lexicon) -> list[Token]:

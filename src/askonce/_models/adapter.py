@@ -103,7 +103,7 @@ class BaseEmbedder(ABC):
 
 
 def fingerprint(probes: NDArray[np.float32], size: int) -> str:
-    """`size` bytes that say on which side of some fixed planes the probes lie.
+    """A random-hyperplane hash (SimHash) of the probes' vectors, in `size` bytes.
 
     Rounding noise seldom crosses a plane, and another model crosses half of them. More bytes tell closer relatives
     apart and bear less noise. Stores keep the result, so neither the planes nor the probes may ever change.

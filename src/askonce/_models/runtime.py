@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from askonce._models.traffic import PerProcess
 
-# Each run at once takes its own working memory, and more than four outrun the Python code between them.
+# Each concurrent run takes its own working memory, and beyond four the GIL is the limit anyway.
 _LANES = min(4, os.cpu_count() or 1)
 
 

@@ -29,7 +29,7 @@ class PerProcess(Generic[T]):
 
 
 class RateLimiter:
-    """Refuses at once, and never waits, when the last minute has had its share of this process's requests."""
+    """A sliding-window limit on this process's requests a minute. It refuses at once instead of waiting."""
 
     def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
         check_count("requests_per_minute", per_minute)
@@ -47,7 +47,7 @@ class RateLimiter:
 
 
 class Batcher:
-    """Calls go straight through while a lane is free. Those that find none leave together, as the next call."""
+    """Dynamic batching: calls go straight through up to a concurrency limit, and those that wait form one batch."""
 
     def __init__(self, call: Callable[[list[str]], Sequence[Any]], lanes: int, size: int) -> None:
         self._call, self._size = call, size
@@ -64,7 +64,7 @@ class Batcher:
             batch, rows = boarding = self._boarding
             start = len(batch)
             batch.extend(texts)
-        if start == 0:  # the first aboard makes the call
+        if start == 0:  # the batch's first caller makes the call
             with self._lanes:
                 with self._lock:
                     if self._boarding is boarding:

@@ -54,7 +54,7 @@ class SplitRequest:
 
 @dataclass(slots=True)
 class ParsedResponse:
-    """A complete response."""
+    """What the cache reads from a complete response."""
 
     kept: Json
     """The response without its id and without what it echoes of the request."""
@@ -75,7 +75,7 @@ class Protocol(ABC):
     """Where the body names the end user, whom the model does not see."""
 
     def dialect(self, request: ProviderRequest) -> "Protocol":
-        """The protocol that reads this body."""
+        """The protocol that reads this body, where one route carries several."""
         return self
 
     def place(self, path: str) -> str:
@@ -96,11 +96,11 @@ class Protocol(ABC):
 
     @abstractmethod
     def restore(self, kept: Json, request: ProviderRequest, verbatim: bool) -> Json:
-        """The response for this asker. Reasoning quotes the question and is signed for it, so it needs `verbatim`."""
+        """Adapt a stored response to this request. Reasoning quotes the question, so it is kept only if `verbatim`."""
 
     @abstractmethod
     def compose(self, text: str, model: str) -> Json:
-        """A complete response that says `text`."""
+        """Build a complete response whose answer is `text`."""
 
     @abstractmethod
     def assemble(self, events: Iterable[Event]) -> Json:
@@ -108,10 +108,10 @@ class Protocol(ABC):
 
     @abstractmethod
     def events(self, response: Json, request: ProviderRequest) -> Iterator[Event]:
-        """The stream that spells a response."""
+        """Split a response into the events of an equivalent stream."""
 
     def comparable(self, response: Json) -> Json:
-        """Without what a whole response and its stream may differ in."""
+        """The response without the fields that may differ between its streamed and unstreamed forms."""
         return response
 
     def decode(self, data: bytes) -> Iterator[Event]:

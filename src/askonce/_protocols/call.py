@@ -1,4 +1,4 @@
-"""One request's way through the cache, whatever its protocol."""
+"""Plans how a request is cached, whatever its protocol."""
 
 import hashlib
 import json
@@ -49,7 +49,7 @@ class CacheableCall:
         return CachedResponse(200, protocol.replay_headers(response, request, self.stream) + reply_headers(hit), body)
 
     def headers(self, miss: Reply) -> Headers:
-        """To add to upstream's response."""
+        """The cache's headers, to add to upstream's response."""
         return reply_headers(miss)
 
     def not_cached(self, miss: Reply) -> CachedResponse:
@@ -115,7 +115,7 @@ def rejection(protocol: Protocol, status: int, message: str, reason: str = "refu
 
 
 def _end_users(protocol: Protocol, request: ProviderRequest) -> tuple[list[Any], list[str]]:
-    """All that the request says of its end user, and the plain names in that."""
+    """The request's end-user fields, and those of their values that are plain user ids."""
     users = [request.body.get(field) or request.headers.get(field) for field in protocol.user_fields]
     names = (user.get("user_id") if isinstance(user, dict) else user for user in users)
     return users, [str(name) for name in names if _is_name(name) or type(name) is int]

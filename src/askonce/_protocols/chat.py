@@ -25,7 +25,7 @@ _NO_USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
 
 def split_openai(request: ProviderRequest, turns_field: str, turns: list[Json], *, verbatim: bool) -> SplitRequest:
-    """What Chat and Responses do alike."""
+    """The part of splitting a request that Chat Completions and Responses share."""
     body = request.body
     rest = {key: value for key, value in body.items() if key not in NEUTRAL}
     if (body.get("prompt_cache_options") or {}).get("prewarm"):

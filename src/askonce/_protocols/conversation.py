@@ -20,7 +20,7 @@ def without_cache_markers(blocks: Iterable[Json]) -> list[Json]:
 
 
 def parts(content: Any) -> Any:
-    """Content in one spelling, since a marker turns a plain string into a list of blocks."""
+    """Content as a list of blocks, since adding a prompt-cache marker turns a plain string into such a list."""
     if isinstance(content, str):
         return [{"text": content}]
     if not isinstance(content, list):

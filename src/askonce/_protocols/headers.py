@@ -45,7 +45,7 @@ _FORWARDED = {"screen": "bypass", "refresh": "request", "stale": "stale"}
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CallerIdentity:
-    """What the driver knows of a caller, and trusts. Headers can only narrow it."""
+    """The caller's identity as the proxy or hook established it. Request headers can only narrow it."""
 
     context: Any = None
     tenant: str | None = None

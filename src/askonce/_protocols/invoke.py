@@ -37,7 +37,7 @@ class Invoke(Bedrock):
         if any(headers.get(name, "*/*") not in _ACCEPTED for name in ("accept", "x-amzn-bedrock-accept")):
             raise Uncacheable("unknown_format")
         split = self._inner.split(request)
-        if "x-amzn-bedrock-guardrailidentifier" in headers:  # it has passed only this very wording
+        if "x-amzn-bedrock-guardrailidentifier" in headers:  # the guardrail has checked only this exact wording
             split.exact_only, split.rest = True, {**split.rest, "": split.question}
         split.model, split.stream = model_of(request.path), request.path.endswith("-stream")
         return split

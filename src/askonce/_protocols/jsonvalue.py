@@ -44,7 +44,7 @@ def check_size(data: bytes) -> None:
 
 
 def load(data: bytes) -> Json:
-    """A JSON object that every parser reads alike."""
+    """Parse a JSON object, refusing what parsers disagree on, such as duplicate keys."""
     check_size(data)
     document = _decode(data.decode())
     if not isinstance(document, dict):
@@ -53,7 +53,7 @@ def load(data: bytes) -> Json:
 
 
 def parse(text: str) -> Any:
-    """Any JSON value, as strictly."""
+    """Parse any JSON value, as strictly as `load`."""
     return _decode(text)
 
 
@@ -73,13 +73,13 @@ def is_blank(value: Any) -> bool:
 
 
 def expect(piece: Json, *keys: str) -> None:
-    """Any other field of a stream's piece has no place in the whole, and a replay would lose it."""
+    """Refuse a stream chunk with an unknown field, since a replay would lose that field."""
     if not all(map(is_blank, without(piece, *keys).values())):
         raise Uncacheable("unfaithful")
 
 
 def merge_chunk(whole: Json, piece: Json) -> None:
-    """Add a stream's piece to the whole. Where a field changes, there is no telling whether to append or replace."""
+    """Merge a stream chunk into the response. A field that changes is refused: it could mean append or replace."""
     for key, value in piece.items():
         known = whole.get(key)
         if isinstance(known, dict) and isinstance(value, dict):
@@ -91,7 +91,7 @@ def merge_chunk(whole: Json, piece: Json) -> None:
 
 
 def pruned(value: Any) -> Any:
-    """Without blank fields, which a stream and a whole response spell differently."""
+    """Without blank fields, which streamed and unstreamed responses write differently."""
     if isinstance(value, dict):
         return {key: kept for key, item in value.items() if not is_blank(kept := pruned(item))}
     return [pruned(item) for item in value] if isinstance(value, list) else value

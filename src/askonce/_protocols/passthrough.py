@@ -4,6 +4,7 @@ import re
 from importlib.resources import files
 from typing import Any
 
+from askonce._match.tokens import split_words
 from askonce._protocols.jsonvalue import Json, Uncacheable
 
 MAX_TEMPERATURE = 1
@@ -13,7 +14,6 @@ _PROBE_LENGTH = 40  # characters
 _PROBE_TOKENS = 20
 _PROBES = frozenset(files(__package__).joinpath("probes.txt").read_text().splitlines())
 _PUNCTUATION = re.compile(r"[^\w\s-]")
-_WORD = re.compile(r"[^\W_]+")
 _NESTED = frozenset({"inferenceConfig", "additionalModelRequestFields", "options", "model_kwargs", "extra_body"})
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxTokens", "max_new_tokens", "num_predict")
 # Fields by which the answer depends on something that the provider holds or fetches.
@@ -60,7 +60,7 @@ def _searches(fields: Json) -> bool:
 
 
 def _is_probe(question: str, fields: Json) -> bool:
-    words = " ".join(_WORD.findall(_PUNCTUATION.sub("", question.lower())))
+    words = " ".join(split_words(_PUNCTUATION.sub("", question).replace("-", " ").replace("_", " ")))
     if words in _PROBES:
         return True
     common = not words or f"~{words}" in _PROBES

@@ -70,7 +70,7 @@ class ResponseRecorder:
 def read_answer(protocol: Protocol, request: ProviderRequest, question: str, response: Json) -> Answer:
     """Raises `Uncacheable`, or one of `MALFORMED`."""
     reading = protocol.read(response, request)
-    # A hit may ask for either form, so the stream must spell the same answer as the whole.
+    # A hit may ask for either form, so splitting into events and joining them must lose nothing.
     counted = replace(request, body={**request.body, "stream_options": {"include_usage": True}})
     whole = protocol.restore(reading.kept, counted, True)
     streamed = protocol.assemble(protocol.decode(protocol.encode(protocol.events(whole, counted))))

@@ -134,7 +134,7 @@ class ResponsesAuxiliary(Responses):
 
 
 def _turn(message: Json) -> Json:
-    """Without what differs between an earlier answer from the provider and the same one from the cache."""
+    """An earlier turn, without the fields that depend on whether the provider or the cache answered it."""
     turn: Json = pruned(without(message, "type", "id", "status"))
     return {"content": [], **turn}
 

@@ -65,7 +65,7 @@ class Authenticator:
                 if signature.made_with(secret, head, await incoming.signed_body()):
                     return _holder(upstream, head, key)
             raise rejection(403, _SIGN_AS_TENANT)
-        # Whoever holds the proxy's own secret borrows nothing, so one machine needs no keys.
+        # A caller who presents the proxy's own upstream secret gains nothing by it, so needs no key.
         own = await asyncio.to_thread(self.signer.credentials)
         if signature.key_id == own.access_key and signature.made_with(
             own.secret_key, head, await incoming.signed_body()

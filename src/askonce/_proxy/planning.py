@@ -54,7 +54,7 @@ class Planner:
         if not (matching or query.tags) and query.ttl is None:
             return True
         ttls = [policy.ttl for policy in matching if policy.ttl is not None]
-        # A header chose any inner tenant, so that tenant's policies can shorten a life but not lengthen it.
+        # An inner tenant comes from a header, which is not trusted, so its policies can only shorten the ttl.
         for tenant in query.tenants()[1:]:
             inner = [policy for policy in self._proxy.policy if _matches(policy, replace(query, tenant=tenant), path)]
             ttls += [min(policy.ttl, *(ttls or [self._ttl])) for policy in inner if policy.ttl is not None]

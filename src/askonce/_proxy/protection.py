@@ -71,7 +71,7 @@ def _origin_is_host(headers: dict[str, str]) -> bool:
 
 
 def _local(scope: Scope, headers: dict[str, str]) -> bool:
-    """Whether this machine made the request for itself. Host gives away a name that was rebound to loopback."""
+    """Whether this machine made the request for itself. The Host header is checked against DNS rebinding."""
     try:
         host = urlsplit(f"//{headers.get('host', '')}").hostname
     except ValueError:

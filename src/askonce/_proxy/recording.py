@@ -19,6 +19,6 @@ class Recording:
         self._recorder.feed(chunk)
 
     async def keep(self, engine: Engine, miss: Reply) -> None:
-        """Also for a caller who left, since an SDK hangs up at a stream's last event. A part yields no answer."""
+        """Runs even if the caller left, since an SDK hangs up at the last event. A partial response is not stored."""
         if self._recorder is not None and (answer := await self._recorder.aanswer()) is not None:
             engine.finish_later(miss, answer)

@@ -98,7 +98,7 @@ class Relay:
         return response
 
     async def _renewing(self, silence: asyncio.Timeout, body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-        """An upload may take any time, so long as it moves."""
+        """Extend the timeout with each chunk, so that only a stalled upload times out."""
         async for chunk in body:
             with suppress(RuntimeError):  # the response has begun
                 silence.reschedule(asyncio.get_running_loop().time() + self._timeout)

@@ -29,7 +29,7 @@ from askonce._proxy.limits import MAX_HEAD, ConnectionLimits
 from askonce._proxy.settings import ProxySettings
 from askonce._proxy.upstreams import Upstreams
 
-_YOUNG_OBJECTS = 20_000  # between collections; by default, requests that are merely under way set them off
+_YOUNG_OBJECTS = 20_000  # allocations between garbage collections; by default, requests in progress alone trigger them
 _M_ARENA_MAX = -8  # from malloc.h
 _BACKLOG = 2_048
 _OPEN_FILES = 10_240  # a stream takes two sockets, and systems start a process with as few as 256
@@ -159,7 +159,7 @@ def _make_app(make_engine: Callable[[], Engine], settings: ProxySettings) -> App
 
 
 def _should_log(record: logging.LogRecord) -> bool:
-    """The relay breaks off a response on purpose, as does the end of `shutdown_timeout`, and each logs why."""
+    """Filters out uvicorn's errors about responses that the relay or shutdown cut off, which log their own."""
     if record.levelno < logging.WARNING:
         return str(record.msg).startswith("Waiting for connections")
     cancelled = record.exc_info and record.exc_info[0] is asyncio.CancelledError

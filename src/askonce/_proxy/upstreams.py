@@ -16,7 +16,7 @@ from askonce._proxy.wire import Headers, RequestHead, end_to_end, rejection
 
 PUBLIC = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 
-# What lent credentials may be used for. Files, stored responses and account settings would be open to every tenant.
+# The paths that may use the proxy's own credentials. Files and account settings would be open to every tenant.
 _MODEL_API = {
     "openai": re.compile(
         r"POST (/v1|/openai(/v1|/deployments/[\w.-]+)?)?/((chat/)?completions|responses(/input_tokens|/compact)?"
@@ -56,7 +56,7 @@ class OutgoingRequest:
         self.headers = [header for header in self.headers if header[0] != name]
 
     def uncompressed(self) -> None:
-        """Ask for an answer that can be read on its way through."""
+        """Ask upstream not to compress, so that the response can be recorded as it passes."""
         self.drop("accept-encoding")
         self.headers.append(("accept-encoding", "identity"))
 
@@ -65,7 +65,7 @@ class OutgoingRequest:
 class Upstream:
     provider: str
     base: str  # without a closing slash
-    loan: str | None = field(repr=False)  # an API key; Bedrock's loan is a signature
+    loan: str | None = field(repr=False)  # the proxy's own API key; for Bedrock it signs instead
 
     @property
     def supplies_credentials(self) -> bool:
@@ -90,7 +90,7 @@ class Upstream:
             raise rejection(403, "the proxy lends its credentials for model calls only")
 
     def outgoing(self, head: RequestHead, received: Headers, key: Key | None) -> OutgoingRequest:
-        """Without its body. A key that the proxy issued stays here, and any loan takes its place."""
+        """Without its body. A key that the proxy issued stays here, and the upstream's credential replaces it."""
         ours = self.provider == "bedrock" or (key is not None and key.provider is None)
         headers = []
         for raw_name, value in end_to_end(received):
@@ -141,7 +141,7 @@ class Upstreams:
         return upstream
 
     def _check_not_misrouted(self, head: RequestHead, openai: Upstream) -> None:
-        """OpenAI's upstream takes whatever no other claims, which must not include another provider's key."""
+        """OpenAI's upstream is the default route, so refuse to send it another provider's key."""
         headers, anthropic = head.headers, self._by_provider.get("anthropic")
         public = openai.base == PUBLIC["openai"]
         if public and "api-key" in headers:

@@ -13,6 +13,7 @@ from enum import Enum, auto
 
 import orjson
 
+from askonce._match.tokens import DENSE_SCRIPTS, split_words
 from askonce._match.wordlists import word_lists
 from askonce._request.json_leaves import json_leaves
 
@@ -26,9 +27,7 @@ _PROSE_WORDS = 8
 _STEM = 5  # letters that two forms of a word share
 _LENGTHS = 0.45, 2.2  # of a restatement, over its message's
 
-_DENSE = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces, and about two letters to a character
-_WORD = re.compile(rf"[{_DENSE}]{{1,2}}|[^\W{_DENSE}]+(?:['-][^\W{_DENSE}]+)*")
-_WIDE = re.compile(f"[{_DENSE}\uac00-\ud7af]")
+_WIDE = re.compile(f"[{DENSE_SCRIPTS}\uac00-\ud7af]")
 _NUMBER = re.compile(r"\d+")
 _SENTENCE_END = re.compile(r"[.!?؟।]+(?=\s+\S)|[。！？](?=.)|\n+")
 _ASKS = re.compile(r"(?:[?？؟]|か。|[\u0370-\u03ff];)[\W_]{0,9}\Z")
@@ -61,7 +60,7 @@ class _Text:
     @classmethod
     def of(cls, text: str) -> "_Text":
         text = text.strip(_WRAPPING)
-        return cls(text, _words(text))
+        return cls(text, split_words(text))
 
     def has(self, name: str) -> bool:
         return not _LISTS[name].isdisjoint(self.words)
@@ -126,14 +125,10 @@ def extracts(text: str, question: str) -> bool:
     """Whether `text` is JSON that holds no prose, or holds a value taken from the question."""
     if (values := _json_values(text)) is None:
         return False
-    asked, found = set(_words(question)), [_words(value) for value in values]
+    asked, found = set(split_words(question)), [split_words(value) for value in values]
     return all(len(words) < _PROSE_WORDS for words in found) or any(
         words and asked.issuperset(words) for words in found
     )
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold().replace("’", "'"))
 
 
 def _json_values(text: str) -> list[str] | None:
@@ -155,7 +150,7 @@ def _embedded(text: str) -> Iterator[_Text]:
 def _after_lead_in(text: str) -> Iterator[_Text]:
     """What follows "Here is the translation:"."""
     lead, *rest = re.split(r":\**\s|：", text, maxsplit=1)
-    if rest and len(_words(lead)) <= _PROSE_WORDS and not _SENTENCE_END.search(lead):
+    if rest and len(split_words(lead)) <= _PROSE_WORDS and not _SENTENCE_END.search(lead):
         yield _Text.of(rest[0])
 
 
@@ -231,7 +226,7 @@ def _opens_with_label(text: str, instructions: str) -> bool:
         return bool(instructions) and not re.fullmatch(r"[-+]?[\d.,]+", label)  # a plain number may be a reply
     if label in _LISTS["labels"] or ((rating := _STARS.fullmatch(label)) and rating[1] in _LISTS["stars"]):
         return True
-    if not 0 < len(_words(label)) <= _LABEL_WORDS or label in _LISTS["yes_no"] or _QUANTITY.search(label):
+    if not 0 < len(split_words(label)) <= _LABEL_WORDS or label in _LISTS["yes_no"] or _QUANTITY.search(label):
         return False
     # A reply can open with words from its prompt too, so a label before more text must be one of a list.
     item = rf"(?<![a-z0-9]){re.escape(label)}(?![a-z0-9])"
@@ -243,7 +238,7 @@ def _opens_with_label(text: str, instructions: str) -> bool:
 def _comments(said: _Text) -> bool:
     """Such as "The customer asks ...", at the start or after a verdict."""
     for sentence in _SENTENCE_END.split(said.text[:300], maxsplit=2)[:2]:
-        words = _words(sentence)
+        words = split_words(sentence)
         subject, *rest = words[bool(words and words[0] in _LISTS["articles"]) :] or [""]
         if subject in _LISTS["subjects"] and (_LISTS["reporting"] & {*rest[:3]} or _LISTS["labels"] & {*rest[:6]}):
             return True
@@ -268,4 +263,4 @@ def _is_bare(said: _Text) -> bool:
     most = 2 if said.text.endswith((".", "!", "。")) else _LABEL_WORDS + 1
     if (most == 2 and len(items) > 1) or len(said.words) > 2 * _PROSE_WORDS:
         return False
-    return all(len(_words(item)) <= most and not _QUANTITY.search(item) for item in items)
+    return all(len(split_words(item)) <= most and not _QUANTITY.search(item) for item in items)

@@ -1,4 +1,4 @@
-"""Step 2: what must be neither served nor stored."""
+"""Finds the questions and answers that must be neither served nor stored."""
 
 import re
 from itertools import islice

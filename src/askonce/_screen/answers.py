@@ -1,10 +1,12 @@
-"""Replies that tell their reader's own affairs, and replies that do not answer."""
+"""Replies that state facts about one user, such as their balance, and replies that do not answer."""
 
 import re
 from itertools import groupby
 
 from askonce._screen.classifier import classifiers, tokenize
-from askonce._screen.patterns import either
+from askonce._screen.patterns import WORD_LISTS, either
+
+_LISTS = WORD_LISTS["answers"]
 
 _OPENING_CHARACTERS, _OPENING_TOKENS = 800, 80  # a reply that declines does so at its start
 _SENTENCE_TOKENS, _BATCH = 60, 64  # these bound the memory that a long answer takes
@@ -12,22 +14,11 @@ _SENTENCE_TOKENS, _BATCH = 60, 64  # these bound the memory that a long answer t
 _CASE = re.compile(r"^ {0,8}(?:[-*•]|\d+\.) \*\*(?:[^\s*\d]+ ){2,9}[^\s*\d]+\*\*(?=\W{1,4}[A-Za-z])", re.M)
 _QUOTED = re.compile(r"[\"“][^\"“”\n]*[\"”](?=.*\w)|(?<=\w )[\"“].*")
 # The classifiers read English only.
-_FOREIGN = re.compile(
-    either(r"""ich wei(?:ß|ss) (?:es |das )?(?:leider )?nicht, keine informationen, nicht verstanden,
-        (?:kann|konnte) [\w ]{0,40}(?:nicht|keine \w+) (?:\w+ )?(?:finden|helfen|beantworten),
-        je ne (?:sais|peux|trouve|comprends|dispose) pas, je n'ai pas (?:trouvé|pu|compris|d'info|cette info),
-        je n'ai trouvé aucun, \bno (?:lo sé|sé\b|encontré|entiendo|tengo (?:esa )?informaci),
-        \bno (?:puedo|pude|he podido) (?:ayudar|responder|encontrar), \bnon (?:lo so|so\b|sono riuscit),
-        \bnon (?:posso (?:aiutar|rispond)|ho (?:trovato|informazioni|capito)),
-        não (?:sei|posso (?:ajudar|responder)|encontrei|consegui|entendi|tenho (?:essa )?informa), ik weet het niet,
-        ik kan [\w ]{0,30}niet (?:vinden|helpen), jeg ve[dt] (?:det )?ikke, jag vet inte, bilmiyorum, bulamadım,
-        saya tidak (?:tahu|dapat|bisa), я не (?:знаю|могу|наш[её]л), 我不知道, 我无法, 找不到, 没有找到, わかりません,
-        分かりません, 見つかりません, お答えできません, 모르겠, 찾을 수 없, لا أعرف, لا أستطيع""")
-)
+_FOREIGN = re.compile(either(_LISTS["foreign"]))
 
 
 def reveals_user_state(answer: str) -> bool:
-    """Whether a sentence states the reader's own affairs, or reports a deed done for them."""
+    """Whether a sentence states a fact about the user, or reports an action taken for them."""
     found = sentences(answer)
     batches = (found[at : at + _BATCH] for at in range(0, len(found), _BATCH))
     return any(classifiers()["state"].logits(batch).max() > 0 for batch in batches)

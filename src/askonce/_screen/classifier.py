@@ -21,6 +21,7 @@ VECTOR_SCALE = 1 / 32  # of the stored integers
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,200}`", re.S)
 _QUOTE = re.compile(r"""["“][^"“”\n]{1,400}["”]|(?<!\w)['‘][^\n]{1,120}?'(?!\w)""")
+# The weights were trained on this split, so it cannot be that of `_match/tokens.py`.
 _TOKEN = re.compile(r"<code>|<quote>|[^\W\d_]+|\d+(?:[.,:]\d+)*|[$£€%,:=(]|[.?!;\n][\s.?!;]*")
 _SAME = {"£": "$", "€": "$"}
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import phonenumbers
 
 from askonce._screen.names import GIVEN_NAMES
-from askonce._screen.patterns import DIGITS, after, before, either, near, word
+from askonce._screen.patterns import DIGITS, WORD_LISTS, after, before, either, near, word
+
+_LISTS = WORD_LISTS["contacts"]
 
 _AT = r"(?: ?@ ?| ?[\[({<] ?at ?[\])}>] ?)"
 _DOT = r"(?:\.| ?[\[({<] ?dot ?[\])}>] ?| dot )"
-_FREE = either("""g ?mail, gmial, googlemail, yahoo, hotmail, outlook, icloud, aol, proton(?:mail)?, gmx, yandex, qq,
-    live, msn, comcast""")
+_FREE = either(_LISTS["free"])
 _PART = r"[\w-]{1,63}+"
 _EMAIL = re.compile(
     r"(?<![\w.+%'-])[\w.+%'-]{1,64}+"
@@ -27,26 +28,16 @@ _SAID_EMAIL = re.compile(
     re.I,
 )
 _ROLE = re.compile(
-    either("""support, help, info, contact, sales, billing, service, care$, hello, team, office, admin, press, media,
-        legal, privacy, security, abuse, reply, orders, returns, refunds, claims, careers, jobs, ^hr$, ^it$, ^dpo$,
-        feedback, [ei]nquir, accounts, payroll, benefits, bookings, reservations, complaints, fraud, phishing,
-        partners, marketing, admissions, reception, warranty, compliance, report, spam, safety, master$"""),
+    either(_LISTS["role"]),
     re.I,
 )
-_SAMPLE = re.compile(
-    either("""your, my, first, user, some, test, e?mail, name, foo, bar, example, sample, recipient, sender, you$, me$,
-        abc, root, ubuntu, ec2""")
-)
+_SAMPLE = re.compile(either(_LISTS["sample"]))
 
 _PLACEHOLDER_NAME = re.compile(r"(?:john|jane|j)[._]?(?:doe|smith)")
 
-_SURE_STREET = """street, st, str, avenue, ave?, road, rd, boulevard, blvd, lane, ln, terrace, crescent, pkwy, parkway,
-    mews, broadway, ct, cir, cres, hwy, expressway, freeway, turnpike"""
-_STREET = either(f"""{_SURE_STREET}, drive, dr, court, ter, highway, plaza, gardens, grove, alley, circle, trail, place,
-    pl, way, close, square, sq, row, walk, hill, loop, parade, quay, wharf, heights, park, green, view, rise, marg,
-    nagar, pike, run, ridge, vale, mount, meadows?, crossing, cove, point, bypass, esplanade, cottages""")
-_STATE = either("""a[lkzr], c[aot], d[ec], fl, ga, i[al], k[sy], m[adinost], n[cdehjmvy], oh, pa, ri, s[cd], t[nx], ut,
-    v[at], w[aivy]""")
+_SURE_STREET = _LISTS["sure_street"]
+_STREET = either(_SURE_STREET + ", " + _LISTS["street"])
+_STATE = either(_LISTS["state"])
 _ADDRESS = re.compile(
     r"\b(?=\w)(?:"  # tried once a word, and not at every letter
     r"(?<![.,$£€:-])(?P<house>\d{1,5})(?:[a-z]|[-/]\d{1,4})?,? "
@@ -71,14 +62,10 @@ _ADDRESS = re.compile(
 )
 _IS_STREET = word(_SURE_STREET)
 # Words that show "3 miles down the road" to be no address.
-_NOT_A_STREET = word("""the, a, an, of, to, in, on, at, for, per, and, or, is, are, was, were, by, from, with, my, your,
-    his, her, their, each, every, that, this, if, it, i, than, more, can, will, he, she, they, we, you, not, do, does,
-    as, miles?, km, hours?, minutes?, min, days?, weeks?, years?, feet, foot, meters?, metres?, inch, times, people,
-    cars, wheel, [gtm]b, ssd, usb, hard, flash, different, other, best, one, percent""")
+_NOT_A_STREET = word(_LISTS["not_a_street"])
 _TO_A_PLACE = re.compile(r"(?:\b(?:at|to|is|address|on|in|from|for|of|serve|cover)|[:,]|^)\s*$", re.I)
 
-_SENT = either("""sent, emailed, texted, shipped, delivered, mailed, forwarded, dispatched, linked, registered, updated,
-    changed, heading, logged in, signed in, (?:we|i)'ll [a-z]+, will (?:send|ship|text|deliver|email)""")
+_SENT = either(_LISTS["sent"])
 _PERSON = re.compile(  # what stands before a person's contact
     r"\byour (?:\w+ ){0,2}(?:e-?mail|phone|mobile|cell|number|address|home|inbox)"
     r"(?: (?:address|number|on \w+|we have))*(?: is| as|:|,| \(| to| at| ending)?\W*$"
@@ -88,16 +75,11 @@ _PERSON = re.compile(  # what stands before a person's contact
     r"|\b(?:patient|tenant|applicant|candidate|customer|employee|client)(?:'s| ?:| name)",
     re.I,
 )
-_READERS = word("your?, my, on file, (?:we|i)'ll")
-_ORGANISATION = word(r"""us, our, we, support, help\w*, service\w*, team, office\w*, \w*line, desk, department,
-    headquarter\w*, hq, store, shop, branch, company, cent(?:er|re), clinic, hospital, sales, billing, returns?, claims,
-    contact, call, dial, ring, e-?mail, write, reach\w*, send, mail, post, phone, tel, telephone, fax, text, whatsapp,
-    visit, located, address, [ei]nquiries, questions, inc, ltd, llc, gmbh, museum, hotel, restaurant, library, embassy,
-    house, building, residence, warehouse, depot, showroom, factory, venue, campus, station, pharmacy, studio,
-    uns, unser\w*, nous, notre, nuestr\w+""")
-_NOTICE = word(r"us, our, support, office, headquarter\w+, \w*line")
-_SPEAKER = word("i, i'?m, my, me, mine, back")
-_ASKS_ABOUT = word("your, right, correct, official, legit, genuine, real, free, contact, write, reach, call")
+_READERS = word(_LISTS["readers"])
+_ORGANISATION = word(_LISTS["organisation"])
+_NOTICE = word(_LISTS["notice"])
+_SPEAKER = word(_LISTS["speaker"])
+_ASKS_ABOUT = word(_LISTS["asks_about"])
 _SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?]\s(?<!Inc\.\s)(?<!Ltd\.\s)|\n\n")
 
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from stdnum import iban, isbn, luhn
 
-from askonce._screen.patterns import after, before, digits, either, near, word
+from askonce._screen.patterns import WORD_LISTS, after, before, digits, either, near, word
+
+_LISTS = WORD_LISTS["identifiers"]
 
 _CODED = re.compile(
     r"[0-9](?:[ .-]?[0-9]{2}|[0-9]?[A-Za-z]|(?<=[A-Za-z-].))"
@@ -22,19 +24,10 @@ _QUANTITY = re.compile(
     r"|[\d.]+(?: [/-] | ?\()[\d.() /-]+(?<!\d{4})|(?:\d+\.\d+[ ()/–-]{1,3})+[\d.]+)"  # arithmetic
 )
 _OPERAND = re.compile(r"\(?[1-9]\d*|\(?\d{1,3}(?:[ ()]+\d{1,3})+|\d+(?: [/-] |/)\d+|[01 ]+")
-_MATHS = word(r"""prime(?! member| account), factori?[a-z]*, divi[ds]\w+, multipl[iy]\w*, sum of, product of, squared?,
-    root of, digits (?:in|of), round, binary, hex\w*, decimal, calculate, compute, solve, gcd, lcm, sequence, median,
-    percent\w*, integer, u?int\d*, overflow, timestamp, epoch, unix, in words, notation, numerals?, isbn, fibonacci, pi,
-    error(?: code)? -?\d+, \d+ ?[*×÷^=<>] ?\d+, \d+ (?:[+/x]|times|plus|minus|mod) \d+""")
-_OWNED = word(
-    "my, me, mine, our, his, her, call, text, phone, mobile, cell, card, account, ssn, sort code, sending, transfer"
-)
+_MATHS = word(_LISTS["maths"])
+_OWNED = word(_LISTS["owned"])
 _UNIT = re.compile(
-    r" ?(?:%|"
-    + either("""dollars?, euros?, pounds?, usd, eur, gbp, items?, units?, pieces?, times, days?, years?, months?,
-        hours?, minutes?, seconds?, ms, people, miles, km, m, meters?, metres?, kg, g, mg, bytes?, bits?, [kmgt]b, rows,
-        records, users, points, words, tokens, of, or more, errors?""")
-    + r"\b)",
+    r" ?(?:%|" + either(_LISTS["unit"]) + r"\b)",
     re.I,
 )
 
@@ -47,15 +40,8 @@ _DOCUMENT = re.compile(
     re.I,
 )
 
-_LABEL = either(r"""order, ord, account, acct?, a/c, invoice, inv, ticket, case, claim, ref, reference, booking,
-    reservation, confirmation, conf, tracking, parcel, package, shipment, policy, member(?:ship)?, customer, client,
-    employee, staff, badge, patient, student, subscriber, passport, licen[cs]e, dl, ssn, social, sin, nino, nhs, mrn,
-    tin, ein, id, uid, serial, s/n, imei, vin, plate, reg, registration, pnr, locator, rma, po, transaction, txn,
-    receipt, card, visa, mastercard, amex, routing, sort code, loyalty, flyer, voucher, prescription, rx, application,
-    loan, contract, meter, medicare, insurance, phone, mobile, cell, tel, ext, bestellung, commande, pedido, ordine,
-    konto, compte, cuenta, dni, cpf, [a-z]{2,20}(?:nummer|nr), (?:my|your) [a-z]{2,20}(?= (?:number|no|id)[ .:]),
-    my [a-z]{2,20}(?= is [a-z-]{0,6}\d{4,20}[a-z\d]\b(?<!000))""")
-_LINK = either("number, num, nr, nbr, no, n[º°], id, code, ref, reference, is, was, are, its, it's")
+_LABEL = either(_LISTS["label"])
+_LINK = either(_LISTS["link"])
 _LABELLED = re.compile(
     rf"(?<![a-z]){_LABEL}(?P<link>(?:[ ._]{{0,2}}(?:{_LINK}\b|[#:=-])){{0,4}})[ .*]{{0,3}}(?<![a-z])"
     r"(?P<value>(?:[a-z]{1,4}[ -](?=\d{3}))?(?=[a-z/-]{0,12}\d)[a-z\d][a-z\d/-]{1,40}+(?: \d{2,6}\b){0,4})(?![.,]\d|%)",
@@ -78,15 +64,14 @@ _LETTERED = re.compile(
 
 _GLUED = re.compile(r"(?<![a-z\d])(?=[\w-]{0,12}\d)[a-z\d]{1,40}+(?:[-_][a-z\d]{1,20}+){0,5}", re.I)
 _PUBLIC_CODE = re.compile(
-    either("""cve, cwe, rfc, iso, iec, ieee, kb, ora, err, error, sqlstate, pep, jsr, ms, en, din, bs, rtx, gtx,
-        i[3579], ed, secp, wh, ryzen, ts, cs, v""")
+    either(_LISTS["public_code"])
     + r"[-_]?\d|0x[\da-f]{1,16}$|0b[01]+$|u\d{4}$|(?:gpt|claude|llama|gemini)-?|\d{4}-\d\d-\d\d"
     + r"|\d+(?:x\d+|[kmg]?(?:b|hz|m|g|w|wh|ah)|ms|s|px|rpm|iu)$",
     re.I,
 )
 _TICKET = re.compile(r"[A-Z]{2,5}-(?!19|20|\d\d00)\d{4}")
 _HASH = re.compile(r"(?<!&)# ?(\d{4,5}|\d{7,20}|(?!0{3})\d{6}|[A-Z]{1,4}-?\d{4,20}(?<!#[A-F\d]{6}))\b(?!;)")
-_NOT_MY_HASH = word("css, hex, rgb, html, issue, pr, (?:what|which|background|the) colou?r, colou?r:")
+_NOT_MY_HASH = word(_LISTS["not_my_hash"])
 _DEVICE = re.compile(
     r"(?<![\w:.])(?:(?P<mac>(?:[\da-f]{2}[:-]){5}[\da-f]{2}(?![\w:]))"
     r"|\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)|(?:[\da-f]{0,4}:){2,7}[\da-f]{1,4}(?![\w:]))(?P<network>/\d)?",
@@ -98,17 +83,14 @@ _POSITION = re.compile(r"(?<![\d.])-?\d{1,2}\.\d{4,12}°? ?[NS]?(?:,|,? lo?ng?\w
 _BARE = re.compile(r"(?<![\w.,$£€:=-])(?<!port )(?<!error )(?<!code )\d{5,6}(?<!00)(?![\w%]|[.,]\d)")
 _STANDARD = re.compile(r"(?:\b(?:iso|iec|ieee|rfc|en|din|bs|kb|of|is|convert|version|build)|[-+*/^]) $", re.I)
 _HOUSE = re.compile(r"(?<![\w.,$£€-])(?!1[5-9]\d\d|20\d\d|[1-5]0\d |\d+0{2})\d{3,5} [A-Z][a-z]{2,20} [A-Z][a-z]{2,20}")
-_SAID = either("zero, oh, one, two, three, four, five, six, seven, eight, nine, double")
+_SAID = either(_LISTS["said"])
 _SPOKEN = re.compile(rf"{_SAID}(?:[ ,-]{{1,2}}{_SAID}){{6}}\b")
 
-_MONTH = either(
-    "jan, feb, f[ée]v, m[aä]r, a[pvb]r, ma[iy], ju[nli], a[uo][gû], ago, sep, o[ck]t, nov, d[eéi][czs], ene"
-)
+_MONTH = either(_LISTS["month"])
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _DATE = either(rf"""\d{{1,4}}[ ./-]\d\d?[ ./-]\d{{2,4}}, {_DAY} ?(?:of |de |-)?{_MONTH}[^\W\d]{{0,7}},
     {_MONTH}[^\W\d]{{0,7}}\.? (?:the )?{_DAY}\b, \d{{6,8}}, \d\d?/\d\d?""")
-_BIRTH = either(r"""born, birth ?(?:day|date)?, b-?day, d\.?o\.?b, geboren, geburts\w{3,5}, née? le, naissance,
-    nac[ií]\w{0,7}, nat[oa] il, nasc\w{1,7}""")
+_BIRTH = either(_LISTS["birth"])
 _BORN = re.compile(
     rf"\b{_BIRTH}\b[^\d\n?]{{0,30}}?(?:{_DATE}|(?P<year>(?:19|20)\d\d))"
     rf"|(?<!\w){_DATE}[\d ,]{{0,6}} (?:is|was|as) my {_BIRTH}",
@@ -116,8 +98,8 @@ _BORN = re.compile(
 )
 _OLD_DATE = re.compile(r"(?<![\d./-])(?<!happened on )\d\d?[./-]\d\d?[./-](?:19[3-9]\d|200\d)(?!\d)")
 _FULL_DATE = re.compile(rf"\b{_DATE},? (?:19[3-9]|20[0-2])\d\b", re.I)
-_AGE = word("zodiac, star sign, horoscope, birth ?stone, how old, age, retire\\w*")
-_SPEAKER = word("i, i'?m, my, our, ich, je")
+_AGE = word(_LISTS["age"])
+_SPEAKER = word(_LISTS["speaker"])
 _QUIZ = re.compile(r"(?i:^who|famous|celebrit|president)|\b[Ww]as(?: [A-Z]\w+)+ $|^(?:[A-Z]\w+ )+was $")
 
 

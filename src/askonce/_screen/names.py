@@ -5,26 +5,19 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from askonce._match.language import foreign_words
-from askonce._screen.patterns import either, near, word
+from askonce._screen.patterns import WORD_LISTS, either, items, near, word
+
+_LISTS = WORD_LISTS["names"]
 
 # Common given names that are not also ordinary words. They matter only where capitals give no sign.
 GIVEN_NAMES = frozenset((files(__package__) / "given_names.txt").read_text(encoding="utf-8").split())
 
 # Capitalised words that follow "I am" or "Hello" and name nobody.
-_NOT_A_NAME = word(r"""\w{2,}(?:ing|ed|ish|ese), \w+(?:ican|alian|adian|ndian|ssian|ilian|opean|erian|ptian|orean|nian),
-    a, an, the, not, no, so, very, in, on, at, to, for, from, and, but, i, it, is, we, you, your, my, our, this, that,
-    there, here, all, again, everyone, everybody, world, team, folks, friends?, customer, user, sir, madam, guest,
-    member, name, reader, travell?er, new, sorry, sure, unable, able, glad, happy, french, german, dutch, greek, swiss,
-    thai, asian, muslim, catholic, hindu, christian, vegan, diabetic, pro, premium, plus, admin, wrong, incorrect,
-    different, too, still, now, also, just, already, back, later, please, thanks, thank, how, what, why, when, where,
-    can, could, do, does, if, yes, good, great, welcome, urgent, ok, okay, fine, claude, chatgpt, gemini, support, help,
-    kitty, fresh, python, java, javascript, linux, windows, android, google, apple, amazon, microsoft, english, spelt,
-    misspelt, long, short, however, unfortunately, first, though, then, let, of, as, with, one, some, most, many, these,
-    those, they, today, service, account, success, relationship, data, portal""")
+_NOT_A_NAME = word(_LISTS["not_a_name"])
 _WORD = r"[^\W\d_]{2,30}"
 _TITLE = r"(?P<title>(?i:mr|mrs|ms|miss|mx|dr|prof)\.? )?"
 _NAME = rf"{_TITLE}(?P<name>{_WORD})(?P<surname> [A-Z]\w)?"
-_RELATIVE = either("wife, husband, son, daughter, partner, child, mother, father, mum, mom, dad, boss, colleague")
+_RELATIVE = either(_LISTS["relative"])
 
 _STATED = re.compile(
     r"\b"
@@ -40,35 +33,27 @@ _STATED = re.compile(
 _STRONG = (
     rf"i['’]?m, i am, this is, call me, name is, name:, ich bin, soy, je suis, on behalf of, my {_RELATIVE},?(?!')"
 )
-_WEAK = r"it['’]?s, name, under, signed,?(?! in| up), patient:?, customer:?, client:?, employee:?, tenant:?"
+_WEAK = _LISTS["weak"]
 _SIGN_OFF = r"(?i:regards|sincerely|cheers|thanks|thank you|thx|best,)[,.!\s-]{1,4}|[.?!\n] ?[-–—~]"
 _HINTED = (
     re.compile(rf"(?:\b(?i:{either(_STRONG)}|(?P<weak>{either(_WEAK)})) |(?:{_SIGN_OFF}) ?(?=.{{2,40}}\Z)){_NAME}"),
     re.compile(rf"(?:^|(?<=[,.!] )|(?<=hi )|(?<=hey ))(?P<weak>){_NAME}\w{{0,30}} (?:here|speaking)\b(?! is| are)"),
 )
-_WORDS = re.compile(r"[a-z]+")
+_WORDS = re.compile(r"[a-z]+")  # runs of letters, not tokens: a name counts inside "maria_92" too
 _CAPITAL = re.compile(r"[A-Z][a-z]")
-_NAMING_WORDS = """name names username surname nickname firstname lastname fullname id userid login handle gamertag
-    instagram twitter discord telegram by called heisse nom appelle mappelle llamo nombre chiamo chamo naam heet hedder
-    heter nama"""
-_NAMING = frozenset(_NAMING_WORDS.split())
+_NAMING = frozenset(items(_LISTS["naming"]))
 _KNOWN = GIVEN_NAMES | {"mr", "mrs", "ms", "miss", "mx", "dr", "prof"}
 
-_GREETING = either("""hi, hello, hey, hiya, dear, greetings, welcome(?: back)?, good (?:morning|afternoon|evening|day),
-    thanks, thank you, hallo, hola, bonjour, ciao, olá, hej, lieber?, estimad[oa]""")
+_GREETING = either(_LISTS["greeting"])
 _GREETED = re.compile(
     rf"(?:^|(?<=[.!?\n]))[\s*]{{0,4}}(?i:{_GREETING})(?: there| again)?,? \**{_TITLE}(?P<name>{_WORD})"
     r"(?: [A-Z]\w{1,30})?\**(?=[,.!:;\n—–-]| [-—–]| for\b| and\b|$)"
 )
 _OPENS = re.compile(rf"(?:^|[.!?]\s|\n)({_WORD}), (?i:you|your|i|we|here|to|the|it|that|thanks|please)\b")
-_COURTESY = either("""^sure, ^yes, ^no, ^okay, ^ok, ^certainly, ^absolutely, ^sorry, of course, question, problem,
-    sure thing, ^got it, ^all set, ^done, ^great, ^perfect, worries, help(?:s|ed|ful)?, welcome, asking, waiting,
-    writing, patience, touch, message, out, that, news, luck, you, day""")
+_COURTESY = either(_LISTS["courtesy"])
 _COMMA_NAME = re.compile(r", (?:[A-Z]|\w+[.!?])")
 _CLOSES = re.compile(rf"\b(?i:{_COURTESY}), {_TITLE}(?P<name>{_WORD})(?=[.!?,]| [—–-]|$)", re.M)
-_WISH = either("""hope, have an?, take care, enjoy, good luck, best of luck, happy, glad, let (?:me|us) know, thanks,
-    thank you, cheers, all the best, best wishes, safe travels, feel (?:free|better), get well, anything else, see you,
-    talk soon, goodbye, bye, well done, congratulations, sorry, you'?re, you'?ve, does that, stay safe""")
+_WISH = either(_LISTS["wish"])
 _PARTING = re.compile(
     rf"(?<![^.!?])(?P<said>[^.!?\n]{{0,160}}\b[a-z]+), "
     rf"\**{_TITLE}(?P<name>{_WORD})(?: [A-Z]\w+)?\W{{0,8}}\Z"

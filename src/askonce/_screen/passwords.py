@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from askonce._match.language import dictionary, foreign_words
-from askonce._screen.patterns import DIGITS, before, either, near, word
+from askonce._screen.patterns import DIGITS, WORD_LISTS, before, either, near, word
 from askonce._screen.secrets import LINK, OWNER, VALUE, in_path, is_mixed, is_real, value_of
 
-_NAMES = """pass ?w(?:or|ro|r|o)?ds?, pasword, pass ?(?:code|phrase), pa?sw, pswd, pwd?, (?<=my )pass, pass(?=: ?\\w),
-    passwort, kennwort, contrase[nñ]a, clave, senha, mot de passe, mdp, wachtwoord, has[lł]o, l[oö]senord,
-    adgangskode, [sş]ifre[a-z]{0,3}, kata sandi, пароль, 密码, パスワード, 비밀번호"""
+_LISTS = WORD_LISTS["passwords"]
+
+_NAMES = _LISTS["names"]
 _PASSWORD = either(_NAMES)
 # Cheap signs that the patterns below are worth trying.
 _CUE = re.compile(
@@ -46,25 +46,14 @@ _INVENTED = re.compile(  # a word with digits behind it, or digits for its lette
 )
 _SUFFIXED = re.compile(r"[0-9](?<=[A-Za-z].)")
 _WORD_RUN = re.compile(r"(?<![^\s:\"'])(?:[a-z]{3,8}+\b,?\s?(?:\d\d?[.)] ?)?){12,}+")
-_GRAMMATICAL = word("""the, and, for, you, your, are, was, were, has, had, not, but, with, from, how, why, does, which,
-    their, his, her, its, would, should, could""")
+_GRAMMATICAL = word(_LISTS["grammatical"])
 # What is said about a password, as opposed to the password.
-_PREDICATE = word(r"""\w+(?:ed|ing|ble|ive|[elnstu]ly), not, too, the, and, but, for, very, that, this, what, also,
-    always, never, just, only, still, now, about, wrong, right, correct, incorrect, invalid, valid, weak, strong,
-    long, short, safe, secure, insecure, good, bad, fine, okay, lost, stolen, forgotten, gone, old, new, different,
-    same, case, hard, easy, empty, blank, hidden, reset, due, out, sent, kept, shown, known, unknown, less, more,
-    under, over, unique, private, public, written, broken, pretty, quite, somehow, something, one, been, length, policy,
-    rules, fields?, recovery, change, requirements, help, how, where, can, should, must, optional, necessary""")
+_PREDICATE = word(_LISTS["predicate"])
 _COMMON = 5_000  # uses in the dictionary's count; a rarer word after "my password" does not continue the sentence
 _OWNED = re.compile(r"\b(?:my|our|the|his|her|mein|mi|mon|mia|minha|wifi|admin|root|new)\b[\w -]*$|^\W*$")
 _STATED = {"is", "was", "'s", "is:", "is now", "is still", "will be", "ist", "lautet", "es", "est", "è", "é"}
 
-_CODE_NAME = either("""pin, otp, totp, cvv2?, cvc2?, csc, 2fa, mfa, passcode, code(?= (?:i|you|they) (?:got|sent|rec)),
-    (?:security|verification|access|backup|recovery|auth[a-z]{0,10}|sms|login|one.time|digit) code,
-    (?:door|gate|alarm|safe|lock|entry|unlock) code,
-    (?:security|verification|one.time) number, keypad, combination(?= is), lockbox,
-    (?:confirmation|reset|activation|my|your|got|received|entered|sent|texted)(?: an?| the)? code,
-    (?:the |^)code(?= (?:is|was) [0-9]{4})""")
+_CODE_NAME = either(_LISTS["code_name"])
 _CODE = re.compile(
     rf"\b{_CODE_NAME}(?:'s)?(?:[ :=#,-]{{1,3}}[a-z']{{1,10}}){{0,4}}?[ :=#,*\"'-]{{0,4}}"
     r"(\d{3,8}|\d(?:[ -]\d){3,7}|\d\d(?:[ -]\d\d){1,3}|(?=[a-z-]{0,8}\d)[a-z\d]{4,5}-[a-z\d]{4,5})"

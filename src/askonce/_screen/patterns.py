@@ -1,15 +1,23 @@
-"""Small helpers for the patterns that read characters."""
+"""Builds the screen's regular expressions from the lists in words.toml."""
 
 import re
+import tomllib
 from collections.abc import Iterator
+from importlib.resources import files
 
 _REACH = 100  # characters
+WORD_LISTS: dict[str, dict[str, str]] = tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
 DIGITS = re.compile(r"[0-9]+")
 
 
+def items(listed: str) -> list[str]:
+    """The items of a list, which a comma and white space keep apart."""
+    return re.split(r",\s+", listed.strip())
+
+
 def either(listed: str) -> str:
-    """A group that matches any of these patterns, which a comma and white space keep apart."""
-    return "(?:" + "|".join(re.split(r",\s+", listed.strip())) + ")"
+    """A group that matches any of the listed patterns."""
+    return "(?:" + "|".join(items(listed)) + ")"
 
 
 def word(listed: str) -> re.Pattern[str]:

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from askonce._screen import contacts, identifiers
 from askonce._screen.names import has_given_name, introductions
 from askonce._screen.passwords import codes, passwords
-from askonce._screen.patterns import before, digits, either, near
+from askonce._screen.patterns import WORD_LISTS, before, digits, either, near
 from askonce._screen.secrets import keys
+
+_LISTS = WORD_LISTS["personal"]
 
 Finding = tuple[str, str]  # a category, and the text that was found
 
@@ -18,7 +20,7 @@ _PLAIN = str.maketrans("\u2010\u2011\u2012’", "---'") | _INVISIBLE
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _FIRST_PERSON = re.compile(r"\b(?:[Mm]y|[Ii] am|[Ii]'?m|[Ii] live|[Ii] was born|me (?:at|on))\b")
 _SAMPLE = re.compile(
-    either(r"example, sample, e\.g\., such as, for instance, format, looks? like, \btest, default, dummy, avoid, ```"),
+    either(_LISTS["sample"]),
     re.I,
 )
 _SHOWN = re.compile(r"(?:looks? like|the form|format(?: is)?|for example|e\.g\.|such as)\W{1,3}$", re.I)

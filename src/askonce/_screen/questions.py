@@ -1,4 +1,4 @@
-"""Questions whose answer depends on who asks or when, that ask for a deed, or that want something new each time."""
+"""Questions whose answer depends on who asks or when, that ask for an action, or that want something new each time."""
 
 import numpy as np
 

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from askonce._screen.patterns import before, digits, either
+from askonce._screen.patterns import WORD_LISTS, before, digits, either
+
+_LISTS = WORD_LISTS["secrets"]
 
 _TOKEN = re.compile(r"(?<![\w+/-])[\w+/-]{12,}+", re.A)
-_ISSUED = re.compile(
-    "(?:^|/)"
-    + either(r"""[sprw]k[-_](?:live|test|proj|ant|or)[-_], sk[-_](?=.{0,99}\d|[a-zA-Z]{16}), gh[pousr]_, github_pat_,
-        glpat-, xox[a-z]-, xapp-, hf_(?=\w{20}), npm_(?=\w{0,40}\d), pypi-Ag, whsec_, shp(?:at|ss|ca)_, dop_v1_, gsk_,
-        xai-, pplx-, r8_, dapi\d, sq0[a-z]{3}-, key-(?=\w{0,40}\d), GOCSPX-, A[KS]IA[A-Z\d]{12}, AIza, eyJ""")
-)
+_ISSUED = re.compile("(?:^|/)" + either(_LISTS["issued"]))
 _LICENCE = re.compile(r"[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){2,7}")
 _SHIFT = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z](?![a-z]{2})")
 _DIGEST = re.compile(r"(?:0x)?[\da-f-]+", re.I)
@@ -36,13 +33,9 @@ _WRITTEN = re.compile(
     re.I,
 )
 _LOGIN_CUE = re.compile(r"@| -|auth|login|cred|pass|pwd|psk|identified|secret|token|[_-]key")
-_LABEL = either(r"""(?P<plain>pass|secret|credentials?|creds|login), token, api ?key, key, bearer, auth,
-    session ?id, cookie, sig""")
+_LABEL = either(_LISTS["label"])
 LINK = (  # between a label and its value
-    r"(?:[\"']?[ \t]{0,4}(?:=>|->|[:=：是は,]|- )|'s\b|[ \t]{1,4}"
-    + either("""is, was, are, its, it's, to, as, will, be, of, now, still, set, currently, from, like, reads, says,
-        ist, lautet, es, est, è, é, er, är, adalah""")
-    + r"\b){0,3}"
+    r"(?:[\"']?[ \t]{0,4}(?:=>|->|[:=：是は,]|- )|'s\b|[ \t]{1,4}" + either(_LISTS["link"]) + r"\b){0,3}"
 )
 # "The password for the router is ..."
 OWNER = r"(?: (?:for|on|to|of|at|i|we|you|they|given|used)(?: [\w.@'-]{1,30}){0,4}?(?= is | was ))?"
@@ -53,9 +46,7 @@ _CUE = re.compile(r"pass|secret|cred|login|token|key|bearer|auth|session|cookie|
 _PLACEHOLDER = re.compile(
     r"^[<\[{($%]\D|^\W*$|x{4}|\*{3}|\.\.\.|…|your|placeholder|redacted|changeme|[-_]here"
     r"|[(\[]|^[a-z_]+(?:\.[a-z_]+)+$"  # code that fetches the value
-    r"|^(?:my|the|new|db|user|some|access)?[-_]?"
-    + either("pass(?:word|wd)?, pwd?, token, (?:api|secret)?[-_]?key, string, str, none, null, true, false")
-    + "$",
+    r"|^(?:my|the|new|db|user|some|access)?[-_]?" + either(_LISTS["placeholder"]) + "$",
     re.I,
 )
 _PATH = re.compile(
@@ -64,10 +55,7 @@ _PATH = re.compile(
 )
 _EXAMPLE = re.compile(r"secret|passw|strong|example|sample|dummy|test|^(?:abc|xyz|foo)", re.I)
 STANDARD = re.compile(  # names that mix letters and digits
-    either("""sha, md, aes, rsa, hs, rs, es, ed, base, utf, wpa, oauth, argon, pbkdf, x, s, ec, win, windows, ios, v,
-        office, ps, iphone, python, auth, psycopg, sqlite, log, int, route, ubuntu, html, tls, ipv, boto, uint,
-        b?float, complex, fortran, resnet, llama, covid, galaxy, pixel, java, formula, fortune""")
-    + r"-?\d{1,5}[a-z]{0,2}|2fa|fido2|1password|\d{1,4}-?[a-z]*\+?",
+    either(_LISTS["standard"]) + r"-?\d{1,5}[a-z]{0,2}|2fa|fido2|1password|\d{1,4}-?[a-z]*\+?",
     re.I,
 )
 

@@ -1,4 +1,4 @@
-"""Names as digests: no character in a tenant or tag can mean anything in a query, and no log keeps an erased name."""
+"""Names are stored as digests, so a tenant or tag cannot inject into a query, and no log keeps an erased name."""
 
 import secrets
 import time
@@ -17,7 +17,7 @@ def digest(*parts: object) -> str:
 
 
 def partition(namespace: str, scope: str, embedder: str, width: int) -> str:
-    """Names the vectors that may be compared with each other."""
+    """The id of a set of vectors that may be compared with each other. The stored formats call it a "shelf"."""
     return digest(namespace, scope, embedder, width)
 
 
@@ -26,7 +26,7 @@ def expiry(entry: Entry) -> float:
 
 
 def filter_labels(filter: Filter) -> list[str]:
-    """A filter covers whatever has all of its labels."""
+    """The digests of a filter's conditions. It covers an entry or event that has all of them."""
     return labels(
         filter.tags, source_version=filter.source_version, tenant=filter.tenant, user=filter.user, id=filter.id
     )

@@ -108,7 +108,7 @@ class Database:
                 _wait(connection, PATIENCE)
 
     def tidy(self) -> None:
-        """Finish a put-off scrub, and cut back a log that overlapping readers have kept from starting over."""
+        """Finish a postponed scrub, and truncate a write-ahead log that overlapping readers have let grow."""
         self._check_unmoved()
         with contextlib.suppress(OSError):
             if self.path and (self._unscrubbed or os.path.getsize(f"{self.path.resolve()}-wal") > 2 * WAL_BYTES):
@@ -160,7 +160,7 @@ class Database:
             self._writer.lock.release()
 
     def _check_unmoved(self) -> None:
-        """An open file outlives its name, and no invalidation by another process would reach it then."""
+        """Notice a deleted or replaced file. It stays open here, but other processes' invalidations miss it."""
         if self.path is not None and (identity := self._identity) is not None:
             try:
                 self._moved = not os.path.samestat(identity, self.path.stat())
@@ -171,7 +171,7 @@ class Database:
 
     def _connect(self, lane: _LazyConnection, patience: float) -> sqlite3.Connection:
         if self._locked_out and patience < PATIENCE:
-            patience = 0  # a caller in a hurry does not wait twice for the same lock
+            patience = 0  # a caller with a short timeout does not wait twice for the same lock
         # SQLite does not wait by itself where waiting could deadlock, as when two processes both switch to WAL.
         give_up = time.monotonic() + patience
         while lane.connection is None:

@@ -18,7 +18,7 @@ EPOCH = "SELECT coalesce(max(epoch), 0) FROM epochs WHERE namespace = ?"
 def invalidated_since(
     read: Callable[[str, Sequence[Any]], Iterable[Any]], namespace: str, entry: Entry, epoch: int
 ) -> bool:
-    """Whether an invalidation after `epoch` covers the entry, or a forgotten one may."""
+    """Whether an invalidation after `epoch` covers the entry. True too if the log no longer goes back that far."""
     ((latest,),) = read(EPOCH, (namespace,))
     if latest <= epoch or latest - epoch > MAX_INVALIDATIONS:
         return bool(latest > epoch)

@@ -1,4 +1,4 @@
-"""Brings every embedded store to rest before the process forks.
+"""Closes every embedded store's connections before the process forks.
 
 SQLite keeps track of its POSIX locks per process, and a child inherits that record but not the locks. With one
 inherited connection open, even the child's new ones run unlocked; closing it there can damage the file. So each

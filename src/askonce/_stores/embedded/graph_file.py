@@ -1,4 +1,4 @@
-"""A shelf's HNSW graph on disk. It only saves time: a file that is lost or damaged is built again."""
+"""A partition's HNSW graph on disk. It only saves time: a lost or damaged file is built again."""
 
 import contextlib
 import logging
@@ -68,7 +68,7 @@ class GraphFile:
 
     @contextlib.contextmanager
     def claim(self) -> Iterator[bool]:
-        """Whether it falls to this process to build the graph, which it does unless another is at it."""
+        """Try to take the build lock, so that only one process builds the graph."""
         with contextlib.ExitStack() as stack:
             mine = True
             try:
@@ -84,7 +84,7 @@ class GraphFile:
 
 
 def saved(folder: Path) -> Iterator[tuple[int, Path]]:
-    """Each index file, with the number of its shelf."""
+    """Each index file, with the number of its partition."""
     with contextlib.suppress(OSError):
         for name in os.listdir(folder):
             stem, _, suffix = name.partition(".")

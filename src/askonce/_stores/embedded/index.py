@@ -1,4 +1,4 @@
-"""Nearest neighbours in a namespace: which shelves are in memory, and what the database says of their candidates."""
+"""Vector search in a namespace: keeps an LRU cache of `ScopeIndex`es, and checks their results against the database."""
 
 import contextlib
 import logging
@@ -17,9 +17,9 @@ from askonce._types.records import CLOCK_SKEW, Neighbour, Vector
 
 log = logging.getLogger("askonce")
 
-SMALL_INDEX_BYTES = 256 << 20  # for all of them; large shelves are slow to load again, and stay
-OPEN_WAIT = 3.0  # seconds that opening waits for large shelves to load
-LOOKUP_WAIT = 0.1  # and that a lookup does
+SMALL_INDEX_BYTES = 256 << 20  # for all of them; large partitions are slow to load again, and stay
+OPEN_WAIT = 3.0  # seconds that opening waits for large partitions to load
+LOOKUP_WAIT = 0.1  # seconds that a lookup waits for one
 SPARE = 4  # candidates beyond those wanted, since their codes are coarse
 
 _STATS = "SELECT shelf, width, size, latest FROM shelves WHERE namespace = ? AND "
@@ -43,7 +43,7 @@ class VectorIndex:
         forks.watch(self)
 
     def load(self) -> None:
-        """Start on the large shelves, which no lookup has time to load."""
+        """Start loading the large partitions, since a lookup could not do so within its deadline."""
         rows = self._database.read(_STATS + "size > ?", (self._namespace, scope_index.SCAN_LIMIT))
         give_up = time.monotonic() + OPEN_WAIT
         for index in [self._index_for(IndexStats(*row), build=False) for row in rows]:
@@ -77,7 +77,7 @@ class VectorIndex:
         return sorted(found, key=attrgetter("similarity"), reverse=True)[:count]
 
     def tidy(self) -> None:
-        """Let go of what deletions have made useless."""
+        """Free the indexes and graphs that deletions have made useless."""
         self._drop_graphs()
         if len(self._indexes) > 2 * self._survivors:
             self._drop_gone()
@@ -132,7 +132,7 @@ class VectorIndex:
                 self._drop(next(other for other in self._indexes if self._bytes_by_index.get(other)))
 
     def _drop_gone(self) -> None:
-        """Scopes come and go with conversations, and nothing looks one up again to find that it is empty."""
+        """Free the indexes of emptied partitions. A finished conversation's scope is never looked up again."""
         with self._lock:
             small = [number for number, charge in self._bytes_by_index.items() if charge]
         sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT shelf FROM shelves)"
@@ -143,7 +143,7 @@ class VectorIndex:
             self._survivors = len(self._indexes)
 
     def _drop_graphs(self) -> None:
-        """Those of shelves that have gone or become small, from memory and disk."""
+        """Remove the graphs of partitions that are gone or now small, from memory and disk."""
         with self._lock:
             large = {number for number, charge in self._bytes_by_index.items() if not charge}
         files = list(graph_file.saved(self._folder)) if self._folder else []

@@ -1,7 +1,7 @@
-"""One process's index of one shelf: the vectors of one scope and embedder.
+"""One process's index of one partition: the vectors of one scope and embedder, which the schema calls a "shelf".
 
-A graph covers the older rows of a large shelf, and a tail that is scanned in full covers the rest. Both only suggest
-candidates. The database has the last word, so a stale index can cost time but never serves a deleted entry.
+A graph covers the older rows of a large partition, and a tail that is scanned in full covers the rest. Both only
+suggest candidates. The database decides, so a stale index can cost time but never serves a deleted entry.
 """
 
 import atexit
@@ -24,13 +24,13 @@ from askonce._types.records import Vector
 
 log = logging.getLogger("askonce")
 
-SCAN_LIMIT = 16_384  # rows up to which a shelf has no graph, and the most that a lookup loads for itself
+SCAN_LIMIT = 16_384  # rows up to which a partition has no graph, and the most that a lookup loads itself
 PAGE = 1024
 RETRY_SECONDS = 5.0
 
 
 class IndexStats(NamedTuple):
-    """What the database says of a shelf."""
+    """A partition's row in the database."""
 
     partition: int
     width: int
@@ -86,7 +86,7 @@ class ScopeIndex:
                 self._start(build, load=False)
 
     def wait(self, seconds: float) -> bool:
-        """Whether the shelf can be searched."""
+        """Whether the partition can be searched."""
         return self._loaded.is_set() or self._loaded.wait(seconds)
 
     def search(self, vector: Vector, count: int, now: float) -> list[int]:
@@ -102,7 +102,7 @@ class ScopeIndex:
                 segment.forget(seqs)
 
     def forget_deleted(self) -> None:
-        """Learn of every deletion at once, which beats finding them one by one when whole regions have gone."""
+        """Mark all deleted rows in one pass. After a bulk deletion, that is faster than finding them by search."""
         with self._lock:
             kept = stored_seqs(self._database, self.number)
             for segment in self._segments():
@@ -115,7 +115,7 @@ class ScopeIndex:
             self._worker.join()
 
     def move_to_child(self, build_lock: threading.Lock) -> bool:
-        """Whether a forked child may keep this shelf: not if a thread that did not come along was changing it."""
+        """Whether a forked child may keep this index. It may not if another thread was changing it at the fork."""
         self._build_lock = build_lock
         # Not `locked()`, which is still false while a thread that has just got the lock waits for the GIL.
         if not (self._loaded.is_set() and self._lock.acquire(blocking=False)):

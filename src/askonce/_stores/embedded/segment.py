@@ -1,4 +1,4 @@
-"""Coarse copies of vectors in memory, searched by a full scan or through an HNSW graph."""
+"""Quantized copies of vectors in memory, searched by a full scan or through an HNSW graph."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -20,7 +20,7 @@ _BYTES = faiss.ScalarQuantizer.QT_8bit_direct_signed
 
 
 def encode(vector: Vector) -> bytes:
-    """A unit vector at a byte a dimension. Distances between codes give cosines to about 0.002, at any width."""
+    """Scalar quantization to one byte a dimension. Distances between codes give cosines to about 0.002."""
     return bytes((np.rint(vector.clip(-1, 1) * 127) + 128).astype(np.uint8))
 
 
@@ -38,7 +38,7 @@ class _SingleThreaded:
 
 
 class Segment:
-    """Part of a shelf, in order of seq. It only grows: a deleted row is marked as having expired long ago."""
+    """Part of a partition, in order of seq. It only grows: a deleted row is marked as having expired long ago."""
 
     def __init__(self, index: Any, seqs: NDArray[np.int64], expires: NDArray[np.float64]) -> None:
         self.index = index

@@ -27,7 +27,7 @@ _NO_PLUGIN = (
 
 
 class IndexNotFound(Exception):
-    """Said of one item in a reply that as a whole succeeded."""
+    """One item of a bulk reply reports a missing index, although the request succeeded."""
 
 
 class OpenSearchConnection(Connection[OpenSearch]):

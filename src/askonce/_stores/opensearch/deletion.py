@@ -47,7 +47,7 @@ class Deletion:
         return self._entries.delete(self._entries.find(self._entries.where({"bool": {"should": covered}})))
 
     def _erase_unseen_events(self, invalidations: Iterable[Invalidation]) -> None:
-        """Events carry only their owners' labels, so none but an erasure covers any."""
+        """Events are labelled only by their owners, so only an erasure can cover one."""
         earlier = [[bound("serial", lt=each.serial), *_all(each.labels)] for each in invalidations if each.serial]
         if earlier:
             covered = {"bool": {"should": [{"bool": {"filter": each}} for each in earlier]}}

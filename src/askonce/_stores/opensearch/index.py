@@ -46,7 +46,7 @@ class DocumentIndex:
         return {"index": {"_id": f"{self._namespace}:{id}", **conditions}}, {"namespace": self._namespace, **source}
 
     def replace(self, hit: Hit, source: Source) -> Write:
-        """Holds only if the document is still as it was fetched."""
+        """An optimistic write: it takes effect only if the document has not changed since it was fetched."""
         return {"index" if "_source" in hit else "create": _guard(hit)}, {"namespace": self._namespace, **source}
 
     def amend(self, hit: Hit, fields: Source) -> Write:
@@ -80,7 +80,7 @@ class DocumentIndex:
         return written
 
     def attempts(self) -> Iterator[None]:
-        """Paces the tries at a write that another replica may win, and raises after too many."""
+        """Retries with backoff for a write that may conflict with another replica's. Raises after too many."""
         for conflicts in range(MAX_CONFLICTS):
             time.sleep(random.uniform(0, 0.01 * conflicts))
             yield

@@ -1,4 +1,4 @@
-"""The log of invalidations, which makes one hold before any search can see what it covers.
+"""The log of invalidations. It makes one take effect at once, although OpenSearch's searches lag behind writes.
 
 The log is a ring of documents that are read by id. Every replica looks at its end before it serves an entry, so an
 entry that the deleting missed, because it was not yet refreshed or was being written, is still never served.
@@ -90,7 +90,7 @@ class InvalidationLog:
         return 0 <= log.epoch - epoch <= len(log.records) and not self.covers(labels, epoch)
 
     def unsettled(self, count: int) -> list[Invalidation]:
-        """The oldest whose deleting this process has yet to repeat, now that it can miss nothing."""
+        """The oldest invalidations due a second deletion pass, now that any racing write has become searchable."""
         log, before = self.current(), time.monotonic() - SETTLE_SECONDS
         ripe = max((epoch for seen, epoch in self._seen.copy() if seen <= before), default=0)
         return [record for record in log.records if self._settled < record.epoch <= ripe][:count]
@@ -111,7 +111,7 @@ class InvalidationLog:
                 if source["epoch"] == epoch + 1:
                     records.append(_record(source))
                     epoch += 1
-                else:  # the ring has come round, so the oldest record is further on
+                else:  # the ring buffer has wrapped, so the oldest record is further on
                     records, epoch = [], source["epoch"] - MAX_INVALIDATIONS
             stride = min(4 * stride, MAX_STRIDE)
 

@@ -1,6 +1,6 @@
 """Neighbour search.
 
-A shelf's first rows stay out of the HNSW graph and are scanned exactly. So a small tenant never gets lost among the
+A partition's first rows stay out of the HNSW graph and are scanned exactly. So a small tenant is never lost among the
 others, and the many scopes of a single conversation cost the graph nothing.
 """
 
@@ -15,7 +15,7 @@ from askonce._stores.postgres.connection import PostgresConnection
 from askonce._stores.remote import packing
 from askonce._types.records import Entry, Neighbour, Vector
 
-SCAN_LIMIT = 1000  # rows of a shelf outside the graph; as many again are scanned before the graph is used
+SCAN_LIMIT = 1000  # rows of a partition outside the graph; as many again are scanned before the graph is used
 MAX_GRAPH_WIDTH = 4000
 SPARE = 4  # candidates beyond those asked for, since the server ranks at half precision
 
@@ -34,7 +34,7 @@ _PLAN = """
         set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true),
         set_config('plan_cache_mode', 'force_generic_plan', true)
 """
-# `shelf || ''` keeps the walk off the shelf's own index. If the walk comes up short, the scan takes the whole shelf.
+# `shelf || ''` keeps the walk off the B-tree index. If the walk comes up short, the whole partition is scanned.
 _NEAREST = f"""
     WITH walked AS MATERIALIZED (
         SELECT ctid AS place, vector::halfvec({{width}}) <=> (SELECT %(vector)s::text::halfvec) AS distance

@@ -45,7 +45,7 @@ function operations.put(id, packed, horizon, format, life, body, ...)
         call('PEXPIRE', entry_key(id), life)
     end
     if ... then
-        shelve(id, card, ...)
+        add_vector(id, card, ...)
     end
     for _, name in ipairs(cross_references(id, card)) do
         call('ZADD', ledger, 0, name)
@@ -55,13 +55,13 @@ function operations.put(id, packed, horizon, format, life, body, ...)
     return 1
 end
 
-function operations.reshelve(id, created, ...)
+function operations.update_embedding(id, created, ...)
     local card = card_of(id)
     if not stands(card) or card.created ~= created or call('EXISTS', entry_key(id)) == 0 then
         return 0
     end
-    unshelve(id, card.search, card.key)
-    shelve(id, card, ...)
+    remove_vector(id, card.search, card.key)
+    add_vector(id, card, ...)
     rewrite_card(id, card)
     return 1
 end
@@ -78,9 +78,9 @@ function operations.sketches(search, shelf, ...)
             call('TOUCH', card.key)
         elseif not card or card.shelf == shelf then
             forget(id)
-            unshelve(id, search, candidates[i + 1])
+            remove_vector(id, search, candidates[i + 1])
         elseif card.key ~= candidates[i + 1] then
-            unshelve(id, search, candidates[i + 1])
+            remove_vector(id, search, candidates[i + 1])
         end
     end
     return found

@@ -91,8 +91,8 @@ local function has_all(labels, wanted)
     return true
 end
 
--- Index a vector: in its shelf's vector set, or in a hash of its own that FT.SEARCH covers.
-local function shelve(id, card, sketch, search, key, shelf, expires, vector)
+-- Index a vector: in its partition's vector set, or in a hash of its own that FT.SEARCH covers.
+local function add_vector(id, card, sketch, search, key, shelf, expires, vector)
     call('HSET', entry_key(id), 'sketch', sketch)
     if search == 'sets' then
         call('VADD', key, 'FP32', vector, id, 'SETATTR', '{"expires":' .. expires .. '}')
@@ -106,7 +106,7 @@ local function shelve(id, card, sketch, search, key, shelf, expires, vector)
     card.search, card.key, card.shelf = search, key, shelf
 end
 
-local function unshelve(id, search, key)
+local function remove_vector(id, search, key)
     if search == 'sets' then
         call('VREM', key, id)
     elseif search then
@@ -121,7 +121,7 @@ local function forget(id)
     if card then
         call('ZREM', ledger, member, unpack(cross_references(id, card)))
         add_bytes(-card.bytes)
-        unshelve(id, card.search, card.key)
+        remove_vector(id, card.search, card.key)
     end
     return card
 end

@@ -1,4 +1,4 @@
-"""The two kinds of vector search. Either only suggests candidates, and the ledger has the last word."""
+"""The two kinds of vector search. Both only suggest candidates, which are checked against the ledger (ledger.lua)."""
 
 from abc import ABC, abstractmethod
 from contextlib import suppress
@@ -48,7 +48,7 @@ class VectorSearch(ABC):
 
 
 class VectorSets(VectorSearch):
-    """Redis 8's own type: one set for each shelf, so that no filter has to find a small tenant among the rest."""
+    """Redis 8's own type: one set for each partition, so that a search needs no filter."""
 
     name = "sets"
 

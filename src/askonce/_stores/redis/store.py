@@ -155,7 +155,7 @@ class RedisStore(RemoteStore):
     def _update_embedding(self, entry: Entry) -> bool:
         def work(session: Session) -> Any:
             return self._connection.evaluate(
-                session, "reshelve", entry.id, _sortable(entry.created), *self._vector_arguments(session, entry)
+                session, "update_embedding", entry.id, _sortable(entry.created), *self._vector_arguments(session, entry)
             )
 
         return bool(self._connection.run(work))
@@ -168,7 +168,7 @@ class RedisStore(RemoteStore):
         return [name.decode() for name in self._connection.script("document_names")]
 
     def _vector_arguments(self, session: Session, entry: Entry) -> tuple[Any, ...]:
-        """The arguments of `shelve` in ledger.lua."""
+        """The arguments of `add_vector` in ledger.lua."""
         embedding = packing.searchable(entry)
         if embedding is None:
             return ()

@@ -1,4 +1,4 @@
-"""One process's way to a server: connects on first use, again after a loss or a fork, and translates errors."""
+"""One process's connection to a server. It opens on first use, reopens after a loss or fork, and translates errors."""
 
 import os
 import threading
@@ -14,7 +14,7 @@ from askonce._stores.remote.address import StoreUrl
 Client = TypeVar("Client")
 T = TypeVar("T")
 
-MAX_MESSAGE = 300  # characters of a server's own words
+MAX_MESSAGE = 300  # characters quoted from a server's error message
 
 
 class Connection(ABC, Generic[Client]):
