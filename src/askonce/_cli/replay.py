@@ -13,7 +13,7 @@ from askonce._metrics.formats import count, money, percent
 from askonce._settings import check_budget
 
 if TYPE_CHECKING:
-    from askonce._tools.findings import Totals
+    from askonce._tools.findings import ReplayTotals
 
 BUDGETS = "0,0.02,0.05"
 
@@ -91,13 +91,13 @@ def command(
         )
 
 
-def _rule(totals: "Totals") -> str:
+def _rule(totals: "ReplayTotals") -> str:
     if totals.max_wrong == 0:
         return "exact hits only"
     return f"budget {percent(totals.max_wrong)}" if totals.threshold is None else f"threshold {totals.threshold:g}"
 
 
-def _echo(main: "Totals", rules: "list[Totals]", reasons: list[tuple[str, int]], notes: list[str]) -> None:
+def _echo(main: "ReplayTotals", rules: "list[ReplayTotals]", reasons: list[tuple[str, int]], notes: list[str]) -> None:
     low, high = main.wrong_interval
     wrong = f"{main.wrong_hits:,} of {main.checked:,} semantic hits; 95% interval {percent(low)} to {percent(high)}"
     click.secho(f"\n{main.requests:,} requests, {_rule(main)}", bold=True)

@@ -19,7 +19,7 @@ _BEDROCK_ID = re.compile(r"(?:[a-z-]+\.){1,2}[a-z][\w.:-]*")
 _DECORATION = re.compile(r"^(?:us|eu|apac|jp|au|ca)\.|[-@]20\d\d-?\d\d-?\d\d|-latest$|(?:-v\d+)?(?::\d+)?$")
 
 
-class _Rates(NamedTuple):
+class _TokenPrices(NamedTuple):
     """Dollars per million tokens."""
 
     input: float
@@ -37,19 +37,19 @@ def dollars(model: str | None, usage: Usage, overrides: Overrides) -> float | No
     return (uncached * rates.input + cached + usage.output * rates.output) / 1e6
 
 
-def _own(model: str, price: Mapping[str, float]) -> _Rates:
+def _own(model: str, price: Mapping[str, float]) -> _TokenPrices:
     """Prompt-cache prices that the user leaves out keep their listed ratio to the input price."""
     input, listed = price["input"], _listed(model.lower())
     read, write = (
         (listed.cache_read / listed.input, listed.cache_write / listed.input) if listed and listed.input else (1, 1)
     )
-    return _Rates(
+    return _TokenPrices(
         input, price["output"], price.get("cache_read", input * read), price.get("cache_write", input * write)
     )
 
 
 @lru_cache(maxsize=1024)
-def _listed(name: str) -> _Rates | None:
+def _listed(name: str) -> _TokenPrices | None:
     import genai_prices
 
     probes = (
@@ -64,7 +64,7 @@ def _listed(name: str) -> _Rates | None:
         except LookupError:
             continue
         if _is_named(prices[0].model, name):
-            return _Rates(*(float(each.input_price + each.output_price) * 1e6 / _PROBE for each in prices))
+            return _TokenPrices(*(float(each.input_price + each.output_price) * 1e6 / _PROBE for each in prices))
     return None
 
 

@@ -8,7 +8,7 @@ from askonce._files.log import TrafficLog
 from askonce._metrics.formats import count, duration, money, percent
 from askonce._metrics.summary import checks_needed
 from askonce._settings import Settings
-from askonce._tools.findings import Totals
+from askonce._tools.findings import ReplayTotals
 from askonce._tools.replay import Obstacle
 
 MIN_REQUESTS = 200  # fewer have hardly begun to repeat
@@ -42,7 +42,7 @@ class Adoption:
     reasons: str
 
 
-def adoption(totals: Totals, log: TrafficLog, settings: Settings) -> Adoption:
+def adoption(totals: ReplayTotals, log: TrafficLog, settings: Settings) -> Adoption:
     unit = "tokens" if totals.dollars_spent is None else f"the {money(totals.dollars_spent)} spent"
     rate, share = percent(totals.hit_rate), percent(totals.share_saved)
     saves = f"It would have answered {rate} of requests and saved {share} of {unit}."
@@ -89,7 +89,7 @@ def adoption(totals: Totals, log: TrafficLog, settings: Settings) -> Adoption:
     return verdict(Advice.TRIAL, headline, saves, _wrong(totals), step)
 
 
-def _wrong(totals: Totals) -> str:
+def _wrong(totals: ReplayTotals) -> str:
     if not totals.checked:
         return "None of its hits on reworded questions could be checked."
     low, high = totals.wrong_interval
@@ -99,7 +99,7 @@ def _wrong(totals: Totals) -> str:
     )
 
 
-def how_it_was_run(totals: Totals, log: TrafficLog, settings: Settings, wrong_by: str) -> list[str]:
+def how_it_was_run(totals: ReplayTotals, log: TrafficLog, settings: Settings, wrong_by: str) -> list[str]:
     safeguards = {
         "the screen for personal and time-bound questions": settings.screen,
         "the guard against near-opposites": settings.guard,

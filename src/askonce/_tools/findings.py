@@ -17,7 +17,7 @@ LISTED = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Totals:
+class ReplayTotals:
     max_wrong: float
     threshold: float | None
     requests: int
@@ -72,7 +72,7 @@ class Risky:
     wrong: bool | None
 
 
-def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
+def totals(run: Run, prices: Overrides, model: str | None) -> ReplayTotals:
     """`model` prices the rows that name none."""
     hits = [each for each in run.outcomes if each.hit]
     semantic = [each for each in hits if each.reason == "semantic"]
@@ -83,7 +83,7 @@ def totals(run: Run, prices: Overrides, model: str | None) -> Totals:
     priced = [cost for cost in costs if cost is not None]
     calls = [_usage(each, model) for each in run.outcomes]
     spent = sum(dollars(name, usage, prices) or 0 for name, usage in calls)
-    return Totals(
+    return ReplayTotals(
         run.max_wrong,
         run.threshold,
         requests=len(run.outcomes),
