@@ -175,7 +175,8 @@ def test_the_scope_is_the_same_in_another_process_and_key_order():
     request = body(CHAT, tools=True, history=("One.", "Two."))
     script = (
         "import sys; from askonce._protocols import *;"
-        f"call = plan(route('POST', {CHAT!r}), 'http://upstream', {CHAT!r}, {{}}, sys.stdin.buffer.read(), Caller());"
+        "body, caller = sys.stdin.buffer.read(), CallerIdentity();"
+        f"call = plan(route('POST', {CHAT!r}), 'http://upstream', {CHAT!r}, {{}}, body, caller);"
         "print(call.query.context)"
     )
     other = subprocess.check_output(
