@@ -38,7 +38,7 @@ MULTILINGUAL = HubModel(
     ("tokenizer.json", "model.safetensors"),
 )
 
-_loaded: dict[tuple[Callable[..., Any], tuple[Path, ...]], Any] = {}
+_loaded: dict[tuple[Callable[..., Any], HubModel, Path | None], Any] = {}
 _locks: dict[HubModel | None, threading.Lock] = {}  # one for each download, and one for all building
 # A child forked during a load would otherwise wait for a thread that it does not have.
 if hasattr(os, "register_at_fork"):
@@ -54,22 +54,23 @@ def download(models: str | None) -> None:
 
 def load(model: HubModel, models: str | None, build: Callable[..., T]) -> T:
     """`build(*paths of the model's files)`, made once per process. A `models` folder is only ever read."""
+    key = build, model, None if models is None else _folder(model, models)
     with _locks.setdefault(model, threading.Lock()):
-        paths = _present(model, models)
-        if paths is None:
-            if models is not None:
-                raise ModelError(f"{models} does not hold {model.repo}: run askonce download --models {models}")
-            paths = _fetch(model, None)
-        if (build, paths) not in _loaded:
+        if key not in _loaded:  # once it is, the files may be out of reach, as after a server drops its privileges
+            paths = _present(model, models)
+            if paths is None:
+                if models is not None:
+                    raise ModelError(f"{models} does not hold {model.repo}: run askonce download --models {models}")
+                paths = _fetch(model, None)
             try:
                 with _locks.setdefault(None, threading.Lock()):  # in turn, so that their peaks do not add up
-                    _loaded[build, paths] = build(*paths)
+                    _loaded[key] = build(*paths)
                     release_freed_memory()
             except Exception as error:  # ONNX Runtime and tokenizers derive theirs from Exception itself
                 raise ModelError(
                     f"cannot load {model.repo} ({error}): delete {paths[0].parent} and run askonce download"
                 ) from error
-        built: T = _loaded[build, paths]
+        built: T = _loaded[key]
         return built
 
 

@@ -32,8 +32,8 @@ class ModelSession:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
-        # Weights go outside the arena, which would keep the originals of those that it repacks.
-        options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+        # A fork while another thread holds the arena's lock would hang the child. malloc is safe across forks.
+        options.enable_cpu_mem_arena = False
         values = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in (tensors or {}).items()}
         if values:
             options.add_external_initializers(list(values), list(values.values()))
