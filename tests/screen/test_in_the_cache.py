@@ -111,3 +111,8 @@ def test_advice_for_anyone_is_stored_and_a_readers_own_affairs_are_not(cache, an
 )
 def test_german_prose_is_no_seed_phrase_or_introduction(cache, question):
     assert cache.lookup(question, user="u1").detail not in ("secret", "personal_data")
+
+
+@pytest.mark.parametrize("question", ["sms mfa possible?", "sso vpn setup", "csv xlsx export", "gpu cpu pricing"])
+def test_acronyms_in_lower_case_are_no_other_language(cache, question):
+    assert cache.lookup(question).detail != "language"

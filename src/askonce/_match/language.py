@@ -18,6 +18,7 @@ _TYPOS = 6  # more unknown words than this are not tried as typos
 _WORD = re.compile(r"(?<![\w./\\$-])[^\W\d_]{2,}(?![\w(/\\]|\.\w)")
 _LATIN = re.compile(r"[a-zµ\u00df-\u024f\u1e00-\u1eff]+")
 _TITLE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?:(?: (?:of|the|to|in|on|and|for|a)){0,2} [A-Z][a-z]+)+")
+_INITIALS = re.compile(r"[^aeiouy]{3,5}|[^aeiouy][^aeiouyhjlrw][aeiou]")  # sms, mfa: too few vowels for a word
 _SYMBOL = re.compile(r"[α-ω\U0001d400-\U0001d7ff][a-z\U0001d400-\U0001d7ff]{0,2}")  # μg, and letters in formulas
 _LETTERS = re.compile(r"[^\W\d_]+")
 _KANA, _HAN = re.compile("[ぁ-ゟァ-ヺ]"), re.compile("[㐀-鿿]")
@@ -151,7 +152,7 @@ def _is_english(text: str) -> bool:
             unknown += 2
         elif word in counts:
             known += 1
-        elif spelt[1:].islower():  # an acronym or identifier belongs to no language
+        elif spelt[1:].islower() and not _INITIALS.fullmatch(word):  # an acronym or identifier belongs to no language
             unknown += 1
             strange.append(word)
     if not foreign and len(strange) <= _TYPOS and 3 * english + known < unknown and all(map(_is_typo, strange)):
