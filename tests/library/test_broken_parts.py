@@ -93,12 +93,19 @@ def test_embedder_fails_at_start_up(plain, embedder, model, clock, monkeypatch, 
     assert cache.health().status == "ok"
 
 
-def test_a_broken_verifier_never_makes_a_hit(real, model):
+def test_a_broken_verifier_never_makes_a_hit(real):
     cache = real()
-    cache.ask("What is your refund policy?", model)
-    assert cache.explain("What's your policy on refunds?").hit
-    cache._engine.models.verifier = fail(RuntimeError("quotes the question"))
-    reply = cache.lookup("What's your policy on refunds?")
+    cache.ask("What is your refund policy?", lambda _: "Refunds are given within 30 days of purchase.")
+    rewordings = [
+        "What's your policy on refunds?",
+        "What are the rules for refunds?",
+        "How do refunds work?",
+        "Do you give refunds?",
+        "Can I get my money back?",
+    ]
+    verified = next(each for each in rewordings if cache.explain(each).detail == "verified")
+    cache._engine.models.verifier.logits = fail(RuntimeError("quotes the question"))
+    reply = cache.lookup(verified)
     assert (reply.hit, reply.reason, reply.detail) == (False, "error", "verifier")
     assert cache.health().problems == {"verifier": "RuntimeError"}
 

@@ -195,14 +195,14 @@ def test_a_failing_embedder(site):
 def test_wrong_hits_over_budget(site):
     site.open(shadow=True, judge=lambda _, one, other: one == other)
     for number in range(10):
-        site.reword(word(number), word(-number - 1))
+        site.reword(f"what does plan {number} cost", f"when does plan {number} end")
     assert found(site) == {"over_budget"}
 
 
 def test_a_spike_just_over_the_boundary(site):
     site.open()
     for number in range(50):
-        site.reword(word(0), word(number + 1), 0.91)
+        site.reword(word(0), f"{word(0)} {word(number + 1)}", 0.91)
     assert found(site) == {"just_over"}
 
 

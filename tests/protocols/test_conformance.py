@@ -146,7 +146,7 @@ def test_errors_refusals_and_cut_offs_are_never_stored(ask, provider, stream):
     assert [ask(QUESTION, stream=stream).hit for _ in range(2)] == [False, True]
 
 
-def test_personal_data_anywhere_in_an_answer_keeps_it_out(ask, provider):
+def test_personal_data_anywhere_in_an_answer_keeps_it_out(ask, provider, world):
     card = "4111 1111 1111 1111"
     provider.script += [
         Say("Open Billing.", thinking=f"Their card is {card}."),
@@ -155,7 +155,11 @@ def test_personal_data_anywhere_in_an_answer_keeps_it_out(ask, provider):
         Say("Open Billing.", extra={"debug": f"card {card}"}),
         Say("Open Billing.", extra={"card_id": card.replace(" ", "-")}),
     ]
-    assert [ask(QUESTION, tools=True).hit for _ in range(7)] == [False] * 6 + [True]
+    hits = []
+    for _ in range(7):
+        hits.append(ask(QUESTION, tools=True).hit)
+        world.proxy.settle()  # so that a miss is never just a write that has yet to end
+    assert hits == [False] * 6 + [True]
 
 
 def test_tenants_share_nothing_and_the_headers_stay_here(ask, provider):

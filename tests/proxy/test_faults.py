@@ -164,11 +164,11 @@ def test_half_an_upload_is_never_taken_for_the_whole(proxy, upstream, dial, fram
 def test_a_long_answer_is_stored(proxy, upstream):
     def handler(exchange):
         exchange.start_stream()
-        exchange.chunks(*events(*["And so on. "] * 1500), b"")
+        exchange.chunks(*events(*["Press Next. "] * 1500), b"")
 
     upstream.handler = handler
     proxy.ask(QUESTION, stream=True)
-    assert proxy.ask(QUESTION).text == "And so on. " * 1500
+    assert proxy.ask(QUESTION).text == "Press Next. " * 1500
 
 
 def test_storing_does_not_delay_the_response_and_a_repeat_joins_it(proxy, upstream, gate, monkeypatch):

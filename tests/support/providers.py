@@ -32,7 +32,8 @@ class Say:
     calls: tuple = ()  # of (name, arguments)
     extra: dict = field(default_factory=dict)  # fields that no SDK knows
     end: str = "complete"  # or "cut_off", "refusal"
-    # "401", "403", "503"; "error": in a body or an event, under status 200; "broken": the connection; "early": a clean, short body
+    # "401", "403", "503"; "error": in a body or an event, under status 200;
+    # "broken": the connection; "early": a clean, short body
     fault: str | None = None
     hold: threading.Event | None = None  # keeps back all but the start of the body
     gzip: bool = False

@@ -11,7 +11,8 @@ from askonce._stores import make_store
 from askonce._tools import reembedding
 from tests.support.fakes import ScriptedEmbedder
 
-TOPICS = [f"question {letter}{other}" for letter in "abcde" for other in "stuvwxyz"]
+GOODS = ("tables", "chairs", "lamps", "rugs", "desks", "beds", "sofas", "mirrors")
+TOPICS = [f"{aspect} of {goods}" for aspect in ("price", "weight", "size", "colour", "origin") for goods in GOODS]
 
 
 def open_cache(embedder, **settings):
@@ -20,7 +21,7 @@ def open_cache(embedder, **settings):
 
 
 def answer(question):
-    return f"This is the answer to {question}."
+    return f"Open the catalogue, and look under {question}."
 
 
 def reworded(name):
