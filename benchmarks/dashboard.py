@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from askonce._metrics import review
 from askonce._request.query import Query
 from askonce._settings import Settings
 from askonce._stores.interface import MAX_EVENTS
+from askonce._tools.rehearsal import stepwise
 from tests.support.browser import launch
 from tests.support.fakes import Clock
 
@@ -43,16 +45,17 @@ def fill(store, rows):
     clock = Clock(start)
     with closing(Engine(store, Settings(ttl=30 * DAY, screen=False, deadline=60), clock=clock)) as engine:
         engine.load()
-        with engine.stepwise():
+        with stepwise(engine):
             for index, (row, clock.now) in enumerate(zip(rows, times, strict=True)):
                 topic = next((topic for topic in TOPICS if topic in row["intent"]), "account")
                 query = Query(row["question"], tenant="retail", model=MODEL, tags=(f"help/{topic}",))
-                attempt, reply = engine.trace(query)
+                reply = engine.begin(query, coalesce=False)
                 if not reply.hit:
-                    attempt.started -= chance.lognormvariate(0.5, 0.35)  # in place of waiting for a model
+                    ticket, seconds = reply._origin, chance.lognormvariate(0.5, 0.35)  # in place of waiting for a model
+                    ticket.attempt = replace(ticket.attempt, started=ticket.attempt.started - seconds)
                     usage = {"input_tokens": PROMPT_TOKENS, "output_tokens": len(row["answer"]) // 4}
                     engine.finish(reply, Answer(row["answer"], model=MODEL, usage=usage))
-                engine.catch_up()
+                engine.learning.drain()
                 if index % 50 == 0:
                     engine.housekeeping.upkeep.run()
         engine.flush()

@@ -66,7 +66,7 @@ def run(engine, log):
         elif reply.reason == "semantic":
             source = stored[reply.answer]
             events += ["wrong"] * (source["intent"] != row["intent"]) + ["foreign"] * (source["lang"] != row["lang"])
-        engine.catch_up()
+        engine.learning.drain()
         counts[row["lang"]].update(events)
         counts["all"].update(events)
     return counts

@@ -54,11 +54,12 @@ def read_sample(data):
     rows = list({row["question"].lower(): row for row in rows}.values())
     np.random.default_rng(0).shuffle(rows)
     with askonce.Cache("memory://", **PLAIN) as cache:
-        embedder, learner = cache._engine.models.embedder, cache._engine.models.learner
+        embedder, reader = cache._engine.models.embedder, cache._engine.models.matcher.reader
         rows = list(islice((row for row in rows if embedder.reads(normalize(row["question"]))), SEEDS + QUESTIONS))
         vectors = embedder.embed([normalize(row["question"]) for row in rows])
         for row in rows[:SEEDS]:
-            row["gist"] = learner.gist(row["question"], row["answer"])
+            question = reader.question(normalize(row["question"]), row["question"])
+            row["gist"] = reader.fingerprint(question, None, row["answer"], "")
     return rows[:SEEDS], vectors[:SEEDS], [row["question"] for row in rows[SEEDS:]], vectors[SEEDS:]
 
 

@@ -20,11 +20,12 @@ import numpy as np
 
 import askonce
 from askonce._engine.engine import Engine
+from askonce._engine.ticket import attempt_of
 from askonce._models.choose import choose_embedder
 from askonce._models.verifier import Verifier
 from askonce._request.query import Query
 from askonce._settings import Settings
-from askonce._tools.rehearsal import require_health
+from askonce._tools.rehearsal import require_health, stepwise
 from askonce._types.records import Filter
 
 MAX_GAP = 0.02
@@ -49,7 +50,8 @@ def replay(engines, rows):
     for row in rows:
         reasons = {}
         for name, engine in engines.items():
-            attempt, reply = engine.trace(Query(row["question"]))
+            reply = engine.begin(Query(row["question"]), coalesce=False)
+            attempt = attempt_of(reply)
             reasons[name] = reply.reason
             tallies[name]["otherwise"] += reply.reason != reasons["embedded"]
             if reply.hit:
@@ -58,7 +60,7 @@ def replay(engines, rows):
                 tallies[name].update({"hits": 1, reply.reason: 1, "wrong": wrong})
             elif engine.finish(reply, askonce.Answer(row["answer"])).stored:
                 origins[name][attempt.request.id] = row
-            engine.catch_up()
+            engine.learning.drain()
             require_health(engine)
     return tallies
 
@@ -76,11 +78,11 @@ def latencies(caches, rows):
 
     for row in rows:
         for name, opened in caches.items():
-            with opened._engine.stepwise():
+            with stepwise(opened._engine):
                 reply = timed(name, opened.lookup, row["question"])
                 if not reply.hit and timed(name, opened.save, reply, row["answer"]).stored:
                     timed(name, opened.lookup, row["question"])
-                opened._engine.catch_up()
+                opened._engine.learning.drain()
     return {key: statistics.median(values) for key, values in seconds.items()}
 
 
@@ -102,7 +104,7 @@ def main():
             engine = engines[name] = Engine(store, settings, embedder, verifier=verifier)
             stack.callback(engine.close)
             stack.callback(engine.invalidate, Filter())
-            stack.enter_context(engine.stepwise())  # or when it learns would depend on the store's speed
+            stack.enter_context(stepwise(engine))  # or when it learns would depend on the store's speed
             engine.load()
 
         tallies, passed = replay(engines, rows[: options.rows]), True

@@ -23,6 +23,7 @@ import traffic_logs
 import askonce
 from askonce._models.onnx_embedder import OnnxEmbedder
 from askonce._request.query import Query
+from askonce._tools.rehearsal import stepwise
 
 DAY = 86_400
 THRESHOLDS = (0.8, 0.85, 0.9, 0.95)
@@ -106,12 +107,12 @@ def play(case, seed, data, embedder):
     rows, tally, now = earlier + traffic_logs.load(data, case.log, seed), Counter(), 1_800_000_000.0
     settings = {"max_wrong": case.max_wrong, "screen": case.screen, "deadline": 120, "clock": lambda: now}
     cache = askonce.Cache("memory://", embedder=embedder, **settings)
-    with cache, cache._engine.stepwise() if case.paced else nullcontext():
+    with cache, stepwise(cache._engine) if case.paced else nullcontext():
         for at, row in enumerate(rows):
             now += DAY / case.per_day if case.per_day else 1
             reply = cache.ask(row["question"], lambda _, at=at, row=row: askonce.Answer(at, text=row["answer"]))
             if case.paced:
-                cache._engine.catch_up()
+                cache._engine.learning.drain()
             if case.paced and at % 200 == 0:
                 cache._engine.flush()
             if at + 1 == len(earlier):

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Unpack
 
-from askonce._api.base import BaseCache
+from askonce._api.base import BaseCache, engine_of
 from askonce._errors import ConfigError, MissingExtra
 from askonce._hooks.hook import note_failure
 from askonce._metrics import documents
@@ -24,7 +24,7 @@ from askonce._protocols.recorder import for_replay, usable_answer
 from askonce._protocols.stored import FORMAT, from_answer, typed_alike
 from askonce._request.options import Options, make_query
 from askonce._request.query import Query
-from askonce._request.scope import digest
+from askonce._request.scope import digest, prepare
 from askonce._request.usage import read_usage
 from askonce._types.records import Filter
 from askonce._types.reply import Answer, Reply
@@ -69,8 +69,8 @@ class LangChainCache(caches.BaseCache):
     def __init__(self, cache: BaseCache, **options: Unpack[Options]) -> None:
         if not isinstance(cache, BaseCache):
             raise ConfigError(f"LangChainCache takes an askonce.Cache or AsyncCache, not {type(cache).__name__}")
-        self._engine = cache._engine
-        checked = self._engine.prepare(make_query("", options)).query
+        self._engine = engine_of(cache)
+        checked = prepare(make_query("", options), self._engine.settings).query
         self._options: Options = options | {"tags": (*checked.tags, _TAG)}
         self._own = Filter(_TAG, tenant=checked.tenant, user=checked.user)
         self._pending = _PendingLookup()
@@ -118,7 +118,7 @@ class LangChainCache(caches.BaseCache):
             model.parameters["messages"] = prompt  # which may ask for reasoning in tags
         except (Uncacheable, *MALFORMED) as cause:
             if counted:
-                self._engine.bypassed(str(cause) if isinstance(cause, Uncacheable) else "malformed")
+                self._engine.recorder.bypassed(str(cause) if isinstance(cause, Uncacheable) else "malformed")
             return None
         query = make_query(question, self._options)
         query.transparent = True
@@ -165,7 +165,7 @@ class LangChainCache(caches.BaseCache):
             return
         if miss is not None:
             self._engine.finish(miss, answer)
-        elif not looked_up and not self._engine._closed:  # an answer that the application loads itself
+        elif not looked_up and not self._engine.closed:  # an answer that the application loads itself
             self._engine.preload(self._engine.explain(query), lambda: answer)
 
 

@@ -32,7 +32,7 @@ def test_closing_leaves_a_slow_judge_s_backlog_to_the_built_in_one(plain, model,
         cache.ask("what is tea", model)
     until(lambda: calls)
     (closing := threading.Thread(target=cache.close)).start()
-    until(lambda: cache._engine._learning._judge._until < float("inf"))
+    until(lambda: cache._engine.learning._judge._until < float("inf"))
     release.set()
     closing.join()
     assert len(calls) == 1

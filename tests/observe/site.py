@@ -14,7 +14,7 @@ import askonce
 from askonce._cli import main
 from askonce._dashboard.web import routes
 from askonce._proxy.server import address, listen
-from tests.support.fakes import Clock, ScriptedEmbedder
+from tests.support.fakes import Clock, ScriptedEmbedder, backdate
 from tests.support.proxy import Proxy
 from tests.support.waiting import until
 
@@ -42,7 +42,7 @@ class Site(ExitStack):
         reply = cache.lookup(question, **{"context": {"model": model}} | options)
         if reply.hit:
             return reply
-        reply._origin[1].started -= seconds
+        backdate(reply, seconds)
         return cache.save(reply, askonce.Answer(answer or f"About {question}.", model=model, usage=USAGE))
 
     def reword(self, stored, asked, similarity=0.95, **options):

@@ -7,7 +7,7 @@ import pytest
 
 from askonce._doctor import diagnose
 from askonce._metrics.stats import read_store
-from tests.support.fakes import ScriptedEmbedder
+from tests.support.fakes import ScriptedEmbedder, backdate
 from tests.support.servers import free_port
 
 N = 220
@@ -167,7 +167,7 @@ def test_screened_requests(site):
 
 def test_bypassed_requests(site):
     for _ in range(N):
-        (site.cache or site.open())._engine.bypassed("malformed")
+        (site.cache or site.open())._engine.recorder.bypassed("malformed")
     assert found(site) == {"bypassed"}
 
 
@@ -232,7 +232,7 @@ def test_a_route_that_forgets_the_tenant(site):
 
 def test_hits_barely_faster_than_misses(site):
     def slow_check(question, hit):
-        hit._origin[1].started -= 50  # and the model seems to take 60
+        backdate(hit, 50)  # and the model seems to take 60
         return True
 
     site.open(check=slow_check)

@@ -12,7 +12,7 @@ import pytest
 from askonce._doctor import diagnose
 from askonce._metrics.stats import read_store
 from tests.observe.test_doctor import prose, word
-from tests.support.fakes import ScriptedEmbedder
+from tests.support.fakes import ScriptedEmbedder, backdate
 from tests.support.providers import running_provider
 
 N = 60
@@ -254,7 +254,7 @@ def test_the_budget_stops_one_template_with_many_fillings(site):
 
 def test_timing_a_slow_check(site):
     def slow(question, hit):
-        hit._origin[1].started -= 50  # and the model seems to take 60
+        backdate(hit, 50)  # and the model seems to take 60
         return True
 
     def seconds(**settings):

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import pytest
 
+from askonce._engine.ticket import attempt_of
 from askonce._errors import StoreError
 from askonce._metrics import labels, prices
 from askonce._metrics.stats import read_store
@@ -171,7 +172,7 @@ def test_history_is_bounded(site):
     engine = site.open(max_wrong=0)._engine
     miss = site.cache.lookup("what is a tensor")
     for number in range(MAX_EVENTS + 3_000):
-        engine.recorder.decided(miss._origin[1], miss)
+        engine.recorder.decided(attempt_of(miss), miss)
         if number % 2_000 == 0:
             engine.recorder.flush()
     engine.flush()

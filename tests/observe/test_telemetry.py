@@ -20,7 +20,7 @@ def test_each_decision_logs_one_line_without_text(site, lines):
     site.open()
     reply = site.reword("walrus care", "walrus upkeep", tenant="acme", user="walrus-keeper")
     site.ask("walrus care", tenant="acme", user="walrus-keeper")
-    site.cache._engine.bypassed("malformed")
+    site.cache._engine.recorder.bypassed("malformed")
     assert [line["reason"] for line in lines()] == ["no_neighbour", "semantic", "exact", "bypass"]
     assert (lines()[1]["id"], lines()[1]["similarity"]) == (reply.id, pytest.approx(0.95, abs=0.01))
     assert "walrus" not in repr(lines())

@@ -4,6 +4,8 @@ import zlib
 
 import numpy as np
 
+from askonce._engine.ticket import attempt_of
+
 
 class Clock:
     def __init__(self, now=1_800_000_000.0):
@@ -72,3 +74,9 @@ def never_audit(cache):
     """For a cache that many tests share: after its first 20 hits, some would go to the model as audits."""
     cache._engine.models.learner.audits = lambda decision: False
     return cache
+
+
+def backdate(reply, seconds):
+    """Make the request seem to have begun earlier, in place of waiting."""
+    attempt = attempt_of(reply)
+    object.__setattr__(attempt, "started", attempt.started - seconds)

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, Unpack
 
 from askonce._engine.checking import Check
-from askonce._engine.engine import Engine
+from askonce._engine.engine import Engine, open_engine
 from askonce._errors import ConfigError
+from askonce._hooks import wrap
 from askonce._learn.learner import Judge
 from askonce._models.choose import EmbedderSpec
 from askonce._request.options import Options
@@ -55,8 +56,7 @@ class BaseCache:
             deadline=deadline,
             **settings,
         )
-        self._engine = Engine(store, checked, embedder, judge, check, clock)
-        self._engine.load()
+        self._engine = open_engine(store, checked, embedder, judge, check, clock)
 
     def health(self) -> Health:
         """Whether every part works, and what is wrong with any that does not."""
@@ -64,6 +64,9 @@ class BaseCache:
 
     def wrap(self, client: Client, **options: Unpack[Options]) -> Client:
         """A caching copy of an openai, anthropic or boto3 `bedrock-runtime` client."""
-        from askonce._hooks import wrap
-
         return wrap(self._engine, client, **options)
+
+
+def engine_of(cache: BaseCache) -> Engine:
+    """For an integration that is handed the user's cache, and must share its engine."""
+    return cache._engine

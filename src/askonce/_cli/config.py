@@ -5,7 +5,8 @@ import logging
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import Field, dataclass, field, fields
+from contextlib import closing
+from dataclasses import Field, dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from types import UnionType
@@ -16,7 +17,7 @@ from askonce._proxy.settings import Key, ProxySettings, RequestPolicy, check_kno
 from askonce._settings import Settings
 
 if TYPE_CHECKING:
-    from askonce._api.sync import Cache
+    from askonce._engine.engine import Engine
 
 FILE = "askonce.toml"
 
@@ -44,15 +45,13 @@ class Config:
     settings: Settings = field(default_factory=Settings)
     proxy: ProxySettings = field(default_factory=ProxySettings)
 
-    def open(self, **overrides: Any) -> "Cache":
-        """The cache that this describes. `overrides` are keywords of `Cache`, `store` included."""
-        from askonce._api.sync import Cache
+    def open(self, **overrides: Any) -> "closing[Engine]":
+        """The engine that this describes. `overrides` are settings."""
+        from askonce._engine.engine import open_engine
 
-        keywords = {each.name: getattr(self.settings, each.name) for each in fields(Settings)}
-        keywords |= {"store": self.store, "embedder": self.embedder} | overrides
-        return Cache(keywords.pop("store"), **keywords)
+        return closing(open_engine(self.store, replace(self.settings, **overrides), self.embedder))
 
-    def open_existing(self, **overrides: Any) -> "Cache":
+    def open_existing(self, **overrides: Any) -> "closing[Engine]":
         """As `open`, for a command that would mislead if a mistyped path gave it a new, empty cache."""
         if "://" not in self.store and not Path(self.store).expanduser().exists():
             raise StoreError(f"there is no cache at {self.store}: name yours with --store")

@@ -61,8 +61,8 @@ def _engine(config: Config) -> "Engine":
     from askonce._metrics.status import read_status
     from askonce._models.choose import choose_embedder
 
-    with config.open_existing(max_wrong=0, screen=False) as cache:
-        status = read_status(cache._engine.store)
+    with config.open_existing(max_wrong=0, screen=False) as engine:
+        status = read_status(engine.store)
     settings = replace(status.applied(config.settings), verifier=False, emf=False)
     embedder = choose_embedder(config.embedder, settings.models)
     engine = Engine(config.store, settings, embedder)

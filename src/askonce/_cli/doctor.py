@@ -81,8 +81,8 @@ def _examine(config: Config) -> tuple[list["Check"], list["Finding"], "Summary |
 
     status, findings, summed = Status(), [], None
     try:
-        with config.open_existing(max_wrong=0, screen=False) as cache:
-            store = cache._engine.store
+        with config.open_existing(max_wrong=0, screen=False) as engine:
+            store = engine.store
             reading = read_store(store)
             status = reading.status
             findings = diagnose(store, reading, status.applied(config.settings), time.time())

@@ -8,6 +8,7 @@ from askonce._cli.options import config_options, json_option
 from askonce._cli.scopes import SCOPE_SETTINGS, scope_options
 from askonce._cli.terminal import echo_json, echo_table, plain
 from askonce._metrics.formats import percent
+from askonce._types.reasons import Reason
 
 if TYPE_CHECKING:
     from askonce._engine.explanation import Explanation
@@ -15,19 +16,19 @@ if TYPE_CHECKING:
 
 SHOWN = 10
 MEANINGS = {
-    "exact": "this very question is stored",
-    "semantic": "a stored question means the same",
-    "screen": "such a question is neither served nor stored",
-    "no_neighbour": "nothing is stored in this scope. Give your program's --context and --tenant, or a sample"
+    Reason.EXACT: "this very question is stored",
+    Reason.SEMANTIC: "a stored question means the same",
+    Reason.SCREEN: "such a question is neither served nor stored",
+    Reason.NO_NEIGHBOUR: "nothing is stored in this scope. Give your program's --context and --tenant, or a sample"
     " --request with the proxy's upstream (--openai) and key",
-    "dissimilar": "no stored question is near enough",
-    "guard": "the nearest question differs in something that can change the answer",
-    "verifier": "the questions do not entail each other",
-    "risky": "the safest stored answer is too risky for the budget",
-    "reported": "an answer served to this question was reported wrong",
-    "unreadable": "the embedder cannot read this text whole, so it gets exact hits only",
-    "exact_only": "only an exact hit is allowed here",
-    "stale": "the stored answer is too old for this request",
+    Reason.DISSIMILAR: "no stored question is near enough",
+    Reason.GUARD: "the nearest question differs in something that can change the answer",
+    Reason.VERIFIER: "the questions do not entail each other",
+    Reason.RISKY: "the safest stored answer is too risky for the budget",
+    Reason.REPORTED: "an answer served to this question was reported wrong",
+    Reason.UNREADABLE: "the embedder cannot read this text whole, so it gets exact hits only",
+    Reason.EXACT_ONLY: "only an exact hit is allowed here",
+    Reason.STALE: "the stored answer is too old for this request",
 }
 
 
@@ -42,9 +43,9 @@ def command(question: str, config: Config, scope: "Scope", as_json: bool) -> Non
     from askonce._request.entry import answer_text
     from askonce._tools.rehearsal import DEADLINE, require_health
 
-    with config.open_existing(deadline=DEADLINE) as cache:
-        attempt = cache._engine.explain(scope.query(question, {}))
-        require_health(cache._engine)
+    with config.open_existing(deadline=DEADLINE) as engine:
+        attempt = engine.explain(scope.query(question, {}))
+        require_health(engine)
     found = replace(explanation(attempt), answer=answer_text(attempt.entry) if attempt.entry else None)
     if as_json:
         echo_json(found)

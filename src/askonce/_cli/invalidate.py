@@ -26,15 +26,18 @@ def command(config: Config, as_json: bool, everything: bool, **filters: str | No
 
     With only --tenant or --user, all else that the store holds of them is erased too.
     """
+    from askonce._request.options import make_filter
+    from askonce._types.records import Filter
+
     if everything == any(value is not None for value in filters.values()):
         raise click.UsageError("give --tag, --source-version, --tenant, --user or --id, or else --all alone")
-    with config.open_existing(max_wrong=0, screen=False) as cache:
-        if not cache._engine.store.size().entries:
+    with config.open_existing(max_wrong=0, screen=False) as engine:
+        if not engine.store.size().entries:
             click.echo(
                 f"Warning: the namespace {config.settings.namespace!r} is empty: check --store and --namespace",
                 err=True,
             )
-        deleted = cache.clear() if everything else cache.invalidate(**filters)
+        deleted = engine.invalidate(Filter() if everything else make_filter(**filters))
     if as_json:
         echo_json({"deleted": deleted})
     else:

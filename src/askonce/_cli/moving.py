@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -20,8 +21,9 @@ def opened(config: Config, *, create: bool = False) -> Iterator["Store"]:
     """The store alone: no model is loaded, and nothing is swept or counted."""
     if config.store == "memory://":
         raise ConfigError("a store in memory lasts only as long as its process: name another with --store")
-    with (config.open if create else config.open_existing)(max_wrong=0, screen=False, embedder=None) as cache:
-        yield cache._engine.store
+    config = replace(config, embedder=None)
+    with (config.open if create else config.open_existing)(max_wrong=0, screen=False) as engine:
+        yield engine.store
 
 
 @contextmanager

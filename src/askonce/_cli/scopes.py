@@ -59,8 +59,8 @@ def command(config: Config, as_json: bool) -> None:
     """
     from askonce._protocols.seen_scopes import seen_scopes
 
-    with config.open_existing(max_wrong=0, screen=False) as cache:
-        scopes = seen_scopes(cache._engine.store.scan())
+    with config.open_existing(max_wrong=0, screen=False) as engine:
+        scopes = seen_scopes(engine.store.scan())
     rows = [
         {"scope": each.id, "entries": each.entries, "hits": each.hits}
         | {name: getattr(each.sample, name) for name in ("model", "tenant", "user")}
@@ -105,8 +105,8 @@ def scope_options(command: Command) -> Command:
 def _seen(config: Config, id: str) -> "Scope":
     from askonce._protocols.seen_scopes import find_scope
 
-    with config.open_existing(max_wrong=0, screen=False) as cache:
-        return find_scope(cache._engine.store.scan(), id)
+    with config.open_existing(max_wrong=0, screen=False) as engine:
+        return find_scope(engine.store.scan(), id)
 
 
 def _scope(

@@ -30,8 +30,8 @@ def command(config: Config, tenant: str | None, model: str | None, as_json: bool
     from askonce._metrics.stats import read_store, summarise
     from askonce._metrics.summary import summary
 
-    with config.open_existing(max_wrong=0, screen=False) as cache:
-        reading = read_store(cache._engine.store)
+    with config.open_existing(max_wrong=0, screen=False) as engine:
+        reading = read_store(engine.store)
     stats = summarise(reading, reading.status.applied(config.settings), tenant, model)
     if as_json:
         return echo_json(stats)

@@ -59,12 +59,12 @@ def command(
     if generator is None and (open_topic := next((topic for topic in topics if topic.answer is None), None)):
         line = open_topic.wordings[0].line
         raise InputError(f"{source.path}: line {line}: the answer is missing: add it, or give --generate or --request")
-    with config.open(deadline=DEADLINE, shadow=False) as cache:
-        require_health(cache._engine)
+    with config.open(deadline=DEADLINE, shadow=False) as engine:
+        require_health(engine)
         named = any(topic.labels for topic in topics) or click.get_current_context().params["context"] is not None
         if scope == LibraryScope({}, None) and not named:
-            scope = _default_scope(cache._engine, scope)
-        result = Warming(cache._engine, scope, generator, tags, refresh).run(progress(topics, "Warming"))
+            scope = _default_scope(engine, scope)
+        result = Warming(engine, scope, generator, tags, refresh).run(progress(topics, "Warming"))
     if as_json:
         echo_json(asdict(result))
     else:

@@ -16,6 +16,7 @@ from askonce._decide.sharing import unshareable
 from askonce._match.question import Question
 from askonce._match.vetoes import Veto, veto
 from askonce._types.policy import Policy
+from askonce._types.reasons import Reason
 from askonce._types.records import Neighbour, Vector
 
 CANDIDATES = 6
@@ -38,20 +39,20 @@ class Cascade:
 
     def decide(self, question: Question, vector: Vector, stored: Sequence[tuple[Neighbour, Fingerprint]]) -> Decision:
         if not stored:
-            return Decision("no_neighbour")
+            return Decision(Reason.NO_NEIGHBOUR)
         neighbours = [neighbour for neighbour, _ in stored]
         around = Neighbourhood(question, vector, [fingerprint for _, fingerprint in stored])
         places = [at for at, near in enumerate(around.near[:CANDIDATES]) if near >= FAR]
         if not places:
-            return Decision("dissimilar")
+            return Decision(Reason.DISSIMILAR)
         vetoes: dict[int, Veto] = {}
         best = self._safest(self._assess(around, sorted(places, key=around.promise, reverse=True), vetoes))
         if best is None:
-            return Decision("guard", neighbours[places[0]], vetoes[places[0]].kind, around=around)
+            return Decision(Reason.GUARD, neighbours[places[0]], vetoes[places[0]].kind, around=around)
         supporters = [neighbours[at] for at in (best.place, *around.supporters(best.place))]
         reason, detail = self._verdict(best, supporters)
-        if reason != "semantic" and detail != "changed" and places[0] in vetoes:
-            reason, detail = "guard", vetoes[places[0]].kind
+        if reason != Reason.SEMANTIC and detail != "changed" and places[0] in vetoes:
+            reason, detail = Reason.GUARD, vetoes[places[0]].kind
         return Decision(reason, supporters[0], detail, self.scope.risk(best.wrong), best, supporters, around)
 
     def _assess(self, around: Neighbourhood, places: list[int], vetoes: dict[int, Veto]) -> Iterator[Assessment]:
@@ -95,12 +96,12 @@ class Cascade:
     def _fits(self, assessment: Assessment) -> bool:
         return self.scope.risk(assessment.wrong) <= self.scope.limit(self.policy.max_wrong) and not _is_off(assessment)
 
-    def _verdict(self, best: Assessment, supporters: list[Neighbour]) -> tuple[str, str | None]:
+    def _verdict(self, best: Assessment, supporters: list[Neighbour]) -> tuple[Reason, str | None]:
         if not self.scope.doubted.isdisjoint(each.id for each in supporters):
-            return "risky", "changed"
+            return Reason.RISKY, "changed"
         if self._fits(best):
-            return "semantic", "verified" if best.readings else None
-        return "risky", "off" if self.scope.risk(best.wrong) <= self.scope.limit(self.policy.max_wrong) else None
+            return Reason.SEMANTIC, "verified" if best.readings else None
+        return Reason.RISKY, "off" if self.scope.risk(best.wrong) <= self.scope.limit(self.policy.max_wrong) else None
 
 
 def _is_off(assessment: Assessment) -> bool:
@@ -121,11 +122,11 @@ def decide_by_threshold(
 ) -> Decision:
     assert policy.threshold is not None
     if nearest.similarity < policy.threshold:
-        return Decision("dissimilar", nearest)
+        return Decision(Reason.DISSIMILAR, nearest)
     if policy.guard and (found := veto(question, stored)):
-        return Decision("guard", nearest, found.kind)
+        return Decision(Reason.GUARD, nearest, found.kind)
     for direction in range(DIRECTIONS if verify and question.stems != stored.stems else 0):
         logits = verify and read_direction(verify, question, stored, direction)
         if logits is None or max(logits) != logits[1]:
-            return Decision("verifier", nearest)
-    return Decision("semantic", nearest, supporters=[nearest])
+            return Decision(Reason.VERIFIER, nearest)
+    return Decision(Reason.SEMANTIC, nearest, supporters=[nearest])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from askonce._decide.entailment import Logits, entailment_inputs
 from askonce._decide.features import Neighbourhood, flatten
 from askonce._decide.network import Network
+from askonce._types.reasons import Reason
 from askonce._types.records import Neighbour
 
 NEIGHBOURS = 16
@@ -32,7 +33,7 @@ class Assessment:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    reason: str  # "semantic" serves the candidate; "no_neighbour", "dissimilar", "guard", "verifier", "risky" do not
+    reason: Reason  # only SEMANTIC serves the candidate
     candidate: Neighbour | None = None
     detail: str | None = None  # from a small fixed set, never the user's text
     risk: float | None = None
@@ -42,7 +43,7 @@ class Decision:
 
     @property
     def serves(self) -> bool:
-        return self.reason == "semantic"
+        return self.reason == Reason.SEMANTIC
 
     @property
     def signals(self) -> dict[str, float] | None:

@@ -54,8 +54,8 @@ class Backfill:
         if not self._named and self._models.learner is not None:
             self._store.swap(EMBEDDER, 0, self._models.embedder.name.encode())
             self._named = True
-        while self._models.learner is not None and self._models.learner.unread:
-            self.add(self._models.learner.unread.popleft())
+        while self._models.matcher is not None and self._models.matcher.outdated:
+            self.add(self._models.matcher.outdated.popleft())
         new = list(self._new.copy())
         if new and self._edit(lambda waiting: list(dict.fromkeys(waiting + new))[-MAX_WAITING:]):
             for _ in new:
@@ -76,9 +76,9 @@ class Backfill:
         return self._store.swap(WAITING, version, json.dumps(change(json.loads(body))).encode())
 
     def _embed(self, ids: list[str]) -> int:
-        learner = self._models.learner
-        # A request finds out whether a failed embedder is back: it has a deadline, and this has none.
-        if learner is None or "embedder" in self._breaker.problems():
+        matcher = self._models.matcher
+        # Leave it to a request to probe a failed embedder: a request has a deadline, and this could hang.
+        if matcher is None or "embedder" in self._breaker.problems():
             return 0
         for done, id in enumerate(ids):
             entry = self._store.get(id, self._clock())
@@ -86,7 +86,7 @@ class Backfill:
                 continue
             try:
                 vector = entry.embedding.vector if entry.embedding else None
-                embedding = embed_entry(entry, self._models.embedder, learner.reader, vector)
+                embedding = embed_entry(entry, self._models.embedder, matcher.reader, vector)
             except Exception as error:
                 self._breaker.failed("embedder", error)
                 return done

@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from askonce._engine.attempt import Attempt
 from askonce._engine.circuit_breaker import CircuitBreaker
-from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 from askonce._errors import AskonceError, ConfigError
+from askonce._process.threads import WorkerPool
+from askonce._request.attempt import Miss
+from askonce._types.reasons import Reason
 from askonce._types.reply import Reply
 
 Check = Callable[[str, Reply], bool | Coroutine[Any, Any, bool]]
@@ -24,30 +25,27 @@ class Checker:
         self._check, self._breaker = check, breaker
         self._workers = WorkerPool(MAX_CHECKS)  # its own, so that a check that hangs cannot stop answers being saved
 
-    def reset(self) -> None:
-        self._workers.reset()
-
-    def run(self, attempt: Attempt, hit: Reply, seconds: float) -> Flow[None]:
-        """Turns the attempt into a miss unless the check passes in time."""
+    def run(
+        self, question: str, hit: Reply, seconds: float, loop: asyncio.AbstractEventLoop | None
+    ) -> Flow[Miss | None]:
+        """A miss, unless the check passes in time. An async check runs on the caller's `loop`, if it has one."""
 
         def call() -> object:
-            verdict = self._check(attempt.request.query.question, hit)
+            verdict = self._check(question, hit)
             if not asyncio.iscoroutine(verdict):
                 return verdict
             bounded = asyncio.wait_for(verdict, seconds + 1)  # cancels one that nobody waits for any more
-            if attempt.loop is None:
+            if loop is None:
                 return asyncio.run(bounded)
-            return asyncio.run_coroutine_threadsafe(bounded, attempt.loop).result()
+            return asyncio.run_coroutine_threadsafe(bounded, loop).result()
 
         verdict, passed = self._workers.submit(call), False
         if verdict is None:
-            return attempt.miss("overloaded", "check")
+            return Miss(Reason.OVERLOADED, "check")
         yield verdict, seconds
         if not verdict.done():
             self._breaker.failed("check", AskonceError("no verdict within the deadline"))
-            return attempt.miss("timeout", "check")
+            return Miss(Reason.TIMEOUT, "check")
         with self._breaker.guarding("check"):
             passed = bool(verdict.result())
-        if not passed:
-            attempt.miss("check")
-        return None
+        return None if passed else Miss(Reason.CHECK)

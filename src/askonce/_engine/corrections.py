@@ -21,7 +21,7 @@ from askonce._types.records import Entry, Filter, Neighbour
 from askonce._types.reply import Answer
 
 
-class NotStored(ConfigError):
+class EntryNotFound(ConfigError):
     def __init__(self) -> None:
         super().__init__("no stored answer has that id: it has expired or been deleted, or was never stored")
 
@@ -36,7 +36,7 @@ class Corrections:
         self._flush()  # the proxy gives out an id before it has written the entry
         epoch, entry = self._store.epoch(), self._store.get(entry_id, self._clock())
         if entry is None or tenant not in (None, entry.tenant):
-            raise NotStored
+            raise EntryNotFound
         corrected = self.correct_entries(all_wordings(self._store, entry, self._clock()), answer, ttl, epoch)
         reports.withdraw(self._store, reply_id)  # whoever reported the old answer should get the new one
         return corrected

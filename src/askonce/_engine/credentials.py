@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from askonce._metrics import documents
+from askonce._process import forks
 from askonce._request.query import Query
 from askonce._stores.interface import Store
 
@@ -24,9 +25,9 @@ class RefusedCredentials:
         self._store, self._request_sync = store, request_sync
         self._table: _Table = {}
         self._watched = False
-        self.reset()
+        forks.per_process(self._init_process)
 
-    def reset(self) -> None:
+    def _init_process(self) -> None:
         self._lock = threading.Lock()
         self._unsaved = deque[tuple[str, str | None]](maxlen=MAX_CREDENTIALS)
 

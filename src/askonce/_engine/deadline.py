@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from askonce._engine.circuit_breaker import CircuitBreaker, Part
-from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 from askonce._errors import AskonceError
+from askonce._process.threads import WorkerPool
+from askonce._request.attempt import Miss
+from askonce._types.reasons import Reason
 
 T = TypeVar("T")
 
@@ -16,8 +18,8 @@ T = TypeVar("T")
 class GaveUp(Exception):
     """The work was not done, for a reason that a reply can give."""
 
-    def __init__(self, reason: str, part: Part | None = None) -> None:
-        self.reason, self.part = reason, part
+    def __init__(self, reason: Reason, part: Part | None = None) -> None:
+        self.miss = Miss(reason, part)
 
 
 class Deadline:
@@ -34,9 +36,9 @@ class Deadline:
     @contextmanager
     def using(self, part: Part) -> Iterator[None]:
         if not self.left():
-            raise GaveUp("timeout", part)
+            raise GaveUp(Reason.TIMEOUT, part)
         if self._breaker.paused(part):
-            raise GaveUp("error", part)
+            raise GaveUp(Reason.ERROR, part)
         outer, self._part = self._part, part
         try:
             yield
@@ -45,7 +47,7 @@ class Deadline:
         except Exception as error:
             if self.left():  # otherwise `run` has counted it
                 self._breaker.failed(part, error)
-            raise GaveUp("error", part) from error
+            raise GaveUp(Reason.ERROR, part) from error
         else:
             if self.left():  # a late success must not hide a slow part
                 self._breaker.worked(part)
@@ -55,11 +57,11 @@ class Deadline:
     def run(self, workers: WorkerPool, work: Callable[[], T]) -> Flow[T]:
         future = workers.submit(work)
         if future is None:
-            raise GaveUp("overloaded")
+            raise GaveUp(Reason.OVERLOADED)
         yield future, self.left()
         if future.done():
             return future.result()
         part = self._part
         if part is not None:
             self._breaker.failed(part, AskonceError(f"no answer within {self._seconds:g} s"))
-        raise GaveUp("timeout", part)
+        raise GaveUp(Reason.TIMEOUT, part)

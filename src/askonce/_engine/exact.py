@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from askonce._match.invisible import has_invisible
+from askonce._process import forks
 from askonce._request.entry import answer_text, instructions
 from askonce._request.material import material
 from askonce._request.scope import Request
@@ -54,9 +55,9 @@ class MaterialScopes:
 
     def __init__(self) -> None:
         self._recent = OrderedDict[str, deque[bool]]()
-        self.reset()
+        forks.per_process(self._init_process)
 
-    def reset(self) -> None:
+    def _init_process(self) -> None:
         self._lock = threading.Lock()
 
     def note(self, scope: str, is_material: bool) -> None:

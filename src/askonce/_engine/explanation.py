@@ -7,9 +7,10 @@ from typing import Any
 from askonce._decide.decide import objection
 from askonce._decide.fingerprint import read_fingerprint
 from askonce._decide.reasons import reasons
-from askonce._engine.attempt import Attempt
 from askonce._match.question import capitalised, parse
 from askonce._match.vetoes import veto
+from askonce._request.attempt import Attempt
+from askonce._types.reasons import Reason
 from askonce._types.records import Neighbour
 
 
@@ -29,7 +30,7 @@ class Explanation:
     """As it is matched: normalised, and without passages."""
     scope: str
     hit: bool
-    reason: str
+    reason: Reason
     detail: str | None
     similarity: float | None
     risk: float | None

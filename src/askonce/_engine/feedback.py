@@ -8,10 +8,10 @@ from askonce._engine.answers import near_wordings
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.erasing import Eraser
 from askonce._engine.models import Models
-from askonce._engine.threads import BackgroundTask
 from askonce._errors import ConfigError, StoreError
 from askonce._metrics import reports
 from askonce._metrics.recorder import Recorder
+from askonce._process.threads import BackgroundTask
 from askonce._stores.interface import MAX_EVENTS, Store
 from askonce._types.labels import split_reply_id
 from askonce._types.records import Event

@@ -7,8 +7,8 @@ from askonce._engine.backfill import Backfill
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.credentials import RefusedCredentials
 from askonce._engine.models import Models
-from askonce._engine.threads import BackgroundTask
 from askonce._metrics.recorder import Recorder
+from askonce._process.threads import BackgroundTask
 from askonce._settings import Settings
 from askonce._stores.interface import Limits, Store
 from askonce._types.records import CLOCK_SKEW
@@ -34,16 +34,12 @@ class Housekeeping:
         self.recorder = Recorder(store, settings, clock, self.upkeep.request)
         self.credentials = RefusedCredentials(store, self.upkeep.request)
 
-    def reset(self) -> None:
-        for part in (self.upkeep, self.backfilling, self.recorder, self.credentials):
-            part.reset()
-
     def _keep_up(self) -> None:
         with self._breaker.guarding("upkeep"):
             try:
                 self.credentials.sync()
                 self.recorder.flush()
-                self.recorder.publish(self._models)
+                self.recorder.publish(self._models.embedder.name, self._models.learner)
                 self._backfill.publish()
             finally:  # if those failed for want of room, only the sweep can make some
                 if not self._sweep():

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from askonce._engine.threads import PATIENCE_SECONDS
 from askonce._errors import ConfigError
 from askonce._learn.learner import Judge
+from askonce._process.forks import PATIENCE_SECONDS
 
 
 class CustomJudge:

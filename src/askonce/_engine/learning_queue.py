@@ -5,14 +5,15 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from askonce._engine.attempt import Attempt
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import delete_outdated
 from askonce._engine.judging import CustomJudge
 from askonce._engine.models import Models
-from askonce._engine.threads import BackgroundTask
 from askonce._learn.learner import Learner, WrongRate
 from askonce._metrics.recorder import Recorder
+from askonce._process import forks
+from askonce._process.threads import BackgroundTask
+from askonce._request.attempt import Attempt
 from askonce._stores.interface import Store
 from askonce._types.records import Entry
 
@@ -37,12 +38,10 @@ class LearningQueue:
         self._unsynced, self._synced = 0, time.monotonic()
         self._report: WrongRate | None = None
         self.task = BackgroundTask(self._work, SYNC_SECONDS)
+        forks.in_child(self._leave_to_parent)
 
-    def reset(self) -> None:
+    def _leave_to_parent(self) -> None:
         self._backlog.clear()
-        self.task.reset()
-        if self._models.learner is not None:
-            self._models.learner.reset()
 
     def observe(self, attempt: Attempt, fresh: Entry) -> None:
         if fresh.embedding is not None:

@@ -3,24 +3,42 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from askonce._engine.attempt import Attempt
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.exact import MaterialScopes, accepts, locate
 from askonce._engine.models import Models
 from askonce._engine.semantic import SemanticLookup
 from askonce._engine.single_flight import Caller, Flight, SingleFlight
-from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 from askonce._errors import StoreError
+from askonce._process.threads import WorkerPool
+from askonce._request.attempt import Attempt, Hit, Miss
 from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._stores.interface import Store
+from askonce._types.reasons import Reason
 from askonce._types.records import Entry
 
 MAX_READS = 256  # at once; more are misses
+
+
+class LookupResult(NamedTuple):
+    attempt: Attempt
+    flight: Flight | None  # the one that this request now leads, and must complete
+    deadline: Deadline  # it starts again after a wait for another request's answer
+
+
+@dataclass(slots=True)
+class _Progress:
+    """What the exact layer has established so far, which still holds if a later step gives up."""
+
+    request: Request
+    deadline: Deadline
+    epoch: int | None = None
+    flight: Flight | None = None
 
 
 class Lookup:
@@ -37,79 +55,81 @@ class Lookup:
         self._store, self._settings, self._material_scopes = store, settings, material_scopes
         self._flights, self._breaker, self._clock = flights, breaker, clock
         self._readers = WorkerPool(MAX_READS)
-        self._semantic = SemanticLookup(store, settings, models, flights, breaker, clock, self.fresh)
+        self._semantic = SemanticLookup(store, settings, models, flights, breaker, clock, self._fresh)
 
-    def reset(self) -> None:
-        self._readers.reset()
-        self._semantic.reset()
-
-    def find(self, attempt: Attempt, caller: Caller | None) -> Flow[Deadline]:
-        """Gives the attempt its reason, and its entry if there is one. A `caller` waits for identical misses.
-
-        Returns what is left of the deadline, which starts again after such a wait.
-        """
-        request, deadline = attempt.request, self._deadline()
+    def find(self, request: Request, started: float, caller: Caller | None) -> Flow[LookupResult]:
+        """With a `caller`, it waits for the answer to an identical miss."""
         if request.scope in self._material_scopes:
-            attempt.request = replace(request, verbatim=True)
+            request = replace(request, verbatim=True)
+        progress = _Progress(request, self._deadline())
         try:
-            if request.literal_id:
-                deadline = yield from self._find_exact(attempt, None if request.kept_out else caller)
-            if not attempt.reason and request.kept_out is None:
-                yield from self._semantic.find(attempt, deadline)
-        except GaveUp as cause:
-            attempt.miss(cause.reason, cause.part)
-        if request.kept_out is not None and not attempt.hit:
-            attempt.miss(*request.kept_out)
-        return deadline
+            attempt = yield from self._find(progress, started, caller)
+        except BaseException:
+            self._flights.complete(progress.flight, answered=False)
+            raise
+        return LookupResult(attempt, progress.flight, progress.deadline)
 
-    def _find_exact(self, attempt: Attempt, caller: Caller | None) -> Flow[Deadline]:
-        """Look for the very question, in the store and then among the answers on their way."""
-        asked, waits = attempt.request, 0
-        for id in (asked.id, asked.literal_id):
-            if (write := self._flights.write_of(id)) is not None:
-                yield write, self._settings.deadline
-                if not write.done():  # what the store holds is about to be replaced
-                    raise GaveUp("timeout", "write")
-        deadline = self._deadline()
-        waited_for: Flight | None = None
-        while True:
-            completions = self._flights.completions
-            yield from self._read(attempt, deadline)
-            request = attempt.request
-            if attempt.reason or attempt.flight is not None:
-                return deadline
-            # Take over from a leader that failed, but do not queue up for an answer that cannot be stored.
-            gave_up = waited_for is not None and waited_for.id == request.id and _is_futile(waited_for)
-            flight, leads = self._flights.join(
-                request.id, None if gave_up or waits >= 2 else caller, lead=request.query.store
-            )
-            if leads:
-                attempt.flight = flight
-                if self._flights.completions == completions:  # otherwise this very answer may have landed meanwhile
-                    return deadline
-            elif flight is None or waits > 2:
-                return deadline
-            else:
-                yield flight.completed, max(attempt.started + request.query.patience - time.perf_counter(), 0)
-                deadline, waits, waited_for = self._deadline(), waits + 1, flight
-
-    def epoch(self, attempt: Attempt) -> Flow[None]:
-        """For an exact hit that goes to the model after all."""
+    def epoch(self) -> Flow[int | None]:
+        """For an exact hit that goes to the model after all. None if the store does not answer."""
         deadline = self._deadline()
 
         def current() -> int:
             with deadline.using("store"):
                 return self._store.epoch()
 
-        with suppress(GaveUp):
-            attempt.epoch = yield from deadline.run(self._readers, current)
+        try:
+            return (yield from deadline.run(self._readers, current))
+        except GaveUp:
+            return None
 
-    def _deadline(self) -> Deadline:
-        return Deadline(self._settings.deadline, self._breaker)
+    def _find(self, progress: _Progress, started: float, caller: Caller | None) -> Flow[Attempt]:
+        kept_out = progress.request.kept_out
+        outcome: Hit | Miss | None = None
+        try:
+            if progress.request.literal_id:
+                outcome = yield from self._find_exact(progress, started, None if kept_out else caller)
+        except GaveUp as cause:
+            outcome = cause.miss
+        if kept_out is not None and not isinstance(outcome, Hit):
+            outcome = Miss(kept_out.reason, kept_out.detail)
+        request, epoch = progress.request, progress.epoch
+        if outcome is not None:
+            return Attempt(request, outcome, started, epoch)
+        found = yield from self._semantic.find(request, progress.deadline)
+        return Attempt(request, found.outcome, started, epoch, found.vector, found.neighbours, found.decision)
 
-    def _read(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
-        """Leaves the attempt without a reason if the search should go on."""
-        request, found = attempt.request, None
+    def _find_exact(self, progress: _Progress, started: float, caller: Caller | None) -> Flow[Hit | Miss | None]:
+        """Look for the very question, in the store and then among the answers on their way. None: search on."""
+        for id in (progress.request.id, progress.request.literal_id):
+            if (write := self._flights.write_of(id)) is not None:
+                yield write, self._settings.deadline
+                if not write.done():  # what the store holds is about to be replaced
+                    raise GaveUp(Reason.TIMEOUT, "write")
+        progress.deadline, waits = self._deadline(), 0
+        waited_for: Flight | None = None
+        while True:
+            completions = self._flights.completions
+            outcome = yield from self._read(progress)
+            if outcome is not None or progress.flight is not None:
+                return outcome
+            # Take over from a leader that failed, but do not queue up for an answer that cannot be stored.
+            request = progress.request
+            gave_up = waited_for is not None and waited_for.id == request.id and _is_futile(waited_for)
+            flight, leads = self._flights.join(
+                request.id, None if gave_up or waits >= 2 else caller, lead=request.query.store
+            )
+            if leads:
+                progress.flight = flight
+                if self._flights.completions == completions:  # otherwise this very answer may have just been stored
+                    return None
+            elif flight is None or waits > 2:
+                return None
+            else:
+                yield flight.completed, max(started + request.query.patience - time.perf_counter(), 0)
+                progress.deadline, waits, waited_for = self._deadline(), waits + 1, flight
+
+    def _read(self, progress: _Progress) -> Flow[Hit | Miss | None]:
+        request, deadline, found = progress.request, progress.deadline, None
 
         def patiently() -> tuple[Request, Entry | None, int | None]:
             with deadline.using("store"):
@@ -121,13 +141,15 @@ class Lookup:
             with suppress(StoreError):  # tried again below, and reported
                 found = self._stored(request)
                 self._breaker.worked("store")
-        attempt.request, entry, attempt.epoch = found or (yield from deadline.run(self._readers, patiently))
+        progress.request, entry, progress.epoch = found or (yield from deadline.run(self._readers, patiently))
         if request.query.refresh:
-            attempt.miss("refresh")
-        elif entry is not None and attempt.epoch is None:
-            attempt.reason, attempt.entry = "exact", entry
-        elif entry is not None:
-            attempt.miss("stale")
+            return Miss(Reason.REFRESH)
+        if entry is None:
+            return None
+        return Hit(Reason.EXACT, entry) if progress.epoch is None else Miss(Reason.STALE)
+
+    def _deadline(self) -> Deadline:
+        return Deadline(self._settings.deadline, self._breaker)
 
     def _stored(self, request: Request) -> tuple[Request, Entry | None, int | None]:
         """The request under its entry's id, that entry and, unless it is a hit, the store's epoch."""
@@ -135,7 +157,7 @@ class Lookup:
         hit = entry is not None and not request.query.refresh and self._recent(entry, request)
         return request, entry, None if hit else self._store.epoch()
 
-    def fresh(self, entry: Entry, request: Request) -> bool:
+    def _fresh(self, entry: Entry, request: Request) -> bool:
         return self._recent(entry, request) and accepts(request, entry)
 
     def _recent(self, entry: Entry, request: Request) -> bool:

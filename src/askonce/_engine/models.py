@@ -4,12 +4,15 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
+from askonce._decide.matcher import Matcher
+from askonce._decide.reader import Reader, load_reader
 from askonce._engine.circuit_breaker import CircuitBreaker, Part
-from askonce._engine.threads import WorkerPool
 from askonce._errors import ModelError
 from askonce._learn.learner import Learner
 from askonce._models.interface import Embedder
 from askonce._models.verifier import Logits, Verifier
+from askonce._process import forks
+from askonce._process.threads import WorkerPool
 
 MAX_LOADS = 32
 SERVICE_SECONDS = 3
@@ -21,18 +24,21 @@ class Models:
         self,
         embedder: Embedder,
         verifier: Verifier | None,
-        make_learner: Callable[[], Learner],
+        folder: str | None,
+        make_learner: Callable[[Reader], Learner],
         breaker: CircuitBreaker,
     ) -> None:
         self.embedder, self.verifier = embedder, verifier
-        self.learner: Learner | None = None  # there once the embedder has loaded
-        self._make_learner, self._breaker = make_learner, breaker
+        # Both are there once the embedder has loaded.
+        self.matcher: Matcher | None = None
+        self.learner: Learner | None = None
+        self._folder, self._make_learner, self._breaker = folder, make_learner, breaker
         self._verifier_ready = verifier is None
         self._tried = self._stopped = False
-        self.reset()
-
-    def reset(self) -> None:
         self._loaders = WorkerPool(MAX_LOADS)
+        forks.per_process(self._init_process)
+
+    def _init_process(self) -> None:
         self._lock = threading.Lock()
         self._local_loads: dict[Part, Future[None] | None] = {}
 
@@ -78,9 +84,11 @@ class Models:
     def _load_embedder(self) -> None:
         with self._breaker.guarding("embedder"):
             self.embedder.load()
-            learner = self._make_learner()
+            reader = load_reader(self.embedder, self._folder)
+            learner = self._make_learner(reader)
             with self._breaker.guarding("learning"):
                 learner.sync()
+            self.matcher = self.matcher or Matcher(reader, multilingual=self.embedder.multilingual)
             self.learner = self.learner or learner
 
     def verify(self, premise: str, hypothesis: str) -> Logits | None:

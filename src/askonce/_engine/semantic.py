@@ -2,25 +2,44 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from askonce._decide.entailment import Logits
-from askonce._decide.outcome import NEIGHBOURS
-from askonce._engine.attempt import Attempt
+from askonce._decide.matcher import Matcher
+from askonce._decide.outcome import NEIGHBOURS, Decision
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import find_correction, overruling
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.models import Models
 from askonce._engine.single_flight import SingleFlight
-from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
 from askonce._learn.learner import Learner
 from askonce._metrics.reports import is_reported
+from askonce._process.threads import WorkerPool
+from askonce._request.attempt import Hit, Miss
 from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._stores.interface import Store
+from askonce._types.reasons import Reason
 from askonce._types.records import Entry, Neighbour, Vector
 
 MAX_SEARCHES = 64  # at once; more are misses
+
+
+class SearchResult(NamedTuple):
+    outcome: Hit | Miss
+    vector: Vector | None = None
+    neighbours: Sequence[Neighbour] = ()
+    decision: Decision | None = None
+
+
+@dataclass(slots=True)
+class _Partial:
+    """What a search has found so far. One that fails or runs out of time still leaves a vector to store."""
+
+    vector: Vector | None = None
+    neighbours: Sequence[Neighbour] = ()
 
 
 class SemanticLookup:
@@ -38,32 +57,30 @@ class SemanticLookup:
         self._flights, self._breaker, self._clock = flights, breaker, clock
         self._searchers = WorkerPool(MAX_SEARCHES)
 
-    def reset(self) -> None:
-        self._searchers.reset()
-
-    def find(self, attempt: Attempt, deadline: Deadline) -> Flow[None]:
-        request, learner = attempt.request, self._models.learner
+    def find(self, request: Request, deadline: Deadline) -> Flow[SearchResult]:
+        learner, matcher = self._models.learner, self._models.matcher
         if request.exact_only or request.policy.max_wrong == 0:
-            return attempt.miss("exact_only")
+            return SearchResult(Miss(Reason.EXACT_ONLY))
         self._models.retry()
-        if learner is None:
-            return (
-                attempt.miss("error", "embedder") if "embedder" in self._breaker.problems() else attempt.miss("loading")
-            )
-        # The search fills one of its own, which it may still be writing to after the deadline.
-        found = Attempt(request)
+        if learner is None or matcher is None:
+            failed = "embedder" in self._breaker.problems()
+            return SearchResult(Miss(Reason.ERROR, "embedder") if failed else Miss(Reason.LOADING))
+        found = _Partial()
         try:
-            yield from deadline.run(self._searchers, lambda: self._search(found, learner, deadline))
-        finally:
-            attempt.vector, attempt.neighbours = found.vector, found.neighbours
-        attempt.reason, attempt.detail = found.reason, found.detail
-        attempt.decision, attempt.entry = found.decision, found.entry
+            outcome, decision = yield from deadline.run(
+                self._searchers, lambda: self._search(request, found, matcher, learner, deadline)
+            )
+        except GaveUp as cause:
+            return SearchResult(cause.miss, found.vector, found.neighbours)
+        return SearchResult(outcome, found.vector, found.neighbours, decision)
 
-    def _search(self, found: Attempt, learner: Learner, deadline: Deadline) -> None:
-        request, embedder = found.request, self._models.embedder
+    def _search(
+        self, request: Request, found: _Partial, matcher: Matcher, learner: Learner, deadline: Deadline
+    ) -> tuple[Hit | Miss, Decision]:
+        embedder = self._models.embedder
         with deadline.using("embedder"):
             if not embedder.reads(request.question):
-                raise GaveUp("unreadable")
+                raise GaveUp(Reason.UNREADABLE)
             found.vector = vector = embedder.embed([request.question])[0]
         with deadline.using("search"):
             found.neighbours = self._neighbours(request, vector, deadline)
@@ -76,25 +93,27 @@ class SemanticLookup:
         # A second turn, since an entry that has just gone must not hide the runner-up.
         for _ in range(2):
             with deadline.using("decision"):
-                decision = learner.decide(request, vector, found.neighbours, verifier)
-            found.decision, candidate = decision, decision.candidate
+                risk = learner.risk(request.scope)
+                decision = matcher.decide(
+                    request.question, request.wording, vector, found.neighbours, request.policy, risk, verifier
+                )
+            candidate = decision.candidate
             if not decision.serves or candidate is None:
-                return found.miss(decision.reason, decision.detail)
+                return Miss(decision.reason, decision.detail), decision
             if self._settings.threshold is not None and candidate.similarity < self._settings.threshold:
-                return found.miss("dissimilar")
+                return Miss(Reason.DISSIMILAR), decision
             with deadline.using("store"):
                 if is_reported(self._store, request.id):
-                    return found.miss("reported")
+                    return Miss(Reason.REPORTED), decision
                 entry = self._store.get(candidate.id, self._clock(), request.query.tags)
                 if corrections := overruling(self._store, found.neighbours, entry, self._clock()):
                     found.neighbours = corrections
                     continue
             # The search can lag behind the entry, which a tool call may have replaced since.
             if entry and entry.scope == request.scope and not entry.exact_only and self._fresh(entry, request):
-                found.reason, found.detail, found.entry = "semantic", decision.detail, entry
-                return None
+                return Hit(Reason.SEMANTIC, entry, decision.detail), decision
             found.neighbours = [neighbour for neighbour in found.neighbours if neighbour.id != candidate.id]
-        return found.miss("stale")
+        return Miss(Reason.STALE), decision
 
     def _neighbours(self, request: Request, vector: Vector, deadline: Deadline) -> Sequence[Neighbour]:
         def nearest() -> list[Neighbour]:

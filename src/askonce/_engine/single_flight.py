@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
+from askonce._process import forks
 from askonce._request.scope import Request
 from askonce._types.records import Vector
 
@@ -28,9 +29,9 @@ class Flight:
 
 class SingleFlight:
     def __init__(self) -> None:
-        self.reset()
+        forks.per_process(self._init_process)
 
-    def reset(self) -> None:
+    def _init_process(self) -> None:
         self._lock = threading.RLock()  # the garbage collector can abandon a dropped stream inside `join`
         self._flights: dict[str, Flight] = {}
         self._writes: dict[Future[Any], tuple[str, Vector | None]] = {}

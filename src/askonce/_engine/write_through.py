@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
+from askonce._process import forks
+from askonce._process.threads import WorkerPool
 
 FIRST_STEPS = 20  # a hit takes one and a miss two; a process that lives longer has its background work
 
@@ -12,11 +13,10 @@ class WriteThrough:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._workers = WorkerPool(FIRST_STEPS)
-        self.reset()
+        forks.per_process(self._init_process)
 
-    def reset(self) -> None:
+    def _init_process(self) -> None:
         self._left = FIRST_STEPS
-        self._workers.reset()
 
     def stop(self) -> None:
         self._left = 0

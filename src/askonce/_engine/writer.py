@@ -1,10 +1,8 @@
 """Stores a miss's answer, and hands it to the learner."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from askonce._engine.attempt import Attempt
 from askonce._engine.backfill import Backfill, embed_entry
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import deferring
@@ -12,17 +10,24 @@ from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.exact import MaterialScopes, locate
 from askonce._engine.learning_queue import LearningQueue
 from askonce._engine.models import Models
-from askonce._engine.threads import WorkerPool
 from askonce._engine.waiting import Flow
+from askonce._process.threads import WorkerPool
+from askonce._request.attempt import Attempt
 from askonce._request.entry import instructions, make_entry, material_kind
 from askonce._settings import Settings
 from askonce._stores.interface import Store
+from askonce._types.reasons import NotStored, Reason
 from askonce._types.records import Embedding, Entry
 from askonce._types.reply import Answer
 
 MAX_SAVES = 256  # at once; more are not stored
 MAX_LOCAL_EMBEDS = 32  # more would starve lookups of the processor, so they get their vectors later
 MIN_WRITE_SECONDS = 2  # a commit may queue behind other writers, and the model call is already paid for
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    id: str  # of the entry that the answer was written to
 
 
 class Writer:
@@ -43,56 +48,50 @@ class Writer:
         self._embedders = WorkerPool(MAX_LOCAL_EMBEDS if models.embedder.local else MAX_SAVES)
         self._writers = WorkerPool(MAX_SAVES)
 
-    def reset(self) -> None:
-        self._embedders.reset()
-        self._writers.reset()
-
-    def save(self, attempt: Attempt, answer: Answer) -> Flow[str | None]:
-        """Returns why the answer was not stored, if it was not."""
+    def save(self, attempt: Attempt, answer: Answer, *, learn: bool) -> Flow[Saved | NotStored]:
+        """`learn` says that the answer is a fresh one from the model, and so is evidence."""
         request, kind = attempt.request, material_kind(attempt.request, answer)
         entry = make_entry(request, answer, self._settings, self._clock(), kind)
-        # An FAQ's answer is no fresh opinion, and neither is a second `save` of one miss.
-        teaches = not attempt.answered and attempt.reason != "warm"
-        if isinstance(entry, str):
+        if isinstance(entry, NotStored):
             return entry
-        # A tool call or a second opinion says nothing new of the prompt.
+        # Note whether this prompt labels or restates its input. A tool call or an audit cannot show that.
         if attempt.entry is None and (kind or not answer.exact_only) and instructions(request).strip():
             self._material_scopes.note(request.scope, kind is not None)
         entry, epoch = replace(entry, started=attempt.missed), attempt.epoch
         if entry.bytes > self._settings.max_bytes:
-            return "too_large"
+            return NotStored.TOO_LARGE
         if epoch is None:
-            return "error"  # without it, an invalidation during the model call would go unnoticed
+            return NotStored.ERROR  # without it, an invalidation during the model call would go unnoticed
         try:
             entry = replace(entry, embedding=(yield from self._embed(attempt, entry)))
         except GaveUp:
             unembedded = True
         else:
             unembedded = False
-        if teaches:
+        if learn:
             self._learning.observe(attempt, entry)
-        if attempt.reason == "shadow":
-            return "shadow"  # a live cache would not have seen this answer
+        if attempt.reason is Reason.SHADOW:
+            return NotStored.SHADOW  # a live cache would not have seen this answer
 
         deadline = Deadline(max(self._settings.deadline, MIN_WRITE_SECONDS), self._breaker)
 
-        def write() -> str | None:
+        def write() -> Saved | NotStored:
             with deadline.using("write"):
                 placed = deferring(self._store, self._placed(attempt, entry), attempt.neighbours, self._clock())
                 if placed is None:
-                    return "corrected"
+                    return NotStored.CORRECTED
                 if self._store.put(placed, epoch):
-                    return None
+                    return Saved(placed.id)
                 stored = self._store.get(placed.id, self._clock())
-                return "superseded" if stored and stored.as_of > entry.as_of else "invalidated"
+                return NotStored.SUPERSEDED if stored and stored.as_of > entry.as_of else NotStored.INVALIDATED
 
-        with suppress(GaveUp):
-            if refusal := (yield from deadline.run(self._writers, write)):
-                return refusal
-            if unembedded:
-                self._backfill.add(entry.id)
-            return None
-        return "error"
+        try:
+            result = yield from deadline.run(self._writers, write)
+        except GaveUp:
+            return NotStored.ERROR
+        if unembedded and isinstance(result, Saved):
+            self._backfill.add(entry.id)
+        return result
 
     def _placed(self, attempt: Attempt, entry: Entry) -> Entry:
         """Another spelling may have taken the id during the model call."""
@@ -101,20 +100,19 @@ class Writer:
             request, _ = locate(request, lambda id: self._store.get(id, self._clock()))
             if request.id != entry.id:
                 entry = replace(entry, id=request.id, exact_only=True, embedding=None)
-        attempt.stored_id = entry.id
         return entry
 
     def _embed(self, attempt: Attempt, entry: Entry) -> Flow[Embedding | None]:
-        learner = self._models.learner
-        if entry.exact_only or attempt.reason == "unreadable" or self._settings.max_wrong == 0:
+        matcher = self._models.matcher
+        if entry.exact_only or attempt.reason is Reason.UNREADABLE or self._settings.max_wrong == 0:
             return None
-        if learner is None or attempt.detail == "embedder" or attempt.reason == "overloaded":
-            raise GaveUp("error", "embedder")  # do not make the caller wait for it twice
+        if matcher is None or attempt.detail == "embedder" or attempt.reason is Reason.OVERLOADED:
+            raise GaveUp(Reason.ERROR, "embedder")  # do not make the caller wait for it twice
         deadline = Deadline(self._settings.deadline, self._breaker)
 
         def embed() -> Embedding | None:
             with deadline.using("embedder"):
-                supplied = None if attempt.reason == "warm" else instructions(attempt.request)
-                return embed_entry(entry, self._models.embedder, learner.reader, attempt.vector, supplied)
+                supplied = None if attempt.reason is Reason.WARM else instructions(attempt.request)
+                return embed_entry(entry, self._models.embedder, matcher.reader, attempt.vector, supplied)
 
         return (yield from deadline.run(self._embedders, embed))

@@ -27,6 +27,7 @@ from askonce._protocols.base import Headers
 from askonce._protocols.headers import credential_digest
 from askonce._protocols.recorder import INLINE_BYTES
 from askonce._request.options import Options, make_query
+from askonce._request.scope import prepare
 from askonce._types.labels import tag_list
 from askonce._types.reply import Reply
 
@@ -82,7 +83,9 @@ class Hook:
     def __init__(self, engine: Engine, options: Options, earlier: "Hook | None") -> None:
         """A client that is wrapped again keeps its `earlier` options, so that adding a tag cannot drop a tenant."""
         self.options: Options = options if earlier is None else earlier.options | options
-        query = engine.prepare(make_query("", self.options)).query  # a bad option raises here, not inside the SDK
+        query = prepare(
+            make_query("", self.options), engine.settings
+        ).query  # a bad option raises here, not inside the SDK
         self.options["tags"] = tags = tag_list((*(earlier._caller.tags if earlier else ()), *query.tags))
         self._engine = engine
         self._caller: CallerIdentity = CallerIdentity(
@@ -141,7 +144,7 @@ class Hook:
         except RequestRejected as refused:
             return refused.response
         if isinstance(planned, Bypass):
-            self._engine.bypassed(planned.reason)
+            self._engine.recorder.bypassed(planned.reason)
             return Forward([bypass_status(planned.reason)], watch, planned.body)
         patience = STREAM_PATIENCE if planned.stream else planned.query.patience
         planned.query.patience = patience if timeout is None else min(patience, timeout / 2)
@@ -169,7 +172,7 @@ def note_failure(engine: Engine, error: Exception) -> tuple[str, str]:
         return "closed", str(error)
     message = f"a lookup failed ({type(error).__name__})"  # its own message can quote the question
     log.warning(message)
-    engine.bypassed("error")
+    engine.recorder.bypassed("error")
     return "error", message
 
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 
 from askonce._metrics import documents
+from askonce._process import forks
 from askonce._stores.interface import Store
 
 _DOCUMENT = "judge/spent"
@@ -19,9 +20,9 @@ class Allowance:
 
     def __init__(self, store: Store, dollars_per_day: float, clock: Callable[[], float]) -> None:
         self._store, self._cap, self._clock = store, dollars_per_day, clock
-        self.reset()
+        forks.per_process(self._init_process)
 
-    def reset(self) -> None:
+    def _init_process(self) -> None:
         self._lock = threading.Lock()
         self._day, self._balance, self._leased = -1, 0.0, 0.0
 

@@ -10,7 +10,7 @@ import orjson
 
 from askonce._errors import ConfigError, MissingExtra, ModelError
 from askonce._models.services import LOOPBACK, bedrock_client, host_of, http_client, key_variable, read_options
-from askonce._models.traffic import PerProcess
+from askonce._process.forks import PerProcess
 from askonce._request.usage import Usage, read_usage
 
 _WORD_TOKENS, _REASONING_TOKENS = 16, 1_024

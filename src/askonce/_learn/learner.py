@@ -1,15 +1,12 @@
-"""Decides with what has been learned, and learns from fresh answers."""
+"""Learns from fresh answers how far the risk model can be trusted in each scope."""
 
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from askonce._decide.budget import chance
-from askonce._decide.decide import Cascade, decide_by_threshold
-from askonce._decide.entailment import Verify
+from askonce._decide.budget import ScopeRisk, chance
 from askonce._decide.features import Neighbourhood
-from askonce._decide.fingerprint import QUESTION, Fingerprint, fingerprint_of, is_outdated, read_fingerprint
+from askonce._decide.fingerprint import QUESTION, Fingerprint, fingerprint_of, read_fingerprint
 from askonce._decide.outcome import Assessment, Decision
 from askonce._decide.reader import Reader
 from askonce._learn.audits import AuditSampler, WrongRate
@@ -19,12 +16,12 @@ from askonce._learn.ledger import Ledger
 from askonce._learn.pending import Pending
 from askonce._learn.recalibration import log_likelihood
 from askonce._learn.record import Doubt
-from askonce._match.language import language
 from askonce._models.interface import Embedder
+from askonce._process import forks
 from askonce._request.entry import answer_text
 from askonce._request.scope import Request
 from askonce._stores.interface import Store
-from askonce._types.records import Entry, Neighbour, Vector
+from askonce._types.records import Entry
 
 __all__ = ["Judge", "Learner", "Lesson", "WrongRate"]
 
@@ -41,7 +38,7 @@ class Lesson:
 
 
 class Learner:
-    """Any thread may call `decide`, `note`, `audits` and the reader. The rest use the store, and take turns."""
+    """Any thread may call `risk`, `note` and `audits`. The rest use the store, and take turns."""
 
     def __init__(
         self, store: Store, embedder: Embedder, reader: Reader, judge: Judge | None, clock: Callable[[], float]
@@ -49,34 +46,15 @@ class Learner:
         self._store, self._embedder, self._judge, self._clock = store, embedder, judge, clock
         self.reader, self._ledger = reader, Ledger(store, embedder.name)
         self._changes = ChangeTracker(store, embedder.name, self._ledger, self._set_doubt, clock)
-        self.unread = deque[str](maxlen=1_000)
-        """Entries met with a fingerprint of an earlier release, which should be made again."""
-        self.reset()
+        forks.per_process(self._init_process)
 
-    def reset(self) -> None:
-        """Forget what has not been written yet, as a forked child must."""
+    def _init_process(self) -> None:
+        """A forked child leaves what has not been written yet to its parent."""
         self._pending, self._sampler = Pending(), AuditSampler(self._clock)
 
-    def decide(
-        self, request: Request, embedded: Vector, neighbours: Sequence[Neighbour], verify: Verify | None
-    ) -> Decision:
-        if not neighbours:
-            return Decision("no_neighbour")
-        question, policy = self.reader.question(request.question, request.wording), request.policy
-        if policy.threshold is not None:
-            return self._by_threshold(request, neighbours, verify)
-        if (vector := self.reader.vector(request.question, embedded)) is None:
-            return Decision("unreadable")
-        stored = []
-        for neighbour in neighbours:
-            if fingerprint := read_fingerprint(neighbour.fingerprint):
-                stored.append((neighbour, fingerprint))
-            elif is_outdated(neighbour.fingerprint):
-                self.unread.append(neighbour.id)
-        if vector is not embedded:
-            stored.sort(key=lambda each: -(each[1].vectors[QUESTION] @ vector))
-        cascade = Cascade(self.reader.model.before, self._ledger.risk(request.scope), policy, verify)
-        return cascade.decide(question, vector, stored)
+    def risk(self, scope: str) -> ScopeRisk:
+        """What has been learned about a scope, as the matcher takes it."""
+        return self._ledger.risk(scope)
 
     def note(self, decision: Decision, scope: str) -> None:
         """Count a request that a large enough budget would have served."""
@@ -141,24 +119,6 @@ class Learner:
 
     def report(self) -> WrongRate:
         return self._ledger.totals.audits.report(self._ledger.tightened())
-
-    def _by_threshold(self, request: Request, neighbours: Sequence[Neighbour], verify: Verify | None) -> Decision:
-        """Under a multilingual embedder, another language is tried only on request, and after the asker's own."""
-        question, spoken = self.reader.question(request.question, request.wording), None
-        nearest = list(neighbours[:1])
-        if self._embedder.multilingual:
-            spoken = language(request.question)
-            nearest = [each for each in neighbours if language(each.question) == spoken][:1]
-            nearest += neighbours[:1] if request.policy.cross_language else []
-        decision = Decision("no_neighbour")
-        for neighbour in nearest:
-            fingerprint = read_fingerprint(neighbour.fingerprint)
-            stored = fingerprint.question if fingerprint else self.reader.question(neighbour.question, None)
-            english = spoken is None or spoken == language(neighbour.question) == "en"
-            decision = decide_by_threshold(question, neighbour, stored, request.policy, verify if english else None)
-            if decision.serves:
-                break
-        return decision
 
     def _assess(self, fresh: Fingerprint, served: Entry) -> Assessment | None:
         """For a hit that a fixed threshold chose."""

@@ -4,7 +4,7 @@ import secrets
 from collections import deque
 from collections.abc import Sequence
 
-from askonce._engine.attempt import Attempt
+from askonce._request.attempt import Attempt
 from askonce._request.inner import is_asker_tag, owner_tags
 from askonce._request.scope import digest
 from askonce._stores.interface import MAX_EVENTS, Store

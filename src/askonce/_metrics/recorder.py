@@ -7,19 +7,21 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from askonce._engine.attempt import Attempt
-from askonce._engine.models import Models
+from askonce._learn.learner import Learner
 from askonce._metrics import emf, labels, tombstones
 from askonce._metrics.counters import DAY, Tally, as_stored, latency_bucket, similarity_bin, token_counts
 from askonce._metrics.history import History
 from askonce._metrics.labels import Labels
 from askonce._metrics.status import Publisher
 from askonce._metrics.telemetry import Telemetry
+from askonce._process import forks
+from askonce._request.attempt import Attempt
 from askonce._request.entry import answer_usage, entry_usage
 from askonce._request.scope import model_label
 from askonce._request.usage import Usage
 from askonce._settings import Settings
 from askonce._stores.interface import Store
+from askonce._types.reasons import NotStored, Reason
 from askonce._types.records import CountKey
 from askonce._types.reply import Answer, Reply
 
@@ -39,9 +41,9 @@ class Recorder:
         self._store, self._settings, self._clock, self._changed = store, settings, clock, changed
         self._telemetry, self._labels = Telemetry(settings), Labels()
         self._publisher = Publisher(store, settings, clock)
-        self.reset()
+        forks.per_process(self._init_process)
 
-    def reset(self) -> None:
+    def _init_process(self) -> None:
         self._lock, self._flushing = threading.Lock(), threading.RLock()
         self._repeats: dict[_Repeat, list[float]] = {}  # how many, and their seconds
         self._new = defaultdict[CountKey, float](float)
@@ -64,7 +66,7 @@ class Recorder:
         seconds, now = time.perf_counter() - attempt.started, self._clock()
         query, entry = attempt.request.query, attempt.entry
         self.serving = True
-        if entry is not None and reply.reason == "exact":
+        if entry is not None and reply.reason is Reason.EXACT:
             # The hot path: one cell is bumped here, and names are made at the flush.
             key = (
                 now // DAY,
@@ -88,11 +90,11 @@ class Recorder:
             self._count_search(attempt, reply, seconds)
         self._telemetry.decided(attempt, reply, seconds, now)
 
-    def answered(self, attempt: Attempt, answer: Answer, not_stored: str | None, seconds: float) -> None:
+    def answered(self, attempt: Attempt, answer: Answer, not_stored: NotStored | None, seconds: float) -> None:
         query = attempt.request.query
         outcome = "stored" if not_stored is None else f"not_stored.{not_stored}"
         counts = {outcome: 1, f"seconds.miss.{latency_bucket(seconds)}": 1, "elapsed.miss": seconds}
-        if not_stored != "invalid" and (usage := answer_usage(query, answer)).total:
+        if not_stored is not NotStored.INVALID and (usage := answer_usage(query, answer)).total:
             counts |= {"metered": 1, **token_counts("miss", model_label(answer.model) or query.model, usage)}
         self._add(query.tenant, query.model, counts)
         self._note_late(attempt)
@@ -135,10 +137,10 @@ class Recorder:
                     self._hits -= hits
             self._history.flush()
 
-    def publish(self, models: Models) -> None:
+    def publish(self, embedder: str, learner: Learner | None) -> None:
         """Describe the running cache in the store, for the commands."""
-        if self.serving and models.learner is not None:
-            self._publisher.publish(models.embedder.name, models.learner.report())
+        if self.serving and learner is not None:
+            self._publisher.publish(embedder, learner.report())
         elif self.serving:
             self._publisher.publish(None, None)
 
@@ -186,9 +188,9 @@ class Recorder:
         if attempt.decision is not None and reply.similarity is not None:
             counts[f"similarity.{'hit' if entry else 'miss'}.{similarity_bin(reply.similarity)}"] = 1
         if entry is not None:
-            use = "hit" if reply.hit else reply.reason
+            use: str = "hit" if reply.hit else reply.reason
             counts |= token_counts(use, entry.model, entry_usage(entry))
-            if use != "audit":
+            if use != Reason.AUDIT:
                 with self._lock:
                     self._credit(entry.id, 1)
         self._add(query.tenant, query.model, counts)

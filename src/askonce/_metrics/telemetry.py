@@ -7,8 +7,9 @@ import time
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from askonce._engine.attempt import Attempt
+from askonce._request.attempt import Attempt
 from askonce._settings import Settings
+from askonce._types.reasons import Reason
 from askonce._types.reply import Reply
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Telemetry:
 
     def bypassed(self, detail: str, now: float) -> None:
         if log.isEnabledFor(logging.INFO):
-            _line({"namespace": self._settings.namespace, "hit": False, "reason": "bypass", "detail": detail}, now)
+            _line({"namespace": self._settings.namespace, "hit": False, "reason": Reason.BYPASS, "detail": detail}, now)
 
     def _facts(self, attempt: Attempt, reply: Reply) -> dict[str, Any]:
         request = attempt.request
@@ -80,6 +81,6 @@ def _span(tracer: "Tracer", facts: dict[str, Any], seconds: float) -> None:
     }
     end = time.time_ns()
     span = tracer.start_span("askonce.lookup", attributes=attributes, start_time=end - int(seconds * 1e9))
-    if facts["reason"] in ("error", "timeout", "overloaded"):
-        span.set_status(StatusCode.ERROR, facts["reason"])
+    if facts["reason"] in (Reason.ERROR, Reason.TIMEOUT, Reason.OVERLOADED):
+        span.set_status(StatusCode.ERROR, str(facts["reason"]))
     span.end(end)

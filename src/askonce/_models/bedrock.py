@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from askonce._errors import ConfigError, MissingExtra, ModelError
 from askonce._models.adapter import BaseEmbedder
 from askonce._models.services import bedrock_client
-from askonce._models.traffic import SERVICE_LANES, Batcher, PerProcess, RateLimiter
+from askonce._models.traffic import SERVICE_LANES, Batcher, RateLimiter
+from askonce._process.forks import PerProcess
 
 _TITAN, _COHERE_V3, _COHERE_V4 = "amazon.titan-embed-text-v2:0", "cohere.embed-multilingual-v3", "cohere.embed-v4:0"
 _COHERE_BATCH = 96

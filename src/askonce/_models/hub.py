@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from askonce._errors import ModelError
 from askonce._models.runtime import release_freed_memory
+from askonce._process.forks import PerProcess
 
 T = TypeVar("T")
 
@@ -39,10 +40,8 @@ MULTILINGUAL = HubModel(
 )
 
 _loaded: dict[tuple[Callable[..., Any], HubModel, Path | None], Any] = {}
-_locks: dict[HubModel | None, threading.Lock] = {}  # one for each download, and one for all building
-# A child forked during a load would otherwise wait for a thread that it does not have.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_locks.clear)
+# One for each download, and one for all building. A child forked during a load must not wait for its parent's.
+_locks = PerProcess(dict[HubModel | None, threading.Lock])
 
 
 def download(models: str | None) -> None:
@@ -55,7 +54,7 @@ def download(models: str | None) -> None:
 def load(model: HubModel, models: str | None, build: Callable[..., T]) -> T:
     """`build(*paths of the model's files)`, made once per process. A `models` folder is only ever read."""
     key = build, model, None if models is None else _folder(model, models)
-    with _locks.setdefault(model, threading.Lock()):
+    with _locks().setdefault(model, threading.Lock()):
         if key not in _loaded:  # once it is, the files may be out of reach, as after a server drops its privileges
             paths = _present(model, models)
             if paths is None:
@@ -63,7 +62,7 @@ def load(model: HubModel, models: str | None, build: Callable[..., T]) -> T:
                     raise ModelError(f"{models} does not hold {model.repo}: run askonce download --models {models}")
                 paths = _fetch(model, None)
             try:
-                with _locks.setdefault(None, threading.Lock()):  # in turn, so that their peaks do not add up
+                with _locks().setdefault(None, threading.Lock()):  # in turn, so that their peaks do not add up
                     _loaded[key] = build(*paths)
                     release_freed_memory()
             except Exception as error:  # ONNX Runtime and tokenizers derive theirs from Exception itself

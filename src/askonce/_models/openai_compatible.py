@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from askonce._errors import ModelError
 from askonce._models.adapter import WINDOW, BaseEmbedder, check_count, fingerprint
 from askonce._models.services import LOOPBACK, host_of, http_client
-from askonce._models.traffic import SERVICE_LANES, Batcher, PerProcess, RateLimiter
+from askonce._models.traffic import SERVICE_LANES, Batcher, RateLimiter
+from askonce._process.forks import PerProcess
 
 _OPENAI = "https://api.openai.com/v1"
 _OPENAI_WINDOW = 2_000  # its tokenizer can spend four of its 8,192 tokens on one character

@@ -11,7 +11,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from askonce._models.traffic import PerProcess
+from askonce._process.forks import PerProcess
 
 # Each concurrent run takes its own working memory, and beyond four the GIL is the limit anyway.
 _LANES = min(4, os.cpu_count() or 1)

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from askonce._errors import MissingExtra, ModelError
 from askonce._models.adapter import WINDOW, BaseEmbedder, fingerprint
-from askonce._models.traffic import Batcher, PerProcess
+from askonce._models.traffic import Batcher
+from askonce._process.forks import PerProcess
 
 _LONGEST = 8_192  # tokens as `BaseEmbedder` counts them; below this the model's own tokenizer decides
 _BATCH = 32

@@ -1,31 +1,17 @@
 """How calls reach a model: within its quota, several texts at once, and over this process's own connections."""
 
-import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from askonce._errors import ModelError
 from askonce._models.adapter import check_count
-
-T = TypeVar("T")
+from askonce._process.forks import PerProcess
 
 SERVICE_LANES = 8
-
-
-class PerProcess(Generic[T]):
-    """A value made on first use, and again after a fork: a child must not share its parent's sockets or locks."""
-
-    def __init__(self, make: Callable[[], T]) -> None:
-        self._make = make
-        self._values: dict[int, T] = {}
-
-    def __call__(self) -> T:
-        pid = os.getpid()
-        return self._values[pid] if pid in self._values else self._values.setdefault(pid, self._make())
 
 
 class RateLimiter:

@@ -10,7 +10,7 @@ from askonce._request.entry import answer_text, prose
 from askonce._request.inner import is_asker_tag, owner_tags
 from askonce._request.query import Query
 from askonce._request.scope import digest
-from askonce._tools.scopes import Labels
+from askonce._types.labels import ScopeLabels
 from askonce._types.records import Entry
 from askonce._types.reply import Answer
 
@@ -33,7 +33,7 @@ class SeenScope:
         """Whether its requests came through the proxy, a wrapped SDK or LangChain."""
         return is_response(json.loads(self.sample.answer))
 
-    def query(self, question: str, labels: Labels) -> Query:
+    def query(self, question: str, labels: ScopeLabels) -> Query:
         if labels:
             raise ConfigError(f"scope {self.id} has its own {next(iter(labels))}, so the file cannot name one")
         sample = self.sample
@@ -49,7 +49,7 @@ class SeenScope:
             scope=sample.scope,
         )
 
-    def served(self, answer: Answer, question: str, labels: Labels) -> Answer:
+    def served(self, answer: Answer, question: str, labels: ScopeLabels) -> Answer:
         stored, text = json.loads(self.sample.answer), prose(answer)
         if _calls_a_tool(self.sample):
             raise ConfigError(f"scope {self.id} holds only tool calls: name it with --request instead")

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from askonce._engine.corrections import NotStored
+from askonce._engine.corrections import EntryNotFound
 from askonce._engine.engine import Engine
 from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError, StoreError
@@ -36,7 +36,7 @@ def routes(engine: Engine) -> list[Route]:
                 for name in fields:
                     check_known(name, known)  # a misspelt filter would delete more than was meant
                 result = await run_in_threadpool(action, engine, fields, request.state.tenant)
-            except NotStored as error:
+            except EntryNotFound as error:
                 raise rejection(404, str(error)) from None
             except ConfigError as error:
                 raise rejection(400, str(error)) from None

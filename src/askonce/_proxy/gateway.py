@@ -103,7 +103,7 @@ class Gateway:
         if isinstance(outcome, CachedResponse):
             await respond(visit.send, outcome)
         elif isinstance(outcome, Bypass):
-            self._engine.bypassed(outcome.reason)
+            self._engine.recorder.bypassed(outcome.reason)
             await self._forward(visit, [bypass_status(outcome.reason)], body=outcome.body)
         elif outcome.call.query.only_if_cached:
             await respond(visit.send, outcome.call.not_cached(outcome.reply))

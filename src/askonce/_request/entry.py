@@ -15,6 +15,7 @@ from askonce._request.usage import Usage, estimate_tokens, read_usage
 from askonce._screen import non_answer, screen_answer
 from askonce._settings import Settings, check_seconds
 from askonce._types.labels import UNSTORABLE, tag_list
+from askonce._types.reasons import NotStored
 from askonce._types.records import Entry
 from askonce._types.reply import Answer
 
@@ -24,32 +25,34 @@ _NOT_TEXT = ("model", "url", "image_url", "data", "file_data", "bytes", "signatu
 _MAX_INSTRUCTIONS = 50_000  # characters searched for a label
 
 
-def make_entry(request: Request, answer: Answer, settings: Settings, now: float, kind: Material | None) -> Entry | str:
+def make_entry(
+    request: Request, answer: Answer, settings: Settings, now: float, kind: Material | None
+) -> Entry | NotStored:
     """The entry, as yet without an embedding, or the reason not to store one. Raises ConfigError for a bad answer."""
     query = request.query
-    if request.kept_out is not None and not _proves_material(request.kept_out[1], kind):
-        return request.kept_out[0]
+    if request.kept_out is not None and not _proves_material(request.kept_out.detail, kind):
+        return NotStored(request.kept_out.reason)
     if not (answer.store and query.store):
-        return "no_store"
+        return NotStored.NO_STORE
     tags = tag_list((*query.entry_tags, *tag_list(answer.tags)))
     if answer.ttl is not None:
         check_seconds("Answer's ttl", answer.ttl)
     ttls = [ttl for ttl in (query.ttl, answer.ttl, *map(settings.tag_ttl.get, tags)) if ttl is not None]
     ttl = min(ttls, default=math.inf if settings.ttl is None else settings.ttl)
     if ttl == 0:
-        return "no_store"
+        return NotStored.NO_STORE
 
     body = encode_answer(answer.value)
     if len(body.encode()) > settings.max_entry_bytes or has_stacked_marks(body):
-        return "too_large"
+        return NotStored.TOO_LARGE
     text = prose(answer)
     if non_answer(text) and not (answer.exact_only and not text.strip()):  # a tool call need not say anything
-        return "non_answer"
+        return NotStored.NON_ANSWER
     # "Your order has shipped", as a translation, tells no reader of their own affairs.
     harmless = (None, "asker") if query.transparent and kind is Material.RESTATEMENT else (None,)
     parts = filter(None, _screened(answer, text)) if settings.screen else ()
     if any(screen_answer(part, query.question) not in harmless for part in parts):
-        return "screen"
+        return NotStored.SCREEN
     usage = answer_usage(query, answer).repeated()
     return Entry(
         id=request.literal_id if request.kept_out else request.id,

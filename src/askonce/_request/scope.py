@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
+from typing import NamedTuple
 
 from askonce._errors import ConfigError
 from askonce._match.invisible import has_invisible, has_stacked_marks
@@ -14,6 +15,7 @@ from askonce._screen import screen_question
 from askonce._settings import Settings, check_budget, check_seconds
 from askonce._types.labels import UNSTORABLE, label, tag_list
 from askonce._types.policy import Policy
+from askonce._types.reasons import Reason
 
 MAX_QUESTION = 4_000_000  # characters; a longer one is not cached
 MAX_MATCHED = 4_000  # characters; a longer question is kept as a digest, and gets exact hits only
@@ -26,6 +28,13 @@ _RECENT_LENGTH = 300
 _normalize_recent = lru_cache(8_192)(normalize)  # a tenth of an exact hit's time
 
 
+class KeptOut(NamedTuple):
+    """Why a request is neither served nor stored."""
+
+    reason: Reason  # SCREEN or BYPASS
+    detail: str
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     """A checked query, with all that follows from it and the settings alone."""
@@ -36,10 +45,10 @@ class Request:
     question: str  # normalized; empty where it is not kept
     policy: Policy
     max_age: float | None
-    kept_out: tuple[str, str] | None = None  # the reason and detail, if it stays out; see `literal_id`
+    kept_out: KeptOut | None = None
     wording: str = ""  # the question as typed, without passages; empty where `question` is
-    literal_id: str = ""  # as `id`, but of the question as typed; with `kept_out`, only if it may prove to be material
-    verbatim: bool = False  # it takes no answer to another text, and gives its answer to none
+    literal_id: str = ""  # as `id`, but of the question as typed; empty if it is kept out whatever the answer
+    verbatim: bool = False  # answers are shared only with the very same text
 
     @property
     def exact_only(self) -> bool:
@@ -57,7 +66,7 @@ def prepare(query: Query, settings: Settings) -> Request:
     ages = (query.max_age, query.ttl, *map(settings.tag_ttl.get, query.tags))
     max_age = min((age for age in ages if age is not None), default=None)
     if len(query.question) > MAX_QUESTION or has_stacked_marks(query.question):
-        return Request(query, digest(""), digest(""), "", policy, max_age, ("bypass", "too_large"))
+        return Request(query, digest(""), digest(""), "", policy, max_age, KeptOut(Reason.BYPASS, "too_large"))
 
     passages, asked = split_passages(query.question)
     readings = [(asked, passages)]
@@ -78,7 +87,8 @@ def prepare(query: Query, settings: Settings) -> Request:
         if not (query.transparent and all(category in _HARMLESS_AS_MATERIAL for category in categories)):
             literal_id = ""
         # The id must not be a digest of the text: a short secret could be guessed from it.
-        return Request(query, scope, digest(scope), "", policy, max_age, ("screen", categories[0]), "", literal_id)
+        kept_out = KeptOut(Reason.SCREEN, categories[0])
+        return Request(query, scope, digest(scope), "", policy, max_age, kept_out, "", literal_id)
     normalized = _normalize_recent(asked) if len(asked) <= _RECENT_LENGTH else normalize(asked)
     kept = max(len(normalized), len(asked)) <= MAX_MATCHED and not UNSTORABLE.search(asked)
     question, wording = (normalized, asked) if kept else ("", "")

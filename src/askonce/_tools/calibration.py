@@ -6,15 +6,16 @@ from functools import lru_cache
 from math import ceil, log
 from typing import Literal
 
-from askonce._engine.attempt import Attempt
 from askonce._engine.engine import Engine
 from askonce._files.pairs import Pair
 from askonce._learn.interval import binomial_interval
 from askonce._metrics.formats import UNKNOWN, percent
 from askonce._models.choose import EmbedderSpec
+from askonce._request.attempt import Attempt
 from askonce._request.query import Query
 from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal, require_health
+from askonce._types.reasons import Reason
 from askonce._types.reply import Answer
 
 THRESHOLDS = [step / 200 for step in range(60, 200)]
@@ -83,7 +84,7 @@ def score(pairs: Iterable[Pair], settings: Settings, embedder: EmbedderSpec) -> 
         scored = []
         for number, pair in enumerate(pairs):
             loose, real = (_decide(engine, pair, number) for engine in (lenient, configured))
-            scored.append(Scored(pair, loose.similarity, loose.reason == "exact", loose.hit, real.hit))
+            scored.append(Scored(pair, loose.similarity, loose.reason == Reason.EXACT, loose.hit, real.hit))
         return lenient.models.embedder.name, scored
 
 

@@ -11,6 +11,7 @@ from askonce._request.entry import estimated_usage, prose
 from askonce._request.usage import Usage, read_usage
 from askonce._screen import screen_answer
 from askonce._tools.replay import Obstacle, Outcome, Run
+from askonce._types.reasons import Reason
 
 PERIODS = 30
 LISTED = 10
@@ -75,7 +76,7 @@ class Risky:
 def totals(run: Run, prices: Overrides, model: str | None) -> ReplayTotals:
     """`model` prices the rows that name none."""
     hits = [each for each in run.outcomes if each.hit]
-    semantic = [each for each in hits if each.reason == "semantic"]
+    semantic = [each for each in hits if each.reason == Reason.SEMANTIC]
     checked, wrong = sum(each.wrong is not None for each in semantic), sum(each.wrong or 0 for each in semantic)
     usages = [_usage(each, model) for each in hits]
     costs = [dollars(name, usage.repeated(), prices) for name, usage in usages]
@@ -130,8 +131,8 @@ def periods(outcomes: Sequence[Outcome]) -> list[Period]:
         Period(
             places[0] + width * number,
             sum(each.hit for each in group) / len(group) if group else None,
-            sum(each.reason == "exact" for each in group) / len(group) if group else None,
-            round(sum(each.wrong or 0 for each in group if each.reason == "semantic")),
+            sum(each.reason == Reason.EXACT for each in group) / len(group) if group else None,
+            round(sum(each.wrong or 0 for each in group if each.reason == Reason.SEMANTIC)),
         )
         for number, group in enumerate(groups, 1)
     ]
@@ -150,7 +151,7 @@ def most_repeated(outcomes: Sequence[Outcome]) -> list[Repeated]:
 def riskiest(outcomes: Sequence[Outcome]) -> list[Risky]:
     """Wrong hits first, then those that the cache was least sure of."""
     by_row = {each.exchange: each for each in outcomes}
-    semantic = [each for each in outcomes if each.reason == "semantic"]
+    semantic = [each for each in outcomes if each.reason == Reason.SEMANTIC]
     semantic.sort(key=lambda each: (-(each.wrong or 0), -(each.risk or 0), each.similarity))
     return [
         Risky(

@@ -1,7 +1,7 @@
 """Throwaway caches for trying settings out. They live in memory, and share their models' work."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -28,14 +28,20 @@ class Rehearsal(ExitStack):
         self._verifier = Verifier(settings.models)
 
     def engine(self, clock: Callable[[], float], **settings: Any) -> Engine:
-        """An empty cache that learns only in `catch_up`, so that a run gives the same result every time."""
+        """An empty cache that learns only in `learning.drain`, so that a run gives the same result every time."""
         chosen = replace(self._settings, **settings)
         engine = Engine("memory://", chosen, self._embedder, clock=clock, verifier=self._verifier)
         self.callback(engine.close)
-        self.enter_context(engine.stepwise())
+        self.enter_context(stepwise(engine))
         engine.load()
         require_health(engine)
         return engine
+
+
+def stepwise(engine: Engine) -> AbstractContextManager[object]:
+    """Holds learning back until this thread calls `engine.learning.drain`, so that timing cannot change a result."""
+    engine.write_through.stop()
+    return engine.learning.task.busy
 
 
 def require_health(engine: Engine) -> None:

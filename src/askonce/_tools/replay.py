@@ -6,15 +6,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from askonce._engine.attempt import Attempt
 from askonce._engine.engine import Engine
+from askonce._engine.ticket import attempt_of
 from askonce._files.log import Exchange
 from askonce._learn.learner import WrongRate
 from askonce._match.passages import split_passages
 from askonce._models.choose import EmbedderSpec
+from askonce._request.attempt import Attempt
 from askonce._request.entry import prose
 from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal, require_health
+from askonce._types.reasons import Reason
 from askonce._types.reply import Reply
 
 START = 1_800_000_000  # the clock of a log without times
@@ -33,7 +35,7 @@ class Obstacle(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Outcome:
     exchange: Exchange
-    reason: str
+    reason: Reason
     question: str = ""  # folded; empty where the screen kept it out
     origin: Exchange | None = None  # the row whose answer a hit served
     topic: str = ""  # the first stored wording among those that supported a hit
@@ -91,7 +93,7 @@ class _Player:
 
     def play(self, exchange: Exchange) -> None:
         self._run.outcomes.append(self._outcome(exchange))
-        self._engine.catch_up()
+        self._engine.learning.drain()
         require_health(self._engine)
         if len(self._run.outcomes) % UPKEEP_ROWS == 0:
             self._engine.flush()
@@ -102,9 +104,11 @@ class _Player:
 
     def _outcome(self, exchange: Exchange) -> Outcome:
         if exchange.query is None:
-            return Outcome(exchange, "bypass")
+            return Outcome(exchange, Reason.BYPASS)
         timeless = exchange.time is None
-        attempt, reply = self._engine.trace(replace(exchange.query, ttl=math.inf) if timeless else exchange.query)
+        query = replace(exchange.query, ttl=math.inf) if timeless else exchange.query
+        reply = self._engine.begin(query, coalesce=False)
+        attempt = attempt_of(reply)
         missed = Outcome(exchange, reply.reason, attempt.request.question)
         if reply.hit and attempt.entry is not None:
             origin, risk = self._origins[attempt.entry.id], attempt.decision.risk if attempt.decision else None
@@ -124,16 +128,16 @@ class _Player:
         if asked.intent is not None and origin.intent is not None:
             return asked.intent.casefold() != origin.intent.casefold() and _typed(asked) != _typed(origin)
         learner = self._engine.models.learner
-        if reply.reason == "exact" or learner is None or asked.answer is None or attempt.entry is None:
+        if reply.reason == Reason.EXACT or learner is None or asked.answer is None or attempt.entry is None:
             return None
         assert attempt.decision is not None
         return learner.chance_wrong(attempt.request, attempt.decision, attempt.entry, prose(asked.answer))
 
 
-def _obstacle(reason: str, scopes: dict[str, bool], scope: str) -> Obstacle | None:
-    if not scopes or reason == "audit":
+def _obstacle(reason: Reason, scopes: dict[str, bool], scope: str) -> Obstacle | None:
+    if not scopes or reason == Reason.AUDIT:
         return None
-    if reason == "screen":
+    if reason == Reason.SCREEN:
         return Obstacle.SCREENED
     if scope not in scopes:
         return Obstacle.OTHER_SCOPE

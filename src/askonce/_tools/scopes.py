@@ -11,21 +11,19 @@ from askonce._request.entry import prose
 from askonce._request.options import make_query
 from askonce._request.query import Query
 from askonce._settings import Settings
+from askonce._types.labels import ScopeLabels
 from askonce._types.reply import Answer
-
-Labels = Mapping[str, str]
-"""Any of tenant, user, role and source_version. Those given with a question replace the scope's own."""
 
 
 @dataclass(frozen=True, slots=True)
 class LibraryScope:
-    labels: Labels
+    labels: ScopeLabels
     context: Any
 
-    def query(self, question: str, labels: Labels) -> Query:
+    def query(self, question: str, labels: ScopeLabels) -> Query:
         return make_query(question, {**self.labels, **labels, "context": self.context})
 
-    def served(self, answer: Answer, question: str, labels: Labels) -> Answer:
+    def served(self, answer: Answer, question: str, labels: ScopeLabels) -> Answer:
         return answer
 
 
@@ -33,34 +31,34 @@ class LibraryScope:
 class ProxyScope:
     proxy: ProxySettings
     settings: Settings
-    labels: Labels
+    labels: ScopeLabels
     target: str
     body: dict[str, Any]
     headers: Mapping[str, str]
 
-    def query(self, question: str, labels: Labels) -> Query:
+    def query(self, question: str, labels: ScopeLabels) -> Query:
         return self._call(question, labels).query
 
-    def served(self, answer: Answer, question: str, labels: Labels) -> Answer:
+    def served(self, answer: Answer, question: str, labels: ScopeLabels) -> Answer:
         """The answer's prose, as a response in the sample's protocol."""
         return replace(self._call(question, labels).answer(prose(answer)), usage=answer.usage)
 
-    def generate(self, question: str, labels: Labels) -> Answer | str:
+    def generate(self, question: str, labels: ScopeLabels) -> Answer | str:
         answer = ask_upstream(*self._request(question, labels))
         # A tool call, or an answer that quotes its question's data, must not be shared between wordings.
         return "exact_only" if isinstance(answer, Answer) and answer.exact_only else answer
 
-    def _call(self, question: str, labels: Labels) -> CacheableCall:
+    def _call(self, question: str, labels: ScopeLabels) -> CacheableCall:
         return sample_call(*self._request(question, labels))
 
-    def _request(self, question: str, labels: Labels) -> tuple[ProxySettings, Settings, str, Any, dict[str, str]]:
+    def _request(self, question: str, labels: ScopeLabels) -> tuple[ProxySettings, Settings, str, Any, dict[str, str]]:
         named = {f"askonce-{name.replace('_', '-')}": value for name, value in {**self.labels, **labels}.items()}
         return self.proxy, self.settings, self.target, with_question(self.body, question), {**self.headers, **named}
 
 
 class Scope(Protocol):
-    def query(self, question: str, labels: Labels) -> Query: ...
+    def query(self, question: str, labels: ScopeLabels) -> Query: ...
 
-    def served(self, answer: Answer, question: str, labels: Labels) -> Answer:
+    def served(self, answer: Answer, question: str, labels: ScopeLabels) -> Answer:
         """The answer in the form that the scope's callers expect."""
         ...

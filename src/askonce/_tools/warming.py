@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from askonce._engine.attempt import Attempt
 from askonce._engine.engine import Engine
 from askonce._files.faq import FaqQuestion, Topic
+from askonce._request.attempt import Attempt
 from askonce._request.entry import prose, stored_answer
 from askonce._tools.rehearsal import require_health
-from askonce._tools.scopes import Labels, Scope
+from askonce._tools.scopes import Scope
+from askonce._types.labels import ScopeLabels
+from askonce._types.reasons import Reason
 from askonce._types.records import Entry, Filter
 from askonce._types.reply import Answer
 
-Generate = Callable[[str, Labels], Answer | str]
+Generate = Callable[[str, ScopeLabels], Answer | str]
 """The model's answer to a question, or why it gave none that can be kept."""
 _Said = tuple[str, frozenset[str], str]  # an answer's scope, tags and text
 
@@ -76,7 +78,7 @@ class Warming:
                 self._result.already_stored += 1
                 self._current.add(attempt.request.id)
                 continue
-            old = _said(attempt.entry) if attempt.entry is not None and attempt.reason == "exact" else None
+            old = _said(attempt.entry) if attempt.entry is not None and attempt.reason == Reason.EXACT else None
             reason = self._engine.preload(attempt, partial(answer_to, wording.question))
             require_health(self._engine)
             if reason is None:
@@ -95,7 +97,7 @@ class Warming:
             return Answer(topic.answer)
         attempts = (self._find(topic, wording) for wording in (() if self._refresh else topic.wordings))
         for attempt in attempts:
-            entry = attempt.entry if attempt.reason == "exact" else None
+            entry = attempt.entry if attempt.reason == Reason.EXACT else None
             # One that is exact-only by its answer, as a tool call is, belongs to its own wording.
             if entry and (attempt.request.exact_only or not entry.exact_only):
                 return stored_answer(entry)
@@ -108,7 +110,7 @@ class Warming:
 
     def _is_current(self, attempt: Attempt, answer: Answer) -> bool:
         entry = attempt.entry
-        if self._refresh or entry is None or attempt.reason != "exact":
+        if self._refresh or entry is None or attempt.reason != Reason.EXACT:
             return False
         return prose(stored_answer(entry)) == prose(answer) and set(attempt.request.query.tags) <= set(entry.tags)
 

@@ -1,7 +1,7 @@
 """Checks the names that callers attach to requests: tenants, users, tags and reply ids."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from uuid import UUID
 
 from askonce._errors import ConfigError
@@ -11,6 +11,8 @@ MAX_TAGS = 1000
 SCOPE_LABELS = ("tenant", "user", "role", "source_version")
 
 Label = str | int | UUID
+ScopeLabels = Mapping[str, str]
+"""Any of tenant, user, role and source_version."""
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _REPLY_ID = re.compile(r"([0-9a-f]{32})(?:-([0-9a-f]{32}))?")

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from askonce._types.reasons import NotStored, Reason
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:
@@ -35,7 +37,7 @@ class Reply:
     answer: Any
     """None for a miss from `lookup`."""
     hit: bool
-    reason: str
+    reason: Reason
     """`exact` or `semantic` for a hit; otherwise the cause of the miss."""
     id: str
     """Names the entry and the question it was served to."""
@@ -51,11 +53,11 @@ class Reply:
     """Seconds until a hit's answer expires."""
     stored: bool = False
     """Whether a miss's answer was kept."""
-    not_stored: str | None = None
+    not_stored: NotStored | None = None
     """Why it was not."""
 
     def __post_init__(self) -> None:
-        self._origin: Any = None  # the engine and the lookup, for `save`; no field, so that a reply stays plain data
+        self._origin: Any = None  # the engine's ticket, for `save`; not a field, so that a reply stays plain data
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_origin": None}

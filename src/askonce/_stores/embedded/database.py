@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from askonce._errors import StoreError, StoreRefused
-from askonce._stores.embedded import forks, schema
+from askonce._process import forks
+from askonce._stores.embedded import schema
 
 PATIENCE = 5.0  # seconds that a write waits for its turn
 CHECKED_BYTES = 64 << 20  # a larger file takes too long to check whole on opening, and damage shows when it is read

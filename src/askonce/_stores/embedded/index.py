@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from askonce._stores.embedded import forks, graph_file, scope_index
+from askonce._process import forks
+from askonce._stores.embedded import graph_file, scope_index
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.scope_index import IndexStats, ScopeIndex
 from askonce._types.records import CLOCK_SKEW, Neighbour, Vector

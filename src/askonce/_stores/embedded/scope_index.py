@@ -4,12 +4,10 @@ A graph covers the older rows of a large partition, and a tail that is scanned i
 suggest candidates. The database decides, so a stale index can cost time but never serves a deleted entry.
 """
 
-import atexit
 import contextlib
 import logging
 import threading
 import time
-import weakref
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askonce._errors import StoreError
+from askonce._process import shutdown
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.graph_file import GraphFile
 from askonce._stores.embedded.segment import Row, Segment
@@ -166,7 +165,7 @@ class ScopeIndex:
             self._loaded.set()  # so that the next lookup tries again
             raise StoreError(f"{self._database.name} cannot be indexed: {error}") from error
         self._worker = worker
-        _building.add(self)
+        shutdown.at_exit(self.stop, shutdown.Stage.INDEXES)
 
     def _work(self, build: bool) -> None:
         try:
@@ -231,13 +230,3 @@ class ScopeIndex:
             graph.scrub(stored_seqs(self._database, self.number))
             self._file.save(graph)
         self._install(graph)
-
-
-_building: weakref.WeakSet[ScopeIndex] = weakref.WeakSet()
-
-
-@atexit.register
-def _stop_all() -> None:
-    # A thread that is still inside faiss when the interpreter ends aborts the process.
-    for index in list(_building):
-        index.stop()

@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from askonce._stores.embedded import forks
+from askonce._process import forks
 from askonce._types.records import Vector
 
 LINKS = 16

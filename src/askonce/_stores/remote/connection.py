@@ -1,14 +1,13 @@
 """One process's connection to a server. It opens on first use, reopens after a loss or fork, and translates errors."""
 
-import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
-from weakref import WeakSet
+from typing import Generic, TypeVar
 
 from askonce._errors import AskonceError, StoreError, StoreRefused
+from askonce._process import forks
 from askonce._stores.remote.address import StoreUrl
 
 Client = TypeVar("Client")
@@ -24,7 +23,7 @@ class Connection(ABC, Generic[Client]):
         self.address = address
         self._client: Client | None = None
         self._connecting = threading.Lock()
-        _links.add(self)
+        forks.in_child(self._leave_to_parent)
 
     @abstractmethod
     def _connect(self) -> Client:
@@ -94,14 +93,4 @@ class Connection(ABC, Generic[Client]):
         self._client, self._connecting = None, threading.Lock()
 
 
-_links: WeakSet[Connection[Any]] = WeakSet()
 _inherited: list[object] = []  # kept, since collecting a client would close sockets that the parent still uses
-
-
-def _after_fork() -> None:
-    for connection in list(_links):
-        connection._leave_to_parent()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)

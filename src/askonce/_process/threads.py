@@ -7,11 +7,13 @@ from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+from askonce._process import forks
+from askonce._process.forks import PATIENCE_SECONDS
+
 T = TypeVar("T")
 _Job = tuple[Callable[[], Any], Future[Any]]
 
 IDLE_SECONDS = 5
-PATIENCE_SECONDS = 2
 log = logging.getLogger("askonce")
 
 
@@ -31,9 +33,9 @@ class WorkerPool:
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self.reset()
+        forks.per_process(self._init_process)
 
-    def reset(self) -> None:
+    def _init_process(self) -> None:
         self._lock = threading.Lock()
         self._idle: list[SimpleQueue[_Job]] = []
         self._threads = 0
@@ -85,9 +87,10 @@ class BackgroundTask:
     def __init__(self, work: Callable[[], None], interval: float) -> None:
         self._work, self._interval = work, interval
         self._stopped = False
-        self.reset()
+        forks.per_process(self._init_process)
+        forks.pause(self)
 
-    def reset(self) -> None:
+    def _init_process(self) -> None:
         self.busy = threading.RLock()
         self._lock = threading.Lock()
         self._hurry = threading.Event()

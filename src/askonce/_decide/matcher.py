@@ -1,0 +1,72 @@
+"""The entry to the decision: a question, its neighbours and what has been learned go in, and a decision comes out."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from askonce._decide.budget import ScopeRisk
+from askonce._decide.decide import Cascade, decide_by_threshold
+from askonce._decide.entailment import Verify
+from askonce._decide.fingerprint import QUESTION, is_outdated, read_fingerprint
+from askonce._decide.outcome import Decision
+from askonce._decide.reader import Reader
+from askonce._match.language import language
+from askonce._match.question import Question
+from askonce._types.policy import Policy
+from askonce._types.reasons import Reason
+from askonce._types.records import Neighbour, Vector
+
+
+class Matcher:
+    """Any thread may call it. It reads no store."""
+
+    def __init__(self, reader: Reader, *, multilingual: bool) -> None:
+        self.reader, self._multilingual = reader, multilingual
+        self.outdated = deque[str](maxlen=1_000)
+        """Entries met with a fingerprint of an earlier release, which should be made again."""
+
+    def decide(
+        self,
+        text: str,
+        wording: str,
+        embedded: Vector,
+        neighbours: Sequence[Neighbour],
+        policy: Policy,
+        risk: ScopeRisk,
+        verify: Verify | None,
+    ) -> Decision:
+        """`text` is the normalized question, and `wording` is the question as typed."""
+        if not neighbours:
+            return Decision(Reason.NO_NEIGHBOUR)
+        question = self.reader.question(text, wording)
+        if policy.threshold is not None:
+            return self._by_threshold(text, question, neighbours, policy, verify)
+        if (vector := self.reader.vector(text, embedded)) is None:
+            return Decision(Reason.UNREADABLE)
+        stored = []
+        for neighbour in neighbours:
+            if fingerprint := read_fingerprint(neighbour.fingerprint):
+                stored.append((neighbour, fingerprint))
+            elif is_outdated(neighbour.fingerprint):
+                self.outdated.append(neighbour.id)
+        if vector is not embedded:
+            stored.sort(key=lambda each: -(each[1].vectors[QUESTION] @ vector))
+        return Cascade(self.reader.model.before, risk, policy, verify).decide(question, vector, stored)
+
+    def _by_threshold(
+        self, text: str, question: Question, neighbours: Sequence[Neighbour], policy: Policy, verify: Verify | None
+    ) -> Decision:
+        """Under a multilingual embedder, another language is tried only on request, and after the asker's own."""
+        nearest, spoken = list(neighbours[:1]), None
+        if self._multilingual:
+            spoken = language(text)
+            nearest = [each for each in neighbours if language(each.question) == spoken][:1]
+            nearest += neighbours[:1] if policy.cross_language else []
+        decision = Decision(Reason.NO_NEIGHBOUR)
+        for neighbour in nearest:
+            fingerprint = read_fingerprint(neighbour.fingerprint)
+            stored = fingerprint.question if fingerprint else self.reader.question(neighbour.question, None)
+            english = spoken is None or spoken == language(neighbour.question) == "en"
+            decision = decide_by_threshold(question, neighbour, stored, policy, verify if english else None)
+            if decision.serves:
+                break
+        return decision
