@@ -1,6 +1,6 @@
 """Rebuilds the risk model from the labelled logs and pairs. It takes about a quarter of an hour on one core.
 
-python -m training.risk DATA [--held-out FOLDER]
+python -m training.risk DATA [--held-out FOLDER | --multilingual]
 """
 
 import argparse
@@ -9,6 +9,7 @@ from pathlib import Path
 import askonce
 from askonce._models.onnx_embedder import OnnxEmbedder
 from askonce._models.verifier import Verifier
+from training.risk import multilingual
 from training.risk.data import SHARED, read_groups, read_labels, read_logs
 from training.risk.examples import Examples
 from training.risk.model import save, train
@@ -26,7 +27,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--held-out", type=Path, help="also write, for each public log, a model that never saw it")
+    parser.add_argument("--multilingual", action="store_true", help="rebuild the model for other languages instead")
     options = parser.parse_args()
+    if options.multilingual:
+        save(train(multilingual.collect(options.data)), WEIGHTS.with_stem("multilingual"))
+        return
     encoder, verifier = OnnxEmbedder(), Verifier()
     encoder.load()
     verifier.load()

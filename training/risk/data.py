@@ -42,16 +42,22 @@ def read_labels(data):
     for case in read_rows(data / "assistant" / "served.jsonl"):
         labels.setdefault(case["log"], {})[case["asked"], case["served"]] = case["label"]
     for path in sorted((HERE / "labels").glob("*.txt")):
-        for line in path.read_text().splitlines():
-            served, _, cases = line.partition(":")
-            for case in cases.split():
-                labels.setdefault(path.stem, {}).setdefault((int(case[:-1]), int(served)), LABELS[case[-1]])
+        labels[path.stem] = read_label_file(path) | labels.get(path.stem, {})
     return labels
 
 
-def read_groups():
+def read_label_file(path):
+    labels = {}
+    for line in path.read_text().splitlines():
+        served, _, cases = line.partition(":")
+        for case in cases.split():
+            labels.setdefault((int(case[:-1]), int(served)), LABELS[case[-1]])
+    return labels
+
+
+def read_groups(paths=None):
     groups = []
-    for path in sorted((HERE / "pairs").glob("*.txt")):
+    for path in paths or sorted((HERE / "pairs").glob("*.txt")):
         for block in re.split(r"^Q: ", path.read_text(encoding="utf-8"), flags=re.M)[1:]:
             answer = re.search(r"^A: (.*?)\n[=!] ", block, re.M | re.S)
             same, different = (re.findall(rf"^{mark} (.*)", block, re.M) for mark in "=!")
