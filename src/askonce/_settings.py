@@ -31,6 +31,9 @@ class Settings:
     cross_language: bool = _setting(False, "Serve an answer stored for a question in another language.")
     shadow: bool = _setting(False, "Serve nothing, and record what would have been served.")
     deadline: float = _setting(0.5, "Seconds after which a lookup becomes a miss.")
+    judge_borderline: bool = _setting(False, "Ask the judge about a hit that is just too risky, before the model.")
+    judge_deadline: float = _setting(2.0, "Seconds that such a request waits for the judge.")
+    judge_daily_dollars: float = _setting(1.0, "What the judge may cost in a day, for all replicas together.")
     max_entries: int = _setting(1_000_000, "Entries kept; those with the fewest hits go first.")
     max_bytes: int = _setting(
         2_147_483_648, "Bytes of questions and answers kept; those with the fewest hits go first."
@@ -50,8 +53,11 @@ class Settings:
             raise ConfigError(f"threshold is a cosine similarity above 0 and at most 1, not {self.threshold!r}")
         if self.ttl is not None:
             check_seconds("ttl", self.ttl)
-        if not (_is_number(self.deadline) and 0 < self.deadline <= 3600):
-            raise ConfigError(f"deadline must be a number of seconds above 0 and at most 3600, not {self.deadline!r}")
+        for name, seconds in (("deadline", self.deadline), ("judge_deadline", self.judge_deadline)):
+            if not (_is_number(seconds) and 0 < seconds <= 3600):
+                raise ConfigError(f"{name} must be a number of seconds above 0 and at most 3600, not {seconds!r}")
+        if not (_is_number(self.judge_daily_dollars) and self.judge_daily_dollars > 0):
+            raise ConfigError(f"judge_daily_dollars must be a number above 0, not {self.judge_daily_dollars!r}")
         for name, check in (("tag_ttl", check_seconds), ("tenant_max_wrong", check_budget), ("prices", _check_price)):
             table = getattr(self, name)
             if not isinstance(table, Mapping):

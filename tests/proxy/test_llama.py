@@ -9,6 +9,7 @@ import anthropic
 import openai
 import pytest
 
+import askonce
 from tests.support.proxy import Proxy, served_proxy
 from tests.support.servers import free_port, unavailable
 from tests.support.waiting import until
@@ -111,3 +112,14 @@ def test_a_cut_off_answer_is_not_stored(ask, stream):
 def test_its_other_paths_pass_through(proxy):
     assert proxy.request("POST", "/tokenize", {"content": "Paris"}).json()["tokens"]
     assert proxy.request("GET", "/v1/models").json()["data"]
+
+
+@pytest.mark.parametrize("judge", ["openai:smol?url={}/v1", "anthropic:smol?url={}"])
+def test_a_tiny_model_fails_the_judge_s_quiz(llama, judge, monkeypatch):
+    monkeypatch.setattr("askonce._models.services.TIMEOUT", 120)  # one thread of a busy machine
+    with askonce.Cache("memory://", judge=judge.format(llama), deadline=30) as cache:
+        until(lambda: "failed the quiz" in cache.health().problems.get("judge", ""), seconds=300)
+        for question in (QUESTION, REWORDED):
+            reply = cache.ask(question, lambda _: "The capital of France is Paris.")
+        assert reply.hit
+        assert cache.stats().verdicts == {}

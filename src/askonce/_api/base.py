@@ -33,7 +33,7 @@ class BaseCache:
         verifier: bool = _DEFAULT.verifier,
         embedder: EmbedderSpec = None,
         deadline: float = _DEFAULT.deadline,
-        judge: Judge | None = None,
+        judge: str | Judge | None = None,
         check: Check | None = None,
         clock: Callable[[], float] | None = None,
         **settings: Any,

@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +32,18 @@ SHOWN = 5
 @click.option("--check", is_flag=True, help="Exit with 1 if the configured cache is over the tolerance.")
 @click.option("--min-hits", type=click.FloatRange(0, 1), help="Check, and fail below this share of should-hit pairs.")
 @report_options("askonce-calibrate.html")
-@config_options("embedder", "threshold", "max_wrong", "guard", "verifier", "cross_language", "models")
+@config_options(
+    "embedder",
+    "threshold",
+    "max_wrong",
+    "guard",
+    "verifier",
+    "cross_language",
+    "models",
+    "judge",
+    "judge_borderline",
+    "judge_daily_dollars",
+)
 @json_option
 def command(
     source: InputFile,
@@ -47,17 +58,22 @@ def command(
     """Sweep the threshold over pairs of questions, and recommend one for a tolerance, with 95% confidence.
 
     PAIRS is CSV or JSON Lines with the columns a, b and same (true where b should get a's answer). Each pair is
-    tried in an empty scope, with the screen off.
+    tried in an empty scope, with the screen off. A --judge needs a's answer too, in the column answer.
     """
     from askonce._tools.calibration import advice, calibrate, comparison, score
+    from askonce._tools.rehearsed_judge import rehearsed_judge
 
     pairs = read_pairs(source)
     should_hit = sum(pair.same for pair in pairs)
     should_miss = len(pairs) - should_hit
     if not (should_hit and should_miss):
         raise InputError(f"{source.path}: there are too few pairs: none has same={str(not should_hit).lower()}")
+    settings, judge = config.settings, rehearsed_judge(config.judge, config.settings)
+    if judge and not any(pair.answer for pair in pairs):
+        click.echo("The judge is left out: it reads answers, and the file has no column named answer.", err=True)
+        settings, judge = replace(settings, judge_borderline=False), None
     results = [
-        calibrate(*score(progress(pairs, "Scoring"), config.settings, embedder), config.settings.threshold, tolerance)
+        calibrate(*score(progress(pairs, "Scoring"), settings, embedder, judge), settings.threshold, tolerance)
         for embedder in (config.embedder, *compare)
     ]
     if as_json:

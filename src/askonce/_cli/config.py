@@ -42,14 +42,20 @@ class Config:
             "or python:MODULE:NAME."
         },
     )
+    judge: str | None = field(
+        default=None,
+        metadata={"help": "A small model that checks hits: openai:MODEL[?url=URL], anthropic:MODEL or bedrock:MODEL."},
+    )
     settings: Settings = field(default_factory=Settings)
     proxy: ProxySettings = field(default_factory=ProxySettings)
 
     def open(self, **overrides: Any) -> "closing[Engine]":
-        """The engine that this describes. `overrides` are settings."""
+        """The engine that this describes. `overrides` are settings, and `judge` for a command that needs one."""
         from askonce._engine.engine import open_engine
 
-        return closing(open_engine(self.store, replace(self.settings, **overrides), self.embedder))
+        judge = overrides.pop("judge", None)
+        settings = replace(self.settings, judge_borderline=bool(judge) and self.settings.judge_borderline, **overrides)
+        return closing(open_engine(self.store, settings, self.embedder, judge))
 
     def open_existing(self, **overrides: Any) -> "closing[Engine]":
         """As `open`, for a command that would mislead if a mistyped path gave it a new, empty cache."""

@@ -63,7 +63,7 @@ def _engine(config: Config) -> "Engine":
 
     with config.open_existing(max_wrong=0, screen=False) as engine:
         status = read_status(engine.store)
-    settings = replace(status.applied(config.settings), verifier=False, emf=False)
+    settings = replace(status.applied(config.settings), verifier=False, emf=False, judge_borderline=False)
     embedder = choose_embedder(config.embedder, settings.models)
     engine = Engine(config.store, settings, embedder)
     if status.embedder is not None:

@@ -43,9 +43,9 @@ def command(question: str, config: Config, scope: "Scope", as_json: bool) -> Non
     from askonce._request.entry import answer_text
     from askonce._tools.rehearsal import DEADLINE, require_health
 
-    with config.open_existing(deadline=DEADLINE) as engine:
+    with config.open_existing(deadline=DEADLINE, judge=config.judge) as engine:
         attempt = engine.explain(scope.query(question, {}))
-        require_health(engine)
+        require_health(engine, but="judge")
     found = replace(explanation(attempt), answer=answer_text(attempt.entry) if attempt.entry else None)
     if as_json:
         echo_json(found)

@@ -37,6 +37,7 @@ def _budgets(context: click.Context, option: click.Parameter, text: str) -> list
 @config_options(
     *("max_wrong", "threshold", "ttl", "tag_ttl", "tenant_max_wrong", "screen", "guard", "verifier", "embedder"),
     *("any_language", "cross_language", "max_entries", "models", "prices"),
+    *("judge", "judge_borderline", "judge_daily_dollars"),
 )
 @json_option
 def command(
@@ -52,21 +53,25 @@ def command(
 
     LOG is CSV or JSON Lines: questions with answers, chats in OpenAI's or ShareGPT's form, OpenAI or Anthropic requests
     with responses, or an export from Bedrock, Langfuse or LiteLLM. Optional columns: intent (which tells wrong hits),
-    time, tenant, user, role, model, context, conversation, ttl, tags and usage. No live cache or chat model is touched.
+    time, tenant, user, role, model, context, conversation, ttl, tags and usage. No live cache is touched.
+    No chat model is called, unless one is given as --judge.
     """
     from askonce._files.log import read_log
     from askonce._metrics import wording
     from askonce._tools import findings
     from askonce._tools.adoption import adoption, how_it_was_run
+    from askonce._tools.rehearsed_judge import rehearsed_judge
     from askonce._tools.replay import replay
 
     log = read_log(source, day_first=day_first)
-    runs = replay(progress(log.exchanges, "Replaying"), config.settings, config.embedder, budgets)
+    judge = rehearsed_judge(config.judge, config.settings)
+    runs = replay(progress(log.exchanges, "Replaying"), config.settings, config.embedder, budgets, judge)
     main, *others = (findings.totals(run, config.settings.prices, model) for run in runs)
     rules = sorted([main, *others], key=lambda each: (each.threshold is not None, each.max_wrong))
     labelled = [each.intent is not None for each in log.exchanges]
     wrong_by = "intent" if all(labelled) else "both" if any(labelled) else "judge"
-    verdict, notes = adoption(main, log, config.settings), how_it_was_run(main, log, config.settings, wrong_by)
+    verdict = adoption(main, log, config.settings)
+    notes = how_it_was_run(main, log, config.settings, wrong_by, judge.label if judge else None)
     reasons = [(wording.reason(name), n) for name, n in main.reasons.items()]
     if as_json:
         about = {"verdict": asdict(verdict), "wrong_by": wrong_by, "columns": asdict(log.columns)}

@@ -39,4 +39,4 @@ def command(config: Config) -> None:
         lines.append(f"  dashboard: {'set admin_token to open it' if closed else f'{address}/dashboard'}")
         click.echo("\n".join(lines))
 
-    serve(partial(Engine, config.store, config.settings, config.embedder), config.proxy, announce)
+    serve(partial(Engine, config.store, config.settings, config.embedder, config.judge), config.proxy, announce)

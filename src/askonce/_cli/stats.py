@@ -64,7 +64,10 @@ def _rows(stats: "Stats") -> Iterator[tuple[str, str]]:
     if stats.reported_wrong:
         yield "  reported", count(stats.reported_wrong)
 
-    yield "Saved", f"{_worth(stats.savings.dollars, stats.savings.hits)}, net of audits and embedding"
+    yield "Saved", f"{_worth(stats.savings.dollars, stats.savings.hits)}, net of audits, embedding and judging"
+    if stats.verdicts:
+        verdicts = ", ".join(f"{count(n)} {fit}" for fit, n in stats.verdicts.items())
+        yield "Judge", f"{verdicts} among hits and near misses, for {money(stats.savings.judge.dollars)}"
     latency = stats.latency
     yield "Hit time", f"p50 {duration(latency.hit_p50)}, p95 {duration(latency.hit_p95)}"
     yield "Miss time", f"p50 {duration(latency.miss_p50)}, p95 {duration(latency.miss_p95)}"

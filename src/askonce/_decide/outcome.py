@@ -40,6 +40,7 @@ class Decision:
     assessment: Assessment | None = None
     supporters: Sequence[Neighbour] = ()  # the candidate, and the neighbours whose answers agree with it
     around: Neighbourhood | None = None
+    judged: float = 0.0  # what a model judge's verdict adds to the assessment's log odds
 
     @property
     def serves(self) -> bool:
@@ -48,4 +49,4 @@ class Decision:
     @property
     def signals(self) -> dict[str, float] | None:
         """What history keeps of it, for feedback to learn from."""
-        return {"log_odds": round(self.assessment.wrong, 3)} if self.assessment else None
+        return {"log_odds": round(self.assessment.wrong + self.judged, 3)} if self.assessment else None

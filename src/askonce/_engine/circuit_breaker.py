@@ -10,7 +10,7 @@ from typing import Literal
 from askonce._errors import AskonceError
 
 Part = Literal[
-    "store", "search", "write", "embedder", "verifier", "decision", "check", "learning", "upkeep", "backfill"
+    "store", "search", "write", "embedder", "verifier", "decision", "check", "judge", "learning", "upkeep", "backfill"
 ]
 
 FAILURES_TO_PAUSE = 5

@@ -33,6 +33,9 @@ class Deadline:
     def left(self) -> float:
         return max(self._end - time.monotonic(), 0)
 
+    def extend(self, seconds: float) -> None:
+        self._end += seconds
+
     @contextmanager
     def using(self, part: Part) -> Iterator[None]:
         if not self.left():

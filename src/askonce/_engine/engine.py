@@ -19,10 +19,11 @@ from askonce._engine.erasing import Eraser
 from askonce._engine.exact import MaterialScopes
 from askonce._engine.feedback import Feedback
 from askonce._engine.housekeeping import Housekeeping
-from askonce._engine.judging import CustomJudge
+from askonce._engine.judging import JudgeSpec, choose_judge
 from askonce._engine.learning_queue import LearningQueue
 from askonce._engine.lookup import Lookup
 from askonce._engine.models import Models
+from askonce._engine.second_opinion import SecondOpinion
 from askonce._engine.serving import Responder
 from askonce._engine.single_flight import Caller, SingleFlight
 from askonce._engine.ticket import Ticket
@@ -30,12 +31,12 @@ from askonce._engine.waiting import Flow, adrive, drive
 from askonce._engine.write_through import WriteThrough
 from askonce._engine.writer import MAX_SAVES, Saved, Writer
 from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
-from askonce._learn.learner import Judge, Learner
+from askonce._learn.learner import Learner
 from askonce._metrics.metering import metered
 from askonce._metrics.stats import Stats, summarise, take_reading
 from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.verifier import Verifier
-from askonce._process import shutdown
+from askonce._process import forks, shutdown
 from askonce._process.threads import WorkerPool
 from askonce._request.attempt import Attempt, Miss
 from askonce._request.query import Query
@@ -59,13 +60,13 @@ class Engine:
         store: str | os.PathLike[str],
         settings: Settings,
         embedder: EmbedderSpec = None,
-        judge: Judge | None = None,
+        judge: JudgeSpec = None,
         check: Check | None = None,
         clock: Callable[[], float] | None = None,
         verifier: Verifier | None = None,
     ) -> None:
         self.settings = settings
-        judge = None if judge is None else CustomJudge(judge)
+        custom_judge, chat_client = choose_judge(judge, borderline=settings.judge_borderline)
         self.clock = now = clock or (lambda: time.time())
         self._breaker = breaker = CircuitBreaker(now, lambda part: self.recorder.count(f"error.{part}"))
         checker = None if check is None else Checker(check, breaker)
@@ -78,7 +79,7 @@ class Engine:
             chosen,
             verifier,
             settings.models,
-            lambda reader: Learner(self.store, chosen, reader, judge, now),
+            lambda reader: Learner(self.store, chosen, reader, custom_judge, now),
             breaker,
         )
         self._flights, self._material_scopes = SingleFlight(), MaterialScopes()
@@ -86,8 +87,16 @@ class Engine:
         self._backfill = Backfill(self.store, settings, self.models, breaker, now)
         self.housekeeping = Housekeeping(self.store, settings, self.models, breaker, self._backfill, now)
         self.recorder, self.credentials = self.housekeeping.recorder, self.housekeeping.credentials
-        self.learning = LearningQueue(self.store, self.models, judge, self.recorder, breaker, now)
-        self._lookup = Lookup(self.store, settings, self.models, self._flights, self._material_scopes, breaker, now)
+        self.opinions = opinions = (
+            SecondOpinion(chat_client, self.store, settings, self.models, self.recorder, breaker, now)
+            if chat_client
+            else None
+        )
+        self.learning = LearningQueue(self.store, self.models, custom_judge, opinions, self.recorder, breaker, now)
+        borderline = opinions.is_borderline if opinions else lambda request, decision: False
+        self._lookup = Lookup(
+            self.store, settings, self.models, self._flights, self._material_scopes, breaker, now, borderline
+        )
         self._writer = Writer(
             self.store, settings, self.models, self.learning, self._backfill, self._material_scopes, breaker, now
         )
@@ -117,6 +126,8 @@ class Engine:
             self.models.load()
             with self._breaker.guarding("backfill"):
                 self._backfill.notice_embedder()
+            if self.opinions:
+                self.opinions.load()
         self._loaded = True
 
     def health(self) -> Health:
@@ -128,6 +139,8 @@ class Engine:
             self.housekeeping.upkeep.request()
         if self._backfill.mismatch is not None:
             problems["vectors"] = self._backfill.mismatch
+        if self.opinions and self.settings.max_wrong > 0 and (problem := self.opinions.problem()):
+            problems.setdefault("judge", problem)
         return Health("degraded" if problems else "ok", problems)
 
     def begin(self, query: Query, *, coalesce: bool = True) -> Reply:
@@ -180,9 +193,10 @@ class Engine:
         if flight and flight.leader is not None:
             self._flights.complete(flight, answered=False)
 
-    def explain(self, query: Query) -> Attempt:
+    def explain(self, query: Query, *, ask_judge: bool = False) -> Attempt:
         """What a lookup would find, without counting, auditing or learning."""
-        return drive(self._lookup.find(prepare(query, self.settings), time.perf_counter(), None)).attempt
+        attempt, _, deadline = drive(self._lookup.find(prepare(query, self.settings), time.perf_counter(), None))
+        return drive(self.opinions.consult(attempt, deadline, ask=ask_judge)) if self.opinions else attempt
 
     def preload(self, attempt: Attempt, generate: Callable[[], Answer]) -> NotStored | None:
         """Store an answer whatever `explain` found, and count no request. Returns why not, if not."""
@@ -210,6 +224,8 @@ class Engine:
     def flush(self) -> None:
         """Finish what follows a response: writes, learning and bookkeeping."""
         wait(self._flights.writes())
+        if self.opinions:
+            self.opinions.drain(forks.PATIENCE_SECONDS)
         self.learning.flush()
         self.housekeeping.upkeep.run()
 
@@ -219,6 +235,8 @@ class Engine:
             self.closed = True
             for task in self._tasks:
                 task.stop()
+            if self.opinions:
+                self.opinions.stop()
             self.models.stop()
             self.store.close()
 
@@ -230,7 +248,11 @@ class Engine:
         waiter = None if self.settings.shadow or request.query.only_if_cached else caller
         attempt, flight, deadline = yield from self._lookup.find(request, started, waiter)
         try:
+            if self.opinions:
+                attempt = yield from self.opinions.consult(attempt, deadline)
             attempt, reply = yield from self._responder.reply(attempt, deadline, loop)
+            if self.opinions:
+                attempt = self.opinions.sample(attempt)
             reply._origin = Ticket(self, attempt, flight)
             if flight is not None and attempt.reason in (Reason.EXACT, Reason.SEMANTIC, Reason.AUDIT):
                 self._flights.complete(flight, answered=True)
@@ -280,7 +302,7 @@ def open_engine(
     store: str | os.PathLike[str],
     settings: Settings,
     embedder: EmbedderSpec = None,
-    judge: Judge | None = None,
+    judge: JudgeSpec = None,
     check: Check | None = None,
     clock: Callable[[], float] | None = None,
 ) -> Engine:

@@ -7,13 +7,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from askonce._errors import ConfigError
+from askonce._judge.clients import ChatClient, choose_client
 from askonce._learn.learner import Judge
 from askonce._process.forks import PATIENCE_SECONDS
+
+JudgeSpec = str | ChatClient | Judge | None
+
+
+def choose_judge(spec: JudgeSpec, *, borderline: bool) -> "tuple[CustomJudge | None, ChatClient | None]":
+    """The application's function, or a model's client."""
+    if isinstance(spec, str | ChatClient):
+        return None, choose_client(spec) if isinstance(spec, str) else spec
+    if borderline:
+        raise ConfigError("judge_borderline needs a model as judge, such as openai:MODEL")
+    if spec is not None and not callable(spec):
+        raise ConfigError("judge must be a plain function, or text such as openai:MODEL")
+    return None if spec is None else CustomJudge(spec), None
 
 
 class CustomJudge:
     def __init__(self, judge: Judge) -> None:
-        if not callable(judge) or inspect.iscoroutinefunction(judge):
+        if inspect.iscoroutinefunction(judge):
             raise ConfigError("judge must be a plain function, not an async one: it runs on a background thread")
         self._judge, self._until = judge, math.inf
 

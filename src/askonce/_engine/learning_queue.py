@@ -3,12 +3,14 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import wait
 from contextlib import nullcontext
 
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import delete_outdated
 from askonce._engine.judging import CustomJudge
 from askonce._engine.models import Models
+from askonce._engine.second_opinion import SecondOpinion
 from askonce._learn.learner import Learner, WrongRate
 from askonce._metrics.recorder import Recorder
 from askonce._process import forks
@@ -20,6 +22,7 @@ from askonce._types.records import Entry
 MAX_BACKLOG = 2_000  # observations; the oldest go if the judge cannot keep up
 SYNC_OBSERVATIONS = 25
 SYNC_SECONDS = 1
+OPINION_SECONDS = 0.25  # that an audit waits for the model judge, which has had the whole model call to reply
 
 
 class LearningQueue:
@@ -28,12 +31,13 @@ class LearningQueue:
         store: Store,
         models: Models,
         judge: CustomJudge | None,
+        opinions: SecondOpinion | None,
         recorder: Recorder,
         breaker: CircuitBreaker,
         clock: Callable[[], float],
     ) -> None:
         self._store, self._models, self._recorder = store, models, recorder
-        self._judge, self._breaker, self._clock = judge, breaker, clock
+        self._judge, self._opinions, self._breaker, self._clock = judge, opinions, breaker, clock
         self._backlog = deque[tuple[Attempt, Entry]](maxlen=MAX_BACKLOG)
         self._unsynced, self._synced = 0, time.monotonic()
         self._report: WrongRate | None = None
@@ -47,6 +51,8 @@ class LearningQueue:
         if fresh.embedding is not None:
             self._backlog.append((attempt, fresh))
             self.task.request(hurry=True)
+            if self._opinions:
+                self._opinions.control(attempt.request, fresh)
 
     def flush(self) -> None:
         with self._judge.hurried() if self._judge else nullcontext(), self.task.busy:
@@ -81,7 +87,10 @@ class LearningQueue:
                 self._recorder.reported()
 
     def _learn(self, learner: Learner, attempt: Attempt, fresh: Entry) -> None:
-        lesson = learner.observe(attempt.request, attempt.decision, attempt.entry, fresh)
+        opinion = None
+        if attempt.opinion and wait([attempt.opinion], OPINION_SECONDS if attempt.entry else 0).done:
+            opinion = attempt.opinion.result()
+        lesson = learner.observe(attempt.request, attempt.decision, attempt.entry, fresh, opinion)
         if attempt.entry is not None and lesson.agreed is not None:
             self._recorder.judged(attempt, agreed=lesson.agreed)
         for id in lesson.outdated:

@@ -10,7 +10,7 @@ from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.exact import MaterialScopes, accepts, locate
 from askonce._engine.models import Models
-from askonce._engine.semantic import SemanticLookup
+from askonce._engine.semantic import Borderline, SemanticLookup
 from askonce._engine.single_flight import Caller, Flight, SingleFlight
 from askonce._engine.waiting import Flow
 from askonce._errors import StoreError
@@ -51,11 +51,12 @@ class Lookup:
         material_scopes: MaterialScopes,
         breaker: CircuitBreaker,
         clock: Callable[[], float],
+        borderline: Borderline,
     ) -> None:
         self._store, self._settings, self._material_scopes = store, settings, material_scopes
         self._flights, self._breaker, self._clock = flights, breaker, clock
         self._readers = WorkerPool(MAX_READS)
-        self._semantic = SemanticLookup(store, settings, models, flights, breaker, clock, self._fresh)
+        self._semantic = SemanticLookup(store, settings, models, flights, breaker, clock, self._fresh, borderline)
 
     def find(self, request: Request, started: float, caller: Caller | None) -> Flow[LookupResult]:
         """With a `caller`, it waits for the answer to an identical miss."""
@@ -96,7 +97,8 @@ class Lookup:
         if outcome is not None:
             return Attempt(request, outcome, started, epoch)
         found = yield from self._semantic.find(request, progress.deadline)
-        return Attempt(request, found.outcome, started, epoch, found.vector, found.neighbours, found.decision)
+        evidence = found.vector, found.neighbours, found.decision
+        return Attempt(request, found.outcome, started, epoch, *evidence, borderline=found.borderline)
 
     def _find_exact(self, progress: _Progress, started: float, caller: Caller | None) -> Flow[Hit | Miss | None]:
         """Look for the very question, in the store and then among the answers on their way. None: search on."""

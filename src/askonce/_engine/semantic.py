@@ -26,12 +26,16 @@ from askonce._types.records import Entry, Neighbour, Vector
 
 MAX_SEARCHES = 64  # at once; more are misses
 
+Borderline = Callable[[Request, Decision], bool]
+"""Whether a model judge could turn this miss into a hit. Its entry must then pass all that a hit's does."""
+
 
 class SearchResult(NamedTuple):
     outcome: Hit | Miss
     vector: Vector | None = None
     neighbours: Sequence[Neighbour] = ()
     decision: Decision | None = None
+    borderline: Entry | None = None
 
 
 @dataclass(slots=True)
@@ -40,6 +44,7 @@ class _Partial:
 
     vector: Vector | None = None
     neighbours: Sequence[Neighbour] = ()
+    borderline: Entry | None = None
 
 
 class SemanticLookup:
@@ -52,7 +57,9 @@ class SemanticLookup:
         breaker: CircuitBreaker,
         clock: Callable[[], float],
         fresh: Callable[[Entry, Request], bool],
+        borderline: Borderline,
     ) -> None:
+        self._borderline = borderline
         self._store, self._settings, self._models, self._fresh = store, settings, models, fresh
         self._flights, self._breaker, self._clock = flights, breaker, clock
         self._searchers = WorkerPool(MAX_SEARCHES)
@@ -72,7 +79,7 @@ class SemanticLookup:
             )
         except GaveUp as cause:
             return SearchResult(cause.miss, found.vector, found.neighbours)
-        return SearchResult(outcome, found.vector, found.neighbours, decision)
+        return SearchResult(outcome, found.vector, found.neighbours, decision, found.borderline)
 
     def _search(
         self, request: Request, found: _Partial, matcher: Matcher, learner: Learner, deadline: Deadline
@@ -98,7 +105,7 @@ class SemanticLookup:
                     request.question, request.wording, vector, found.neighbours, request.policy, risk, verifier
                 )
             candidate = decision.candidate
-            if not decision.serves or candidate is None:
+            if candidate is None or not (decision.serves or self._borderline(request, decision)):
                 return Miss(decision.reason, decision.detail), decision
             if self._settings.threshold is not None and candidate.similarity < self._settings.threshold:
                 return Miss(Reason.DISSIMILAR), decision
@@ -111,7 +118,10 @@ class SemanticLookup:
                     continue
             # The search can lag behind the entry, which a tool call may have replaced since.
             if entry and entry.scope == request.scope and not entry.exact_only and self._fresh(entry, request):
-                return Hit(Reason.SEMANTIC, entry, decision.detail), decision
+                if decision.serves:
+                    return Hit(Reason.SEMANTIC, entry, decision.detail), decision
+                found.borderline = entry
+                return Miss(decision.reason, decision.detail), decision
             found.neighbours = [neighbour for neighbour in found.neighbours if neighbour.id != candidate.id]
         return Miss(Reason.STALE), decision
 

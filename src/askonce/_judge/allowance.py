@@ -23,8 +23,15 @@ class Allowance:
         forks.per_process(self._init_process)
 
     def _init_process(self) -> None:
+        """A forked child must not spend its parent's lease a second time."""
         self._lock = threading.Lock()
         self._day, self._balance, self._leased = -1, 0.0, 0.0
+        self._refused_on: int | None = None
+
+    @property
+    def spent(self) -> bool:
+        """Whether the cap has refused this process today."""
+        return self._refused_on == self._clock() // _DAY
 
     def take(self, dollars: float) -> bool:
         with self._lock:
@@ -33,6 +40,7 @@ class Allowance:
             if (needed := dollars - self._balance) > 0:
                 granted = self._lease(needed, max(needed, min(self._leased, _LARGEST_LEASE * self._cap)))
                 if not granted:
+                    self._refused_on = today
                     return False
                 self._balance, self._leased = self._balance + granted, self._leased + granted
             self._balance -= dollars

@@ -4,14 +4,14 @@ import os
 import re
 from abc import ABC, abstractmethod
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import orjson
 
 from askonce._errors import ConfigError, MissingExtra, ModelError
 from askonce._models.services import LOOPBACK, bedrock_client, host_of, http_client, key_variable, read_options
 from askonce._process.forks import PerProcess
-from askonce._request.usage import Usage, read_usage
+from askonce._request.usage import Usage, estimate_tokens, read_usage
 
 _WORD_TOKENS, _REASONING_TOKENS = 16, 1_024
 _REASONING_MODEL = re.compile(r"gpt-(?:[5-9]|oss)|^o\d")
@@ -24,14 +24,37 @@ _CAUSES = {
 }
 
 
+def estimated_usage(prompt: str) -> Usage:
+    return Usage(estimate_tokens(prompt), 1, estimated=True)
+
+
+class NoReply(ModelError):
+    """The request went out, and nothing came back in time."""
+
+
+def _failure(message: str, error: Exception) -> ModelError:
+    name = type(error).__name__
+    return (NoReply if name.startswith("ReadTimeout") else ModelError)(f"{message}: {name}")
+
+
 class Completion(NamedTuple):
     text: str
     usage: Usage
 
 
-class ChatClient(ABC):
-    """`identity` tells one judge from another, and holds no key. `billed_as` is None for a server on this machine."""
+@runtime_checkable
+class ChatClient(Protocol):
+    model: str
+    label: str  # for messages
+    identity: str  # tells one judge from another, and holds no key
+    billed_as: str | None  # its name in a price list; None for a server on this machine
+    max_tokens: int
 
+    def complete(self, system: str, user: str) -> Completion:
+        """Raises `ModelError`."""
+
+
+class _Provider(ABC):
     def __init__(self, kind: str, model: str, url: str | None, max_tokens: int | None, reasons: bool) -> None:
         if max_tokens is not None and (type(max_tokens) is not int or not 0 < max_tokens <= 32_000):
             raise ConfigError("judge: max_tokens must be a whole number from 1 to 32000")
@@ -43,9 +66,10 @@ class ChatClient(ABC):
     def complete(self, system: str, user: str) -> Completion:
         reply = self._call(system, user)
         try:
-            return Completion("".join(self._texts(reply)), read_usage(reply.get("usage")))
+            text, usage = "".join(self._texts(reply)), read_usage(reply.get("usage"))
         except (AttributeError, LookupError, TypeError):
             raise ModelError(f"{self.label} did not answer with a chat completion") from None
+        return Completion(text, usage if usage.total else estimated_usage(system + user))
 
     @abstractmethod
     def _call(self, system: str, user: str) -> Any:
@@ -74,7 +98,7 @@ class _Endpoint:
         try:
             response = self._client().post(self.url + self._path, json=body, headers=headers)
         except Exception as error:
-            raise ModelError(f"cannot reach {self.url} for {label}: {type(error).__name__}") from None
+            raise _failure(f"cannot reach {self.url} for {label}", error) from None
         if (status := response.status_code) != 200:
             cause = f": {_CAUSES[status]}" if status in _CAUSES else ""
             raise ModelError(f"{self.url} answered {status} for {label}{cause}")
@@ -84,7 +108,7 @@ class _Endpoint:
             raise ModelError(f"{self.url} did not answer with JSON for {label}") from None
 
 
-class OpenAIChat(ChatClient):
+class OpenAIChat(_Provider):
     def __init__(
         self, model: str, *, url: str | None = None, max_tokens: int | None = None, reasoning_effort: str | None = None
     ) -> None:
@@ -106,7 +130,7 @@ class OpenAIChat(ChatClient):
         return [reply["choices"][0]["message"].get("content") or ""]
 
 
-class AnthropicChat(ChatClient):
+class AnthropicChat(_Provider):
     def __init__(self, model: str, *, url: str | None = None, max_tokens: int | None = None) -> None:
         self._endpoint = _Endpoint("ANTHROPIC", "https://api.anthropic.com", url, "/v1/messages")
         super().__init__("anthropic", model, self._endpoint.url, max_tokens, False)
@@ -124,7 +148,7 @@ class AnthropicChat(ChatClient):
         return [block["text"] for block in reply["content"] if block["type"] == "text"]
 
 
-class BedrockChat(ChatClient):
+class BedrockChat(_Provider):
     def __init__(
         self, model: str, *, region: str | None = None, url: str | None = None, max_tokens: int | None = None
     ) -> None:
@@ -150,7 +174,7 @@ class BedrockChat(ChatClient):
         except ClientError as error:
             raise ModelError(f"Bedrock refused {self.label}: {error.response['Error']['Code']}") from None
         except Exception as error:
-            raise ModelError(f"cannot reach Bedrock for {self.label}: {type(error).__name__}") from None
+            raise _failure(f"cannot reach Bedrock for {self.label}", error) from None
 
     def _texts(self, reply: Any) -> list[str]:
         return [block["text"] for block in reply["output"]["message"]["content"] if "text" in block]

@@ -4,6 +4,8 @@ import json
 import re
 from enum import Enum
 
+from askonce._screen import holds_private_data
+
 MAX_QUESTION, MAX_ANSWER = 2_000, 8_000  # characters, so that a call's cost is bounded
 
 INSTRUCTIONS = """\
@@ -33,9 +35,12 @@ class Fit(Enum):
     WRONG = "wrong"
 
 
-def is_short_enough(question: str, answer: str) -> bool:
-    """Text is never cut to fit: the part left out could be what makes the answer wrong."""
-    return len(question) <= MAX_QUESTION and len(answer) <= MAX_ANSWER
+def may_be_judged(question: str, answer: str) -> bool:
+    """Personal data and secrets are not sent even where the screen is off.
+
+    Nor is long text cut to fit: the part left out could be what makes the answer wrong.
+    """
+    return len(question) <= MAX_QUESTION and len(answer) <= MAX_ANSWER and not holds_private_data(question, answer)
 
 
 def case(question: str, answer: str) -> str:

@@ -21,6 +21,7 @@ class WrongRate:
     """The estimated share of semantic hits that are wrong, with the 95% interval that the audits give."""
 
     audits: int = 0
+    """A model judge's verdict on a hit that was served counts as part of one, since the judge can err."""
     wrong: int = 0
     """How many of them were wrong. The built-in judge gives each a probability, and this is their sum."""
     rate: float | None = None
@@ -41,9 +42,9 @@ class AuditTally:
     served: float = 0.0
     risk: float = 0.0
 
-    def add_audit(self, wrong: float) -> None:
-        kept = min(_MEMORY / (self.audits + 1), 1)
-        self.audits, self.wrong = kept * (self.audits + 1), kept * (self.wrong + wrong)
+    def add_audit(self, wrong: float, weight: float = 1) -> None:
+        kept = min(_MEMORY / (self.audits + weight), 1)
+        self.audits, self.wrong = kept * (self.audits + weight), kept * (self.wrong + weight * wrong)
 
     def add_served(self, risks: Sequence[float]) -> None:
         kept = min(_MEMORY / (self.served + len(risks)), 1)

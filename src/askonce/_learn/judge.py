@@ -12,8 +12,8 @@ Judge = Callable[[str, str, str], bool | None]
 """Given a question, its fresh answer and a stored one, says whether they agree. None leaves it to the built-in."""
 
 
-def hindsight(model: RiskModel, assessment: Assessment, fresh: Fingerprint) -> float:
-    """The chance that the candidate was wrong. No scope's shift enters it, or the shift would confirm itself."""
+def hindsight(model: RiskModel, assessment: Assessment, fresh: Fingerprint, other: float = 0) -> float:
+    """The chance that the candidate was wrong. `other` is further evidence, in log odds."""
     around = assessment.around.stored
     comparison = compare(fresh, around[assessment.place], around)
-    return chance(assessment.wrong + float(model.after([assessment.wrong, *comparison.values()])[0]))
+    return chance(assessment.wrong + other + float(model.after([assessment.wrong, *comparison.values()])[0]))

@@ -4,20 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from askonce._decide.budget import ScopeRisk, chance
 from askonce._decide.features import Neighbourhood
 from askonce._decide.fingerprint import QUESTION, Fingerprint, fingerprint_of, read_fingerprint
 from askonce._decide.outcome import Assessment, Decision
 from askonce._decide.reader import Reader
-from askonce._learn.audits import AuditSampler, WrongRate
+from askonce._judge.reliability import Opinion
+from askonce._learn.audits import ENOUGH, AuditSampler, WrongRate
 from askonce._learn.changes import ChangeTracker
 from askonce._learn.judge import Judge, hindsight
 from askonce._learn.ledger import Ledger
 from askonce._learn.pending import Pending
-from askonce._learn.recalibration import log_likelihood
+from askonce._learn.recalibration import log_likelihood, noisy_log_likelihood
 from askonce._learn.record import Doubt
 from askonce._models.interface import Embedder
 from askonce._process import forks
+from askonce._request.attempt import Attempt
 from askonce._request.entry import answer_text
 from askonce._request.scope import Request
 from askonce._stores.interface import Store
@@ -38,7 +43,7 @@ class Lesson:
 
 
 class Learner:
-    """Any thread may call `risk`, `note` and `audits`. The rest use the store, and take turns."""
+    """Any thread may call `risk`, `note`, `audits` and the `add_` methods. The rest use the store, and take turns."""
 
     def __init__(
         self, store: Store, embedder: Embedder, reader: Reader, judge: Judge | None, clock: Callable[[], float]
@@ -58,8 +63,8 @@ class Learner:
 
     def note(self, decision: Decision, scope: str) -> None:
         """Count a request that a large enough budget would have served."""
-        if decision.assessment and decision.detail not in ("off", "changed"):
-            self._pending.demand.append((scope, decision.assessment.wrong))
+        if decision.assessment and (decision.serves or decision.detail not in ("off", "changed", "judged")):
+            self._pending.demand.append((scope, decision.assessment.wrong + decision.judged))
         if decision.serves and decision.risk is not None:
             self._pending.risks.append(decision.risk)
 
@@ -68,7 +73,25 @@ class Learner:
         totals = self._ledger.totals
         return self._sampler.is_due(decision is None, totals.hits, totals.audits.audits)
 
-    def chance_wrong(self, request: Request, decision: Decision, served: Entry, fresh_text: str) -> float | None:
+    def wants_checks(self) -> bool:
+        return self._ledger.totals.audits.audits < ENOUGH
+
+    def add_opinion(self, attempt: Attempt, opinion: Opinion) -> None:
+        """A model judge's new verdict on a hit or a near miss."""
+        if (log_odds := self._log_odds(attempt)) is not None:
+            self._add_evidence(
+                attempt.request.scope, noisy_log_likelihood(log_odds, opinion.if_wrong, opinion.if_right)
+            )
+
+    def add_check(self, attempt: Attempt, opinion: Opinion) -> None:
+        """Count a verdict on a hit that was picked at random towards the wrong-hit rate."""
+        if (log_odds := self._log_odds(attempt)) is not None:
+            wrong = self.risk(attempt.request.scope).risk(log_odds + opinion.log_ratio)
+            self._pending.totals.append(lambda totals: totals.audits.add_audit(wrong, opinion.weight))
+
+    def chance_wrong(
+        self, request: Request, decision: Decision, served: Entry, fresh_text: str, opinion: Opinion | None
+    ) -> float | None:
         """The judge's view of a semantic hit, given the answer that the model would have given. Changes nothing."""
         if (verdict := self._verdict(request, fresh_text, served)) is not None:
             return float(not verdict)
@@ -76,9 +99,11 @@ class Learner:
         fresh = read_fingerprint(self.reader.fingerprint(question, None, fresh_text, None))
         if fresh is None or (assessment := decision.assessment or self._assess(fresh, served)) is None:
             return None
-        return hindsight(self.reader.model, assessment, fresh)
+        return hindsight(self.reader.model, assessment, fresh, self._weigh(request, opinion))
 
-    def observe(self, request: Request, decision: Decision | None, served: Entry | None, entry: Entry) -> Lesson:
+    def observe(
+        self, request: Request, decision: Decision | None, served: Entry | None, entry: Entry, opinion: Opinion | None
+    ) -> Lesson:
         """Learn from a fresh `entry`. `served` is the hit that was held back, in an audit or in shadow mode."""
         fresh, text = fingerprint_of(entry), answer_text(entry)
         if fresh is None:
@@ -99,15 +124,18 @@ class Learner:
             label = _TRUST * wrong + (1 - _TRUST) * chance(assessment.wrong)
         else:
             label = wrong = float(not verdict)
-        if telling and decision.detail != "changed":
-            self._add_evidence(request.scope, assessment.wrong, label, 1)
+        if opinion is not None:  # it is evidence already, and misses that it picked are no fair sample
+            wrong = hindsight(self.reader.model, assessment, fresh, self._weigh(request, opinion))
+        elif telling and decision.detail != "changed":
+            self._add_evidence(request.scope, log_likelihood(assessment.wrong, label))
         outdated = self._changes.after_miss(request.scope, decision, fresh, verdict)
         if served is not None:
             self._pending.totals.append(lambda totals: totals.audits.add_audit(wrong))
         return Lesson(wrong < 0.5, outdated)
 
     def feedback(self, signals: dict[str, Any], scope: str, right: bool) -> None:
-        self._add_evidence(scope, signals.get("log_odds", _TYPICAL_ODDS), float(not right), _REPORT_WEIGHT)
+        log_odds = signals.get("log_odds", _TYPICAL_ODDS)
+        self._add_evidence(scope, _REPORT_WEIGHT * log_likelihood(log_odds, float(not right)))
 
     def sync(self) -> None:
         """Write what was observed since the last call, and take in what the other replicas have learned."""
@@ -128,13 +156,25 @@ class Learner:
         around = Neighbourhood(fresh.question, fresh.vectors[QUESTION], [stored])
         return Assessment(self.reader.model.before, around, 0)
 
+    def _log_odds(self, attempt: Attempt) -> float | None:
+        if attempt.decision and attempt.decision.assessment:
+            return attempt.decision.assessment.wrong
+        request, stored = attempt.request, attempt.entry and fingerprint_of(attempt.entry)
+        if not stored or (vector := self.reader.vector(request.question, attempt.vector)) is None:
+            return None
+        around = Neighbourhood(self.reader.question(request.question, request.wording), vector, [stored])
+        return Assessment(self.reader.model.before, around, 0).wrong
+
+    def _weigh(self, request: Request, opinion: Opinion | None) -> float:
+        """The built-in judge alone goes without the scope's shift, which would otherwise confirm itself."""
+        return 0 if opinion is None else opinion.log_ratio + self.risk(request.scope).shift
+
     def _verdict(self, request: Request, text: str, stored: Entry | None) -> bool | None:
         if self._judge is None or stored is None:
             return None
         return self._judge(request.question, text, answer_text(stored))
 
-    def _add_evidence(self, scope: str, log_odds: float, label: float, weight: float) -> None:
-        likelihood = weight * log_likelihood(log_odds, label)
+    def _add_evidence(self, scope: str, likelihood: NDArray[np.float64]) -> None:
         self._pending.edits.append((scope, lambda record: record.evidence.add(likelihood)))
         self._pending.totals.append(lambda totals: totals.evidence.add(likelihood))
 

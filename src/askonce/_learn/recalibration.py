@@ -20,6 +20,13 @@ def log_likelihood(log_odds: float, wrong: float) -> NDArray[np.float64]:
     return likelihood
 
 
+def noisy_log_likelihood(log_odds: float, if_wrong: float, if_right: float) -> NDArray[np.float64]:
+    """The same for a verdict that a wrong hit gets with one chance, and a right hit with another."""
+    wrong = 1 / (1 + np.exp(-log_odds - SHIFTS))
+    likelihood: NDArray[np.float64] = np.log(wrong * if_wrong + (1 - wrong) * if_right)
+    return likelihood
+
+
 def posterior_shift(likelihood: NDArray[np.float64]) -> float:
     belief = likelihood + _PRIOR
     weights = np.exp(belief - belief.max())

@@ -3,11 +3,12 @@
 hit.<exact|semantic>, miss.<reason>.<detail>, misses      decisions
 stored, not_stored.<why>, outdated                        what became of answers
 <audit|shadow>.<exact|semantic>.<right|wrong>             the judge's verdicts on would-be hits
+verdict.<good|off|wrong>                                  a model judge's, on hits and near misses
 <reported|withdrawn>.<right|wrong>                        people's verdicts, and those since reversed
 error.<part>
 seconds.<hit|miss>.<bucket>, elapsed.<hit|miss>           a histogram and its sum
 similarity.<hit|miss>.<bin>
-tokens.<hit|miss|audit|shadow|embedding>.<input|output>.<the model that is paid>
+tokens.<hit|miss|audit|shadow|embedding|judge>.<input|output>.<the model that is paid>
 of_tokens.<use>.<cache_read|cache_write|estimated>.<model>   parts of those
 metered                                                   misses whose tokens are counted
 """

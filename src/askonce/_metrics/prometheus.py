@@ -18,19 +18,20 @@ from askonce._types.records import ALL_TIME, CountKey
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
-_USES = ("hit", "miss", "shadow", "audit", "embedding")
+_USES = ("hit", "miss", "shadow", "audit", "embedding", "judge")
 _OWNER = ("tenant", "model")
 # A metric, its help, the first parts of the counters that feed it, and a label for each part of their names.
 _COUNTERS = (
     ("requests", "Decisions. An audit is a miss.", ("hit", "miss"), ("outcome", "reason")),
     ("answers", "What became of the answers to misses.", ("stored", "not_stored"), ("outcome", "reason")),
     ("judged", "Would-be hits compared with a fresh answer.", ("audit", "shadow"), ("source", "match", "verdict")),
+    ("verdicts", "What the model judge said of hits and near misses.", ("verdict",), (None, "verdict")),
     ("reports", "Hits that a person or an application marked.", ("reported",), (None, "verdict")),
     ("outdated", "Entries deleted because their answer had changed.", ("outdated",), ()),
     ("errors", "Failures of a part.", ("error",), (None, "part")),
     (
         "tokens",
-        "Tokens of hits, misses, shadow hits, audits and embedding.",
+        "Tokens of hits, misses, shadow hits, audits, embedding and the judge.",
         ("tokens",),
         (None, "use", "direction"),
     ),

@@ -58,6 +58,9 @@ class Recorder:
     def count(self, name: str, tenant: str | None = None, model: str | None = None, amount: int = 1) -> None:
         self._add(tenant, model, {name: amount})
 
+    def judge_paid(self, model: str, usage: Usage) -> None:
+        self._add(None, None, token_counts("judge", model, usage))
+
     def bypassed(self, detail: str) -> None:
         self._add(None, None, {f"miss.bypass.{detail}": 1, "misses": 1})
         self._telemetry.bypassed(detail, self._clock())

@@ -1,7 +1,7 @@
 """Turns counted tokens into dollars."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from askonce._metrics.counters import Tally
 from askonce._metrics.prices import Overrides, dollars
@@ -25,7 +25,7 @@ class Tokens:
 @dataclass(frozen=True, slots=True)
 class Savings:
     dollars: float | None
-    """What the hits would have cost, less embedding. None where no hit's model has a price."""
+    """What the hits would have cost, less embedding and judging. None where no hit's model has a price."""
     hits: Tokens
     """Of the answers served."""
     audits: Tokens
@@ -36,14 +36,16 @@ class Savings:
     """What the misses cost. One whose usage was not seen counts as an average one."""
     share: float | None = None
     """`dollars` as a share of what all requests would have cost without the cache."""
+    judge: Tokens = field(default_factory=lambda: Tokens(0, 0, 0.0, {}))
+    """Of a paid model judge's calls, its quiz included."""
 
 
 def savings(tally: Tally, prices: Overrides) -> Savings:
-    hits, audits, embedding = (tokens(tally, use, prices) for use in ("hit", "audit", "embedding"))
-    net = None if hits.dollars is None else hits.dollars - (embedding.dollars or 0)
+    hits, audits, embedding, judge = (tokens(tally, use, prices) for use in ("hit", "audit", "embedding", "judge"))
+    net = None if hits.dollars is None else hits.dollars - (embedding.dollars or 0) - (judge.dollars or 0)
     cost = spent(tally, prices)
     share = net / (cost + (hits.dollars or 0)) if net is not None and cost else None
-    return Savings(net, hits, audits, embedding, cost, share)
+    return Savings(net, hits, audits, embedding, cost, share, judge)
 
 
 def spent(tally: Tally, prices: Overrides) -> float | None:

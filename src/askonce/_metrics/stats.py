@@ -76,6 +76,8 @@ class Stats:
     latency: Latency = field(compare=False)
     notes: list[str]
     """What to know before trusting these figures."""
+    verdicts: dict[str, int] = field(default_factory=dict)
+    """How many hits and near misses a model judge has called good, off and wrong."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +140,7 @@ def summarise(reading: Reading, settings: Settings, tenant: str | None = None, m
         stored=round(tally["stored"]),
         not_stored=dict(tally.under("not_stored")),
         savings=saved,
+        verdicts=dict(tally.under("verdict")),
         shadow=_shadow(tally, settings),
         latency=Latency(*(tally.quantile(outcome, share) for outcome in ("hit", "miss") for share in (0.5, 0.95))),
         notes=(notes if reading.failure else []) + _filter_notes(counts, tenant, model) + _price_notes(tally, settings),
@@ -167,13 +170,15 @@ def _filter_notes(counts: Counts, tenant: str | None, model: str | None) -> list
         notes.append(f"At most {MAX_MODELS} models are counted by name; requests for this one may be in {OTHER}.")
     if (tenant, model) != (None, None) and any(key.name.startswith("tokens.embedding.") for key in counts):
         notes.append("Embedding is not counted by tenant or model, so these savings are before its cost.")
+    if (tenant, model) != (None, None) and any(key.name.startswith("tokens.judge.") for key in counts):
+        notes.append("The judge is not counted by tenant or model, so these savings are before its cost.")
     return notes
 
 
 def _price_notes(tally: Tally, settings: Settings) -> list[str]:
     notes = []
     unpriced = Counter[str]()
-    for use in ("hit", "shadow", "embedding"):
+    for use in ("hit", "shadow", "embedding", "judge"):
         unpriced.update(tokens(tally, use, settings.prices).unpriced)
     if unpriced:
         named = ", ".join(f"{model or 'answers that name no model'} ({n:,} tokens)" for model, n in unpriced.items())

@@ -86,7 +86,8 @@ def _saving(stats: Stats) -> str:
     said = f"answered {percent(stats.hit_rate)} of {_requests(stats)}"
     about = "about " if saved.hits.estimated else ""
     if saved.dollars is not None and saved.dollars < 0:
-        return f"The cache has {said}, but embedding has cost {money(-saved.dollars)} more than that saved."
+        cause = "the judge" if (saved.judge.dollars or 0) > (saved.embedding.dollars or 0) else "embedding"
+        return f"The cache has {said}, but {cause} has cost {money(-saved.dollars)} more than that saved."
     if saved.dollars and saved.share:
         return f"The cache has saved {about}{percent(saved.share)} of model spend ({money(saved.dollars)}), and {said}."
     if saved.dollars:

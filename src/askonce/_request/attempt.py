@@ -1,10 +1,12 @@
 """What a lookup found: its outcome, and the evidence behind it."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import assert_never
 
 from askonce._decide.outcome import Decision
+from askonce._judge.reliability import Opinion
 from askonce._request.scope import Request
 from askonce._types.reasons import Reason
 from askonce._types.records import Entry, Neighbour, Vector
@@ -45,6 +47,8 @@ class Attempt:
     neighbours: Sequence[Neighbour] = ()
     decision: Decision | None = None  # None unless neighbours were weighed
     missed: float | None = None  # by the cache's clock, when the model call could begin
+    borderline: Entry | None = None  # what a miss would be served if the model judge approved
+    opinion: Future[Opinion | None] | None = None  # the model judge's, if it was asked
 
     @property
     def hit(self) -> bool:

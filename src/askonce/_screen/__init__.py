@@ -11,7 +11,7 @@ from askonce._screen.names import addressees
 from askonce._screen.personal import find_in_answer, find_in_passages, find_in_question, normalize_characters
 from askonce._screen.questions import uncacheable_reason
 
-__all__ = ["non_answer", "screen_answer", "screen_question", "warm"]
+__all__ = ["holds_private_data", "non_answer", "screen_answer", "screen_question", "warm"]
 
 _ECHOES = 100  # values looked for in an answer; each costs a pass over it
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -61,6 +61,11 @@ def screen_answer(text: str, question: str) -> str | None:
         if value in text:
             return category
     return "asker" if reveals_user_state(text) else None
+
+
+def holds_private_data(question: str, answer: str) -> bool:
+    """Whether either has personal data or a secret."""
+    return any(find_in_question(normalize_characters(question))) or any(find_in_answer(normalize_characters(answer)))
 
 
 def warm() -> None:

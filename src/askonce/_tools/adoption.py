@@ -99,7 +99,9 @@ def _wrong(totals: ReplayTotals) -> str:
     )
 
 
-def how_it_was_run(totals: ReplayTotals, log: TrafficLog, settings: Settings, wrong_by: str) -> list[str]:
+def how_it_was_run(
+    totals: ReplayTotals, log: TrafficLog, settings: Settings, wrong_by: str, judge: str | None
+) -> list[str]:
     safeguards = {
         "the screen for personal and time-bound questions": settings.screen,
         "the guard against near-opposites": settings.guard,
@@ -115,12 +117,17 @@ def how_it_was_run(totals: ReplayTotals, log: TrafficLog, settings: Settings, wr
         "a hit counts as wrong if the judge finds that it differs from the logged answer. That includes the judge's "
         "false alarms and the model's own changes of mind"
     )
+    if judge:
+        judged = f"each hit is put to {judge}, whose verdict is weighed with a comparison with the logged answer"
     how = {
         "intent": f"The log names intents, so {by_intent}.",
         "judge": f"The log names no intents, so {judged}.",
         "both": f"Where both rows name an intent, {by_intent}. Elsewhere {judged}.",
     }
     notes.append(how[wrong_by])
+    if judge:
+        asked = "hits, near misses and borderline requests" if settings.judge_borderline else "hits and near misses"
+        notes.append(f"Savings are net of the {money(totals.judge_dollars)} that {judge} cost, for {asked}.")
     if not log.timed:
         notes.append("The log has no times, so nothing expired. A live cache would serve less.")
     elif settings.ttl is not None and settings.ttl != math.inf:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from askonce._engine.engine import Engine
 from askonce._files.pairs import Pair
+from askonce._judge.prompt import Fit
 from askonce._learn.interval import binomial_interval
 from askonce._metrics.formats import UNKNOWN, percent
 from askonce._models.choose import EmbedderSpec
@@ -15,6 +16,7 @@ from askonce._request.attempt import Attempt
 from askonce._request.query import Query
 from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal, require_health
+from askonce._tools.rehearsed_judge import RehearsedJudge
 from askonce._types.reasons import Reason
 from askonce._types.reply import Answer
 
@@ -30,6 +32,7 @@ class Scored:
     exact: bool
     allowed: bool  # by the guard and the verifier, whatever the threshold
     served: bool  # by the cache as it is configured, with no traffic behind it
+    approved: bool | None = None  # by the model judge alone, if it was asked
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +71,8 @@ class Calibration:
     """Should-miss pairs that the advice serves: the recommended threshold, or else the settings."""
     held_back: list[Scored]
     """Should-hit pairs that it does not."""
+    judge: Rates | None = None
+    """Of the pairs that a model judge was shown, those that it called good."""
 
 
 def pairs_needed(tolerance: float) -> int:
@@ -76,21 +81,27 @@ def pairs_needed(tolerance: float) -> int:
     return ceil(log(1 - CONFIDENCE) / log(1 - tolerance))
 
 
-def score(pairs: Iterable[Pair], settings: Settings, embedder: EmbedderSpec) -> tuple[str, list[Scored]]:
+def score(
+    pairs: Iterable[Pair], settings: Settings, embedder: EmbedderSpec, judge: RehearsedJudge | None = None
+) -> tuple[str, list[Scored]]:
     """The embedder's name, and each pair as real caches decide it."""
-    with Rehearsal(settings, embedder) as rehearsal:
+    with Rehearsal(settings, embedder, judge) as rehearsal:
         configured = rehearsal.engine(_still, screen=False, ttl=None)
-        lenient = rehearsal.engine(_still, screen=False, ttl=None, threshold=THRESHOLDS[0], max_wrong=0.01)
+        lenient = rehearsal.engine(
+            _still, screen=False, ttl=None, threshold=THRESHOLDS[0], max_wrong=0.01, judge_borderline=False
+        )
         scored = []
         for number, pair in enumerate(pairs):
             loose, real = (_decide(engine, pair, number) for engine in (lenient, configured))
-            scored.append(Scored(pair, loose.similarity, loose.reason == Reason.EXACT, loose.hit, real.hit))
+            fit = judge.fit(pair.asked, pair.answer) if judge and pair.answer else None
+            approved = None if fit is None else fit is Fit.GOOD
+            scored.append(Scored(pair, loose.similarity, loose.reason == Reason.EXACT, loose.hit, real.hit, approved))
         return lenient.models.embedder.name, scored
 
 
 def _decide(engine: Engine, pair: Pair, scope: int) -> Attempt:
-    engine.preload(engine.explain(Query(pair.stored, scope)), lambda: Answer("Stored."))
-    attempt = engine.explain(Query(pair.asked, scope))
+    engine.preload(engine.explain(Query(pair.stored, scope)), lambda: Answer(pair.answer or "Stored."))
+    attempt = engine.explain(Query(pair.asked, scope), ask_judge=pair.answer is not None)
     require_health(engine)
     return attempt
 
@@ -112,6 +123,7 @@ def calibrate(embedder: str, scored: Sequence[Scored], threshold: float | None, 
             return each.served
         return each.allowed and (each.similarity or 0) >= (best.threshold or 0)
 
+    judged = [each for each in scored if each.approved is not None]
     return Calibration(
         embedder,
         cosine=_sweep(open_pairs, [True] * len(open_pairs), tolerance),
@@ -123,6 +135,7 @@ def calibrate(embedder: str, scored: Sequence[Scored], threshold: float | None, 
         keep=keep,
         let_through=[each for each in scored if advised(each) and not each.pair.same],
         held_back=[each for each in scored if each.pair.same and not advised(each)],
+        judge=_rates(None, judged, [bool(each.approved) for each in judged]) if judged else None,
     )
 
 
@@ -167,6 +180,7 @@ def comparison(result: Calibration) -> list[list[str]]:
         swept("Similarity alone", result.cosine),
         swept("With safeguards", result.checked),
         row("Your settings", result.configured),
+        *([row("The judge alone", result.judge)] if result.judge else []),
     ]
 
 

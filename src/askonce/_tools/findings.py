@@ -44,6 +44,8 @@ class ReplayTotals:
     share_saved: float
     """Of that or, where no price is known, of the tokens."""
     lost_repeats: dict[Obstacle, int]
+    judge_dollars: float = 0.0
+    """Deducted from `dollars_saved`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +86,7 @@ def totals(run: Run, prices: Overrides, model: str | None) -> ReplayTotals:
     priced = [cost for cost in costs if cost is not None]
     calls = [_usage(each, model) for each in run.outcomes]
     spent = sum(dollars(name, usage, prices) or 0 for name, usage in calls)
+    saved = sum(priced) - run.judge_dollars
     return ReplayTotals(
         run.max_wrong,
         run.threshold,
@@ -100,11 +103,12 @@ def totals(run: Run, prices: Overrides, model: str | None) -> ReplayTotals:
         reasons=dict(Counter(each.reason for each in run.outcomes if not each.hit).most_common()),
         tokens_saved=sum(tokens),
         tokens_estimated=any(usage.estimated for _, usage in usages),
-        dollars_saved=round(sum(priced), 6) if priced or not hits else None,
+        dollars_saved=round(saved, 6) if priced or not hits else None,
         unpriced_tokens=sum(count for count, cost in zip(tokens, costs, strict=True) if cost is None),
         dollars_spent=round(spent, 6) if spent else None,
-        share_saved=sum(priced) / spent if spent else sum(tokens) / max(sum(usage.total for _, usage in calls), 1),
+        share_saved=saved / spent if spent else sum(tokens) / max(sum(usage.total for _, usage in calls), 1),
         lost_repeats=dict(Counter(each.obstacle for each in run.outcomes if each.obstacle)),
+        judge_dollars=round(run.judge_dollars, 6),
     )
 
 

@@ -1,5 +1,7 @@
 """Throwaway caches for trying settings out. They live in memory, and share their models' work."""
 
+import math
+import random
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
@@ -14,6 +16,7 @@ from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.interface import Embedder
 from askonce._models.verifier import Verifier
 from askonce._settings import Settings
+from askonce._tools.rehearsed_judge import RehearsedJudge
 from askonce._types.records import Vector
 
 DEADLINE = 120  # seconds: a result must not depend on how busy the machine is
@@ -21,32 +24,43 @@ REMEMBERED = 20_000  # texts
 
 
 class Rehearsal(ExitStack):
-    def __init__(self, settings: Settings, embedder: EmbedderSpec = None) -> None:
+    def __init__(self, settings: Settings, embedder: EmbedderSpec = None, judge: RehearsedJudge | None = None) -> None:
         super().__init__()
         self._settings = replace(settings, deadline=DEADLINE, shadow=False, emf=False, log_decisions=False)
+        self._settings = replace(self._settings, judge_deadline=DEADLINE, judge_daily_dollars=math.inf)
+        self.judge = judge
         self._embedder = _Remembering(choose_embedder(embedder, settings.models))
         self._verifier = Verifier(settings.models)
 
     def engine(self, clock: Callable[[], float], **settings: Any) -> Engine:
-        """An empty cache that learns only in `learning.drain`, so that a run gives the same result every time."""
+        """An empty cache that learns only in `catch_up`, so that a run gives the same result every time."""
         chosen = replace(self._settings, **settings)
-        engine = Engine("memory://", chosen, self._embedder, clock=clock, verifier=self._verifier)
+        engine = Engine("memory://", chosen, self._embedder, self.judge, clock=clock, verifier=self._verifier)
         self.callback(engine.close)
         self.enter_context(stepwise(engine))
         engine.load()
+        if engine.opinions:
+            engine.opinions.lots = random.Random(0).random
+        catch_up(engine)
         require_health(engine)
         return engine
 
 
 def stepwise(engine: Engine) -> AbstractContextManager[object]:
-    """Holds learning back until this thread calls `engine.learning.drain`, so that timing cannot change a result."""
+    """Holds learning back until this thread calls `catch_up`, so that timing cannot change a result."""
     engine.write_through.stop()
     return engine.learning.task.busy
 
 
-def require_health(engine: Engine) -> None:
+def catch_up(engine: Engine) -> None:
+    if engine.opinions:
+        engine.opinions.drain()
+    engine.learning.drain()
+
+
+def require_health(engine: Engine, but: str = "") -> None:
     """A live cache goes on without a broken part, but a measurement that did so would mislead."""
-    if problems := {part: cause for part, cause in engine.health().problems.items() if part != "vectors"}:
+    if problems := {part: cause for part, cause in engine.health().problems.items() if part not in ("vectors", but)}:
         raise ModelError("; ".join(f"the {part} failed: {cause}" for part, cause in problems.items()))
 
 

@@ -13,9 +13,10 @@ from askonce._learn.learner import WrongRate
 from askonce._match.passages import split_passages
 from askonce._models.choose import EmbedderSpec
 from askonce._request.attempt import Attempt
-from askonce._request.entry import prose
+from askonce._request.entry import answer_text, prose
 from askonce._settings import Settings
-from askonce._tools.rehearsal import Rehearsal, require_health
+from askonce._tools.rehearsal import Rehearsal, catch_up, require_health
+from askonce._tools.rehearsed_judge import RehearsedJudge
 from askonce._types.reasons import Reason
 from askonce._types.reply import Reply
 
@@ -60,6 +61,7 @@ class Run:
     threshold: float | None
     outcomes: list[Outcome] = field(default_factory=list)
     audited: WrongRate | None = None
+    judge_dollars: float = 0.0  # what a live cache would have paid its judge
 
 
 def replay(
@@ -67,14 +69,15 @@ def replay(
     settings: Settings,
     embedder: EmbedderSpec,
     budgets: Sequence[float],
+    judge: RehearsedJudge | None = None,
 ) -> list[Run]:
     """A run for the settings as they are, then one for each of the other budgets."""
     now = float(START)
     variants = [(settings.max_wrong, settings.threshold)]
     variants += [(budget, None) for budget in sorted(set(budgets)) if (budget, None) not in variants]
-    with Rehearsal(settings, embedder) as rehearsal:
+    with Rehearsal(settings, embedder, judge) as rehearsal:
         players = [
-            _Player(rehearsal.engine(lambda: now, max_wrong=budget, threshold=threshold))
+            _Player(rehearsal.engine(lambda: now, max_wrong=budget, threshold=threshold), judge)
             for budget, threshold in variants
         ]
         for exchange in exchanges:
@@ -85,21 +88,22 @@ def replay(
 
 
 class _Player:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, judge: RehearsedJudge | None) -> None:
+        self._engine, self._judge = engine, judge
         self._run = Run(engine.settings.max_wrong, engine.settings.threshold)
         self._origins: dict[str, Exchange] = {}
         self._asked: dict[str, dict[str, bool]] = {}  # by question and scope, whether its answer was stored
 
     def play(self, exchange: Exchange) -> None:
         self._run.outcomes.append(self._outcome(exchange))
-        self._engine.learning.drain()
+        catch_up(self._engine)
         require_health(self._engine)
         if len(self._run.outcomes) % UPKEEP_ROWS == 0:
             self._engine.flush()
 
     def finish(self) -> Run:
-        self._run.audited = self._engine.stats().wrong
+        stats = self._engine.stats()
+        self._run.audited, self._run.judge_dollars = stats.wrong, stats.savings.judge.dollars or 0
         return self._run
 
     def _outcome(self, exchange: Exchange) -> Outcome:
@@ -109,6 +113,7 @@ class _Player:
         query = replace(exchange.query, ttl=math.inf) if timeless else exchange.query
         reply = self._engine.begin(query, coalesce=False)
         attempt = attempt_of(reply)
+        catch_up(self._engine)  # as in life, the judge replies before the model does
         missed = Outcome(exchange, reply.reason, attempt.request.question)
         if reply.hit and attempt.entry is not None:
             origin, risk = self._origins[attempt.entry.id], attempt.decision.risk if attempt.decision else None
@@ -131,7 +136,10 @@ class _Player:
         if reply.reason == Reason.EXACT or learner is None or asked.answer is None or attempt.entry is None:
             return None
         assert attempt.decision is not None
-        return learner.chance_wrong(attempt.request, attempt.decision, attempt.entry, prose(asked.answer))
+        opinions, opinion = self._engine.opinions, None
+        if self._judge and opinions and (fit := self._judge.fit(attempt.request.wording, answer_text(attempt.entry))):
+            opinion = opinions.judge.opinion(fit)
+        return learner.chance_wrong(attempt.request, attempt.decision, attempt.entry, prose(asked.answer), opinion)
 
 
 def _obstacle(reason: Reason, scopes: dict[str, bool], scope: str) -> Obstacle | None:
