@@ -3,21 +3,19 @@ import sys
 import pytest
 
 import askonce
-from askonce._models.choose import choose_embedder
-from askonce._models.onnx_embedder import OnnxEmbedder
 from askonce.embedders import OpenAIEmbedder
+from tests.support.internals import loaded_embedder
 
 TITAN = "bedrock:amazon.titan-embed-text-v2:0"
 
 
 @pytest.mark.parametrize("spec", [None, "default", "Xenova/all-MiniLM-L6-v2"])
 def test_the_default_embedder(spec):
-    assert isinstance(choose_embedder(spec, None), OnnxEmbedder)
+    assert loaded_embedder(spec).name.startswith("Xenova/all-MiniLM-L6-v2@")
 
 
 def test_a_function_is_named_by_its_module():
-    embedder = choose_embedder("python:tests.support.embedding_service:word_vector?name=words&multilingual=True", None)
-    embedder.load()
+    embedder = loaded_embedder("python:tests.support.embedding_service:word_vector?name=words&multilingual=True")
     assert (embedder.name, embedder.multilingual) == ("function:words/64", True)
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import askonce
-from askonce._models.choose import choose_embedder
 from askonce.embedders import FunctionEmbedder, SentenceTransformerEmbedder
 from tests.support.fakes import Model
+from tests.support.internals import loaded_embedder
 
 pytestmark = [
     pytest.mark.slow,
@@ -20,27 +20,24 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
-def loaded(spec):
-    embedder = choose_embedder(spec, None)
-    embedder.load()
-    return embedder
-
-
 @pytest.fixture(scope="module")
 def english():
-    return loaded(ENGLISH)
+    return loaded_embedder(ENGLISH)
 
 
 @pytest.fixture(scope="module")
 def multilingual():
-    return loaded(MULTILINGUAL)
+    return loaded_embedder(MULTILINGUAL)
 
 
 def test_a_models_languages_are_found_out(english, multilingual):
     assert (english.multilingual, multilingual.multilingual) == (False, True)
     assert not english.reads("Wie ändere ich mein Passwort?")
     assert multilingual.reads("Wie ändere ich mein Passwort?")
-    assert [loaded(FunctionEmbedder(e._model.encode)).multilingual for e in (english, multilingual)] == [False, True]
+    assert [loaded_embedder(FunctionEmbedder(e._model.encode)).multilingual for e in (english, multilingual)] == [
+        False,
+        True,
+    ]
 
 
 def test_the_window_is_the_models_own(english, multilingual):
@@ -50,8 +47,12 @@ def test_the_window_is_the_models_own(english, multilingual):
 
 def test_a_model_has_one_name_however_it_is_given(english, multilingual, tmp_path):
     english._model.save(str(tmp_path))
-    assert loaded(english._model).name == loaded(f"sentence-transformers:{tmp_path}").name == english.name
-    assert loaded(SentenceTransformerEmbedder(english._model, prompt="query: ")).name != english.name
+    assert (
+        loaded_embedder(english._model).name
+        == loaded_embedder(f"sentence-transformers:{tmp_path}").name
+        == english.name
+    )
+    assert loaded_embedder(SentenceTransformerEmbedder(english._model, prompt="query: ")).name != english.name
     assert multilingual.name != english.name
 
 
@@ -71,4 +72,4 @@ def test_another_language_hits_only_by_opt_in(cache, multilingual, cross_languag
 
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(askonce.ModelError, match="cannot load"):
-        loaded(SentenceTransformerEmbedder(tmp_path))
+        loaded_embedder(SentenceTransformerEmbedder(tmp_path))

@@ -11,6 +11,7 @@ import pytest
 
 from askonce import ModelError, StoreError
 from askonce._engine import circuit_breaker, models, semantic
+from tests.support.internals import store_of
 from tests.support.waiting import until
 
 
@@ -23,7 +24,7 @@ def fail(error):
 
 def test_hidden_store_error(plain, model, caplog):
     cache = plain()
-    cache._engine.store.nearest = fail(StoreError("no vector index"))
+    store_of(cache).nearest = fail(StoreError("no vector index"))
     replies = [cache.ask(f"question {number}", model) for number in range(3)]
     assert {(reply.reason, reply.detail, reply.stored) for reply in replies} == {("error", "search", True)}
     assert cache.health().problems == {"search": "no vector index"}
@@ -37,7 +38,7 @@ def test_a_store_that_is_down_gives_misses_and_invalidate_says_so(plain, model, 
     cache.ask("what is tea", model)
     with monkeypatch.context() as down:
         for method in ("get", "epoch", "put", "invalidate"):
-            down.setattr(cache._engine.store, method, fail(StoreError("gone")))
+            down.setattr(store_of(cache), method, fail(StoreError("gone")))
         reply = cache.ask("what is tea", model)
         assert (reply.reason, reply.answer, reply.not_stored) == ("error", "This is answer 2.", "error")
         with pytest.raises(StoreError):
@@ -154,7 +155,7 @@ def test_a_script_that_never_closes_its_cache_keeps_its_counts(plain, tmp_path):
 def test_a_store_that_takes_no_writes_can_still_invalidate(plain, model):
     cache = plain()
     cache.ask("Why?", model, tags=["old"])
-    cache._engine.store.add_counts = fail(StoreError("full"))
+    store_of(cache).add_counts = fail(StoreError("full"))
     assert cache.invalidate(tag="old") == 1
     assert not cache.lookup("Why?").hit
 
@@ -179,7 +180,7 @@ def test_another_librarys_message_stays_out_of_the_log_even_at_debug_level(plain
 
 def test_a_damaged_answer_is_a_miss(plain, model):
     cache = plain()
-    entry = cache._engine.store.get(cache.ask("Why?", model).id, cache._engine.clock())
-    cache._engine.store.put(dataclasses.replace(entry, answer='"cut o'), 0)
+    entry = store_of(cache).get(cache.ask("Why?", model).id, cache._engine.clock())
+    store_of(cache).put(dataclasses.replace(entry, answer='"cut o'), 0)
     reply = cache.ask("Why?", model)
     assert (reply.answer, reply.reason, reply.detail) == ("This is answer 2.", "error", "store")

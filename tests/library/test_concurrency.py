@@ -10,6 +10,7 @@ import pytest
 from askonce import Answer, AsyncCache
 from askonce._request.query import Query
 from tests.faults.topics import exit_code, start
+from tests.support.internals import store_of
 from tests.support.waiting import followers, until
 
 
@@ -143,8 +144,8 @@ def test_blocked_event_loop(plain, embedder, slow):
     if slow == "embedder":
         embedder.before = needs_a_tick
     else:
-        put = cache._engine.store.put
-        cache._engine.store.put = lambda *args: needs_a_tick() or put(*args)
+        put = store_of(cache).put
+        store_of(cache).put = lambda *args: needs_a_tick() or put(*args)
 
     async def scenario():
         asking = asyncio.create_task(cache.ask("what is tea", str.title))

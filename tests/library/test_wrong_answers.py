@@ -3,6 +3,7 @@
 import pytest
 
 from askonce import Answer
+from tests.support.internals import flush, store_of
 
 PASSAGE = (
     "The harbour museum stands on the old quay, in a warehouse that once held rope and sailcloth. "
@@ -70,7 +71,7 @@ def test_a_reworded_question_hits_over_the_same_passages_which_are_not_stored(re
     cache = real()
     first = cache.ask(f"Context:\n{PASSAGE}\n\nQuestion: How do I buy a ticket?", model)
     assert cache.lookup(f"Context:\n{PASSAGE}\n\nQuestion: How can I buy a ticket?").answer == first.answer
-    assert all("harbour" not in entry.question for entry in cache._engine.store.scan())
+    assert all("harbour" not in entry.question for entry in store_of(cache).scan())
 
 
 @pytest.mark.parametrize("name", ["context", "tenant", "user", "role", "source_version"])
@@ -114,7 +115,7 @@ def test_embedder_changed(plain, embedder, model, clock, tmp_path, caplog):
         assert "askonce reembed" in after.health().problems["vectors"]
         assert "a threshold belongs to one embedder" in caplog.text
         clock.advance(61)
-        after._engine.flush()
+        flush(after)
         backfilling.run()
     assert after.health().status == "ok"
 
@@ -196,12 +197,12 @@ def test_an_entry_that_becomes_exact_only_during_the_search_is_not_served(plain,
     embedder.relate("what is tea", "define tea", 0.99)
     earlier_miss = cache.lookup("what is tea")
     cache.ask("what is tea", model)
-    nearest = cache._engine.store.nearest
+    nearest = store_of(cache).nearest
 
     def overtaken(*arguments):
         found = nearest(*arguments)
         cache.save(earlier_miss, Answer({"call": "look_up", "word": "tea"}, exact_only=True))
         return found
 
-    cache._engine.store.nearest = overtaken
+    store_of(cache).nearest = overtaken
     assert cache.lookup("define tea").answer is None

@@ -6,15 +6,15 @@ import time
 from contextlib import ExitStack
 
 import uvicorn
-from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 from starlette.applications import Starlette
 
 import askonce
-from askonce._cli import main
 from askonce._dashboard.web import routes
 from askonce._proxy.server import address, listen
+from tests.support import cli
 from tests.support.fakes import Clock, ScriptedEmbedder, backdate
+from tests.support.internals import flush
 from tests.support.proxy import Proxy
 from tests.support.waiting import until
 
@@ -65,8 +65,8 @@ class Site(ExitStack):
 
     def run(self, command, *arguments):
         if self.cache is not None:
-            self.cache._engine.flush()
-        return CliRunner().invoke(main, [command, "--store", self.store, *arguments], catch_exceptions=False)
+            flush(self.cache)
+        return cli.invoke(command, "--store", self.store, *arguments)
 
     def json(self, command, *arguments):
         return json.loads(self.run(command, "--json", *arguments).stdout)

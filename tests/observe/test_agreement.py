@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.observe.site import Metrics
+from tests.support.internals import store_of
 from tests.support.proxy import served_proxy
 from tests.support.proxy_upstream import chat, running_upstream
 from tests.support.waiting import until
@@ -77,7 +78,7 @@ def test_every_view_agrees_with_an_independent_count(site):
     assert metrics.sum("request_duration_seconds_count", outcome="hit") == served
     assert metrics.sum("request_duration_seconds_count", outcome="miss") == len(log) - served
     assert metrics.sum("request_duration_seconds_bucket", outcome="miss", le="52.4288") == 0  # each took 60 s
-    assert metrics.sum("entries") == len(list(site.cache._engine.store.scan()))
+    assert metrics.sum("entries") == len(list(store_of(site.cache).scan()))
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from askonce import ConfigError
 from askonce._engine.corrections import delete_outdated, overruling
 from askonce._proxy.settings import Key
 from tests.support.fakes import ScriptedEmbedder
+from tests.support.internals import store_of
 from tests.support.proxy import running_proxy
 
 OLD, NEW = "Returns are accepted for 30 days.", "Returns are accepted for 60 days."
@@ -68,7 +69,7 @@ def test_a_farther_answer_does_not_outvote_a_correction_and_only_it_can_be_outda
     site.embedder.relate(FIRST, SECOND, 0.95)
     fixed, rival = site.ask(FIRST, OLD).id, site.ask(SECOND, "You have thirty days to return it.").id
     cache.correct(fixed, NEW)
-    store, now = cache._engine.store, site.clock()
+    store, now = store_of(cache), site.clock()
     chosen = store.get(rival, now)
     for question, instead in ((FIRST, [fixed]), (SECOND, [])):
         neighbours = store.nearest(chosen.scope, site.embedder.name, site.embedder.vector(question), 5, now)

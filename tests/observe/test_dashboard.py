@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from askonce._dashboard import answers
+from tests.support.internals import flush
 from tests.support.proxy import Proxy, running_proxy
 
 HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)> \"'&amp;"
@@ -20,7 +21,7 @@ VIEWS = ("overview", "review", "review&list=riskiest", "answers", "diagnosis")
 
 @contextmanager
 def command(site, *arguments):
-    site.cache._engine.flush()
+    flush(site.cache)
     line = [sys.executable, "-m", "askonce", "dashboard", "--store", site.store, "--port", "0", "--json", *arguments]
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as process:
         try:

@@ -13,6 +13,7 @@ from askonce._doctor import diagnose
 from askonce._metrics.stats import read_store
 from tests.observe.test_doctor import prose, word
 from tests.support.fakes import ScriptedEmbedder, backdate
+from tests.support.internals import flush
 from tests.support.providers import running_provider
 
 N = 60
@@ -53,7 +54,7 @@ def hit_rate(replies):
 def repeats(site, answer=None, **options):
     for number in range(N):
         site.clock.advance(1)
-        site.cache._engine.flush()
+        flush(site.cache)
         yield site.ask(word(number % 10), answer, **options)
 
 
@@ -79,7 +80,7 @@ def test_a_full_cache(site):
         for number in range(2 * N):
             site.clock.advance(120)
             yield site.ask(word(number % 20))
-            site.cache._engine.flush()
+            flush(site.cache)
 
     site.open(max_entries=5)
     before = hit_rate(traffic())

@@ -11,16 +11,17 @@ from askonce._metrics import review
 from askonce._stores import make_store
 from askonce._stores.interface import MAX_EVENTS
 from askonce._types.records import Event
+from tests.support.internals import flush, store_of
 
 
 def history(site):
-    site.cache._engine.flush()
-    return site.cache._engine.store.events(MAX_EVENTS)
+    flush(site.cache)
+    return store_of(site.cache).events(MAX_EVENTS)
 
 
 def everything_kept(site):
     """Apart from the entries."""
-    return repr([history(site), list(site.cache._engine.store.documents()), site.cache._engine.store.counts()])
+    return repr([history(site), list(store_of(site.cache).documents()), store_of(site.cache).counts()])
 
 
 def test_a_reviewer_who_starts_with_the_worst_and_stops_early_gets_an_unbiased_rate():

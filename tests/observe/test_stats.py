@@ -4,13 +4,14 @@ from dataclasses import asdict
 
 import pytest
 
+from askonce import StoreError
 from askonce._engine.ticket import attempt_of
-from askonce._errors import StoreError
 from askonce._metrics import labels, prices
 from askonce._metrics.stats import read_store
 from askonce._request.usage import Usage
 from askonce._stores.interface import MAX_EVENTS
 from tests.observe.site import Metrics
+from tests.support.internals import store_of
 from tests.support.waiting import until
 
 
@@ -123,7 +124,7 @@ def test_no_count_is_lost_or_doubled_under_threads(site):
     while any(thread.is_alive() for thread in threads):
         seen.append(cache.stats().hits)
     assert seen == sorted(seen)
-    assert cache.stats().hits == next(cache._engine.store.scan()).hits == 1200
+    assert cache.stats().hits == next(store_of(cache).scan()).hits == 1200
 
 
 def test_counts_wait_out_an_outage(site, monkeypatch):
@@ -131,14 +132,14 @@ def test_counts_wait_out_an_outage(site, monkeypatch):
     server = site.serve()
     with monkeypatch.context() as patch:
         for method in ("add_counts", "counts"):
-            patch.setattr(cache._engine.store, method, broken)
+            patch.setattr(store_of(cache), method, broken)
         site.reword("what is a tensor", "define a tensor")
         assert "out of reach" in cache.stats().notes[0]
         during, page = Metrics(server), server.request("GET", "/dashboard")
     assert (during.named("store_up")[0].value, during.named("requests_total")) == (0, [])
     assert (page.status, b"the store is down" in page.body) == (503, True)
     assert Metrics(server).sum("requests_total") == 2
-    assert len(cache._engine.store.events(10)) == 2
+    assert len(store_of(cache).events(10)) == 2
 
 
 def test_labels_are_bounded_and_the_same_for_every_worker(site, monkeypatch):
@@ -163,7 +164,7 @@ def test_labels_are_bounded_and_the_same_for_every_worker(site, monkeypatch):
 
 def test_a_scrape_never_shows_what_other_workers_cannot_see_yet(site, monkeypatch):
     cache = site.open(max_wrong=0)
-    monkeypatch.setattr(cache._engine.store, "add_counts", broken)
+    monkeypatch.setattr(store_of(cache), "add_counts", broken)
     site.ask("what is a tensor")
     assert Metrics(site.serve()).sum("requests_total") == 0
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from askonce._cli import main
+from tests.support.cli import main
 from tests.support.providers import running_provider
 
 ROOT = Path(__file__).parents[2]

@@ -63,7 +63,12 @@ class World:
         client = make(self.proxy.url if route == "proxy" else self.provider.url, route == "async")
         sdk = kind(self.cache.wrap(client) if route in ("hook", "async") else client, self.run)
         sdk.engine = self.proxy.engine if route == "proxy" else self.cache._engine
+        sdk.invalidate = self._invalidate_in_proxy if route == "proxy" else self.cache.invalidate
         return sdk
+
+    def _invalidate_in_proxy(self, **which):
+        self.proxy.settle()
+        return self.proxy.request("POST", "/askonce/invalidate", which).json()["deleted"]
 
     def reset(self):
         self.proxy.settle()

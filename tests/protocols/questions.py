@@ -1,6 +1,5 @@
 """Questions whose similarity is scripted, so that these tests depend on the protocols and not on a model."""
 
-from askonce._match.normalize import normalize
 from tests.support.fakes import ScriptedEmbedder
 
 QUESTION = "How do I export invoices?"
@@ -9,8 +8,4 @@ BEFORE, AFTER = "Can I cancel before shipping?", "Can I cancel after shipping?"
 
 
 def embedder():
-    return (
-        ScriptedEmbedder()
-        .relate(normalize(QUESTION), normalize(REWORDED), 0.95)
-        .relate(normalize(BEFORE), normalize(AFTER), 0.98)
-    )
+    return ScriptedEmbedder().relate(QUESTION, REWORDED, 0.95).relate(BEFORE, AFTER, 0.98)

@@ -2,8 +2,8 @@
 
 import json
 
+from askonce import Reply
 from askonce._protocols import CallerIdentity, plan, route
-from askonce._types.reply import Reply
 from tests.protocols import sdks
 from tests.support import provider_wire as wire
 

@@ -8,7 +8,6 @@ import openai
 import pytest
 import urllib3
 
-from askonce._types.records import Filter
 from tests.protocols.questions import AFTER, BEFORE, QUESTION, REWORDED
 from tests.support.providers import Say
 
@@ -179,7 +178,7 @@ def test_tenants_share_nothing_and_the_headers_stay_here(ask, provider):
     hit = ask(REWORDED, headers=acme)
     assert hit.text == "This is answer 1."
     assert 0 < int(hit.headers["cache-status"].partition("ttl=")[2].partition(";")[0]) <= 60
-    assert ask.engine.invalidate(Filter(tag="help")) == 1
+    assert ask.invalidate(tag="help") == 1
     assert not ask(QUESTION, headers=acme).hit
 
 

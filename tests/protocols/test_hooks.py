@@ -20,6 +20,7 @@ from askonce._hooks import hook
 from tests.protocols import sdks
 from tests.protocols.conftest import CLIENTS, TLS
 from tests.protocols.questions import QUESTION, embedder
+from tests.support.internals import store_of
 from tests.support.providers import Say
 from tests.support.proxy_upstream import chat, completion
 from tests.support.waiting import followers, until
@@ -280,7 +281,7 @@ def test_mistakes_are_refused_at_wrap(cache, provider):
 
 @pytest.mark.parametrize("way", ["chat-hook", "chat-async", "converse-hook"])
 def test_a_hit_that_cannot_be_replayed_goes_to_the_provider(world, cache, way, caplog):
-    ask, store = world.sdk(way), cache._engine.store
+    ask, store = world.sdk(way), store_of(cache)
     ask(QUESTION)
     (entry,) = store.scan()
     assert store.put(dataclasses.replace(entry, answer="{}"), store.epoch())

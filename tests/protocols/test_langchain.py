@@ -16,6 +16,7 @@ import askonce
 from askonce import langchain
 from askonce.langchain import LangChainCache
 from tests.protocols.questions import AFTER, BEFORE, QUESTION, REWORDED, embedder
+from tests.support.internals import store_of
 
 CALL = {"name": "track", "args": {"parcel": "81"}, "id": "call_1"}
 
@@ -156,7 +157,7 @@ def test_a_closed_cache_passes_calls_on_and_stores_nothing(tmp_path):
 
 
 def test_a_fault_in_the_cache_does_not_fail_the_call(model, cache, caplog, monkeypatch):
-    store = cache._engine.store
+    store = store_of(cache)
     model.invoke(QUESTION)
     (entry,) = store.scan()
     assert store.put(dataclasses.replace(entry, answer="{}"), store.epoch())

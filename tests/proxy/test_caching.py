@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 from askonce import Cache
-from askonce._proxy.settings import RequestPolicy
 from tests.support.fakes import Clock, ScriptedEmbedder
 from tests.support.proxy import CHAT, finish, read_response
 from tests.support.proxy_upstream import chat
@@ -197,13 +196,13 @@ def test_scope_by_user_reads_the_body(start):
 @pytest.fixture(scope="module")
 def ruled(open_proxy):
     policy = [
-        RequestPolicy(model="live-*", cache=False),
-        RequestPolicy(path="/openai/deployments/live/*", cache=False),
-        RequestPolicy(model="brief", ttl=600),
-        RequestPolicy(model="brief", tenant="hasty", ttl=60),
-        RequestPolicy(model="lasting", ttl=604800),
-        RequestPolicy(model="strict", exact_only=True),
-        RequestPolicy(tenant="bank", max_wrong=0),
+        {"model": "live-*", "cache": False},
+        {"path": "/openai/deployments/live/*", "cache": False},
+        {"model": "brief", "ttl": 600},
+        {"model": "brief", "tenant": "hasty", "ttl": 60},
+        {"model": "lasting", "ttl": 604800},
+        {"model": "strict", "exact_only": True},
+        {"tenant": "bank", "max_wrong": 0},
     ]
     embedder = ScriptedEmbedder().relate(QUESTION, REWORDED, 0.97)
     with open_proxy(policy=policy, embedder=embedder, clock=Clock()) as proxy:

@@ -15,9 +15,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from click.testing import CliRunner
 
-from askonce._cli import main
+from tests.support import cli
 from tests.support.proxy import finish, served_proxy
 from tests.support.proxy_upstream import events, running_upstream
 from tests.support.servers import free_port, unavailable
@@ -167,7 +166,7 @@ def test_workers_let_go_of_the_port_when_their_parent_is_killed(upstream):
 
 
 def run(*arguments):
-    return CliRunner().invoke(main, ["serve", "--store", "memory://", *map(str, arguments)])
+    return cli.invoke("serve", "--store", "memory://", *arguments)
 
 
 def test_a_port_in_use_is_named(upstream):

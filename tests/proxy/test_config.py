@@ -7,13 +7,12 @@ from dataclasses import MISSING, fields
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from askonce import ConfigError
-from askonce._cli import main
 from askonce._cli.config import SETTINGS, flag, load, variable
 from askonce._proxy.keys import Keys
 from askonce._proxy.settings import Key, RequestPolicy
+from tests.support import cli
 
 DOCS = Path(__file__).parents[2] / "docs"
 SECRET = "secret-0123456789"
@@ -93,7 +92,7 @@ def test_a_mistake_in_the_file_is_named(file, text, message):
     ],
 )
 def test_a_mistake_stops_start_up(arguments, env, message):
-    result = CliRunner().invoke(main, ["serve", "--openai", "http://127.0.0.1:1", *arguments], env=env)
+    result = cli.invoke("serve", "--openai", "http://127.0.0.1:1", *arguments, env=env)
     assert result.exit_code == 2
     assert message in result.output
 
@@ -113,7 +112,7 @@ def test_secrets_stay_out_of_a_printed_config(file):
 
 
 def test_serve_has_a_flag_for_every_setting():
-    help = CliRunner().invoke(main, ["serve", "--help"]).output
+    help = cli.invoke("serve", "--help").output
     assert [name for name in SETTINGS if f"{flag(name)} " not in help] == []
 
 

@@ -12,7 +12,7 @@ from botocore.exceptions import ClientError
 from askonce import AskonceError, ConfigError
 from askonce._proxy import incoming, sigv4
 from askonce._proxy.sample import ask_upstream, sample_call
-from askonce._proxy.settings import Key, RequestPolicy
+from askonce._proxy.settings import Key
 from askonce._settings import Settings
 from tests.support.fakes import Clock, ScriptedEmbedder
 from tests.support.providers import AWS_KEY_ID, AWS_SECRET, REGION, running_provider
@@ -99,7 +99,7 @@ def test_a_header_cannot_reach_another_tenant(proxy):
 
 def test_a_tenant_within_a_tenant_keeps_its_budget_and_policy(start, upstream):
     embedder = ScriptedEmbedder().relate(QUESTION, REWORDED, 0.97)
-    policy = [RequestPolicy(tenant="hasty", ttl=60), RequestPolicy(tenant="lasting", ttl=604800)]
+    policy = [{"tenant": "hasty", "ttl": 60}, {"tenant": "lasting", "ttl": 604800}]
     proxy = start(keys=KEYS[:1], embedder=embedder, tenant_max_wrong={"clinic": 0}, policy=policy, clock=Clock())
 
     def again(tenant, question):

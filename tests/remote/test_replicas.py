@@ -5,11 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from click.testing import CliRunner
 
 import askonce
-from askonce._cli import main
 from tests.remote.conftest import unique
+from tests.support import cli
 from tests.support.databases import postgres_server, redis_cluster, redis_server, server_url
 from tests.support.fakes import Model, ScriptedEmbedder, never_audit
 from tests.support.proxy import served_proxy
@@ -128,7 +127,7 @@ def test_a_cache_moves_through_every_store(request, tmp_path):
             cache.ask(question, Model(), tenant="acme", tags=["drinks"])
 
     def run(*arguments):
-        result = CliRunner().invoke(main, [*map(str, arguments), "--namespace", namespace])
+        result = cli.invoke(*arguments, "--namespace", namespace)
         assert result.exit_code == 0, result.output
 
     for number, store in enumerate(stores):

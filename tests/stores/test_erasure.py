@@ -18,6 +18,7 @@ from askonce._tools import export_format, transfer
 from tests.support.databases import stored_bytes
 from tests.support.entries import digest
 from tests.support.fakes import Clock, ScriptedEmbedder, never_audit
+from tests.support.internals import store_of
 
 # How a request can name someone: the caller's own names, headers, the body, and the filter that erases them.
 NAMINGS = {
@@ -63,23 +64,23 @@ def live(site, cache, name, naming):
     assert chat(cache, f"{name} stored", naming).stored
     hit = chat(cache, f"{name} reworded", naming)
     cache.report_wrong(hit.id)
-    store = cache._engine.store
+    store = store_of(cache)
     review.note_verdict(store, next(event for event in store.events(5, hit.id) if event.kind == "hit"), right=False)
     cache.stats()
 
 
 def export(cache):
-    store, now = cache._engine.store, cache._engine.clock()
+    store, now = store_of(cache), cache._engine.clock()
     return [line.decode() for line in export_format.encode(transfer.export(store, now, transfer.Moved(), lambda: 0))]
 
 
 def restore(cache, lines):
     records = export_format.decode(lines, InputFile(Path("x")))
-    transfer.import_(cache._engine.store, records, cache._engine.clock(), lambda: 0, replace_learning=True)
+    transfer.import_(store_of(cache), records, cache._engine.clock(), lambda: 0, replace_learning=True)
 
 
 def everything(cache):
-    store = cache._engine.store
+    store = store_of(cache)
     return repr([list(store.scan()), list(store.documents()), store.counts(), store.events(MAX_EVENTS)])
 
 
@@ -116,7 +117,7 @@ def test_erasures_move_with_an_export_and_spare_what_came_after(site, clock):
     with askonce.Cache("memory://", max_wrong=0, clock=clock) as other:
         for lines in (export(cache), before):
             restore(other, lines)
-        assert [entry.question for entry in other._engine.store.scan()] == ["after"]
+        assert [entry.question for entry in store_of(other).scan()] == ["after"]
 
 
 def test_a_backup_is_restored_after_the_cache_is_emptied(site):
@@ -159,7 +160,7 @@ def test_history_goes_after_thirty_days(site, clock):
     assert not [line for line in export(cache) if '"event"' in line]
     cache.lookup("Anything new?")
     cache.stats()
-    assert [event.time for event in cache._engine.store.events(5)] == [clock()]
+    assert [event.time for event in store_of(cache).events(5)] == [clock()]
 
 
 def test_a_tag_that_only_a_hit_carried_invalidates_its_answer(site):
@@ -204,6 +205,6 @@ def test_max_bytes_evicts_large_one_offs_before_what_earns_hits(site, clock):
         assert cache.ask(f"Report {i}?", lambda _: "Long text. " * 2000).stored
         if i % 6 == 5:
             cache.stats()
-            assert 70_000 < cache._engine.store.size().bytes <= 100_000
+            assert 70_000 < store_of(cache).size().bytes <= 100_000
     assert all(cache.lookup(question).hit for question in ("What is tea?", "Report 11?"))
     assert cache.ask("Everything?", lambda _: "Long text. " * 10_000).not_stored == "too_large"

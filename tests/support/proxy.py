@@ -17,7 +17,7 @@ import uvicorn
 from askonce._engine.engine import Engine
 from askonce._proxy.app import App
 from askonce._proxy.server import address, configure, listen
-from askonce._proxy.settings import ProxySettings
+from askonce._proxy.settings import ProxySettings, RequestPolicy
 from askonce._settings import Settings
 from tests.support.proxy_upstream import chat
 from tests.support.waiting import until
@@ -115,6 +115,8 @@ def read_response(caller):
 def running_proxy(store="memory://", *, embedder=None, clock=None, wait=True, **settings):
     """Takes any setting of the cache or the proxy. One upstream at least, so that no test meets a public endpoint."""
     assert any(settings.get(name) for name in _UPSTREAMS)
+    if "policy" in settings:  # as tables, like a configuration file's
+        settings["policy"] = [RequestPolicy(**table) for table in settings["policy"]]
     own = ProxySettings(
         **{each.name: settings.pop(each.name) for each in fields(ProxySettings) if each.name in settings}
     )

@@ -3,9 +3,8 @@ import json
 import os
 
 import pytest
-from click.testing import CliRunner
 
-from askonce._cli import main
+from tests.support import cli
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +20,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def run():
     def invoke(*arguments, status=0):
-        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        result = cli.invoke(*arguments)
         assert result.exit_code == status, result.output
         return json.loads(result.stdout) if "--json" in arguments and result.stdout else " ".join(result.output.split())
 
