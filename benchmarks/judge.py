@@ -14,8 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from askonce._decide.budget import chance
+from askonce._decide.decide import objection
+from askonce._decide.outcome import Assessment
 from askonce._engine.ticket import attempt_of
 from askonce._judge.clients import Completion, estimated_usage
+from askonce._match.normalize import normalize
+from askonce._models.onnx_embedder import OnnxEmbedder
+from askonce._models.verifier import Verifier
 from askonce._request.query import Query
 from askonce._request.usage import estimate_tokens
 from askonce._settings import Settings
@@ -101,20 +106,24 @@ class SimulatedJudge:
 
 
 def play(engine, rows, seed, see):
-    """Requests as the proxy makes them, from an empty cache. `see` is shown each candidate before the judge is."""
-    order = random.Random(seed).sample(range(len(rows)), len(rows))
-    origins, hits = {}, []
-    for turn, at in enumerate(order):
+    """Requests as the proxy makes them, from an empty cache. `see` is shown each decision before the judge is."""
+    origins, hits, matcher = {}, [], engine.models.matcher
+    decide = matcher.decide
+
+    def watched(*arguments, **keywords):
+        decision = decide(*arguments, **keywords)
+        if decision.assessment:
+            see((at, origins[decision.candidate.id]), decision)
+        return decision
+
+    matcher.decide = watched
+    for turn, at in enumerate(random.Random(seed).sample(range(len(rows)), len(rows))):
         row = rows[at]
-        query = Query(row["question"], model=ANSWERER, transparent=True)
-        decision = engine.explain(query).decision
-        pair = (at, origins[decision.candidate.id]) if decision and decision.assessment else None
-        if pair:
-            see(pair, decision.assessment)
-        reply = engine.begin(query, coalesce=False)
+        reply = engine.begin(Query(row["question"], model=ANSWERER, transparent=True), coalesce=False)
         catch_up(engine)
         if reply.hit:
-            hits.append((pair, attempt_of(reply).decision, reply.detail))
+            attempt = attempt_of(reply)
+            hits.append(((at, origins[attempt.entry.id]), attempt.decision, reply.detail))
         else:
             usage = {"input_tokens": PROMPT_TOKENS, "output_tokens": estimate_tokens(row["answer"])}
             origins[engine.finish(reply, Answer(row["answer"], model=ANSWERER, usage=usage)).id] = at
@@ -126,8 +135,8 @@ def play(engine, rows, seed, see):
 
 
 def measure(engine, judge, truth, seed):
-    def see(pair, assessment):
-        judge.truths = {truth.rows[pair[1]]["answer"]: truth.label(pair, assessment)}
+    def see(pair, decision):
+        judge.truths = {truth.rows[pair[1]]["answer"]: truth.label(pair, decision.assessment)}
 
     hits, tally = play(engine, truth.rows, seed, see), Counter(requests=len(truth.rows))
     for pair, decision, detail in hits:
@@ -139,6 +148,40 @@ def measure(engine, judge, truth, seed):
     tally.update(calls=judge.calls, saved=stats.savings.hits.dollars, paid=stats.savings.judge.dollars)
     tally.update(reported=stats.wrong.rate, runs=1)
     return tally
+
+
+def labelled_candidates(engines, rows, labels):
+    """The risk model's view of every labelled pair that passes the vetoes, in runs without a judge."""
+    met, row_of = {}, {}
+
+    def see(pair, decision):
+        around = decision.around
+        for place, stored in enumerate(around.stored):
+            for other in row_of.get(stored.question.text, ()):
+                if (pair[0], other) in labels and not objection(around, place):
+                    chosen = place == decision.assessment.place
+                    met[pair[0], other] = (
+                        decision.assessment if chosen else Assessment(decision.assessment.network, around, place)
+                    )
+
+    for at, row in enumerate(rows):
+        row_of.setdefault(normalize(row["question"]), []).append(at)
+    row_of = {question: found for question, found in row_of.items() if len(found) == 1}
+    for seed, engine in enumerate(engines, 1):
+        play(engine, rows, -seed, see)
+    return met
+
+
+def remember_model_work():
+    """Every run reads the same texts."""
+    vectors, readings, embed, logits = {}, {}, OnnxEmbedder.embed, Verifier.logits
+
+    def embed_once(self, texts):
+        vectors.update({text: embed(self, [text])[0] for text in texts if text not in vectors})
+        return np.array([vectors[text] for text in texts])
+
+    OnnxEmbedder.embed = embed_once
+    Verifier.logits = lambda self, *pair: readings.get(pair) or readings.setdefault(pair, logits(self, *pair))
 
 
 def show(name, tallies):
@@ -164,16 +207,12 @@ def main():
     parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
     options = parser.parse_args()
     rows, labels = read_rows(options.data / "assistant" / "bank.log.jsonl"), read_labels(options.data)["bank"]
-    seeds, judge, met = range(1, options.seeds + 1), SimulatedJudge(), {}
-
-    def see(pair, assessment):
-        if pair in labels:
-            met[pair] = assessment
-
+    seeds, judge = range(1, options.seeds + 1), SimulatedJudge()
+    remember_model_work()
     with Rehearsal(Settings(ttl=None)) as rehearsal:
-        for seed in seeds:
-            play(rehearsal.engine(lambda: 0), rows, -seed, see)
+        met = labelled_candidates([rehearsal.engine(lambda: 0) for _ in range(2)], rows, labels)
         print(f"Fitted to {len(met)} labelled pairs: {dict(Counter(labels[pair] for pair in met))}")
+        print("Log odds of wrong:", Truth(rows, labels, met, 0, 0).weights[0].round(2))
         print("| Judge | Hits | Wrong | Off | Rate reported | Calls a hit | Cost | Borderline | Labelled |")
         print("| --- " * 9 + "|")
         for name in options.only:
