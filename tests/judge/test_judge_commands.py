@@ -1,4 +1,4 @@
-"""The proxy, `replay` and `calibrate`, as commands, with a scripted judge on loopback."""
+"""The proxy, `replay`, `calibrate` and `doctor`, as commands, with a scripted judge on loopback."""
 
 import json
 
@@ -50,6 +50,17 @@ def test_calibrate_measures_the_judge_on_pairs_with_answers(run, service, border
     result = run("calibrate", [pair | {"answer": ANSWER} for pair in pairs], "--judge-borderline")
     [found] = json.loads(result.stdout)["embedders"]
     assert [(found[row]["hits"], found[row]["wrong"]) for row in ("judge", "configured")] == [(1, 0), (1, 0)]
+
+
+def test_doctor_gives_the_judge_its_quiz(service, tmp_path):
+    def status():
+        arguments = ["doctor", "--store", str(tmp_path / "none.db"), "--judge", service.spec, "--json"]
+        checks = json.loads(CliRunner().invoke(main, arguments).stdout)["checks"]
+        return [check["status"] for check in checks if check["part"] == "judge"]
+
+    assert status() == ["ok"]
+    service.quiz = dict.fromkeys(QUIZ, "good")
+    assert status() == ["failed"]
 
 
 def test_the_proxy_serves_a_borderline_request_that_the_judge_approves(service, borderline):

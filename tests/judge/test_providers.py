@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import askonce
 from askonce._judge.clients import choose_client
-from askonce._judge.prompt import INSTRUCTIONS, Fit, case, read_fit
+from askonce._judge.prompt import INSTRUCTIONS, case, read_fit
+from askonce._types.opinion import Fit
 from tests.support.judge_service import INPUT_TOKENS, OUTPUT_TOKENS
 
 SPECS = (

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from askonce._decide.budget import chance
-from askonce._judge.prompt import Fit
 from askonce._judge.reliability import Reliability
 from askonce._learn.recalibration import noisy_log_likelihood, posterior_shift
+from askonce._types.opinion import Fit
 
 
 @pytest.mark.parametrize("slips", [0, 0.1])

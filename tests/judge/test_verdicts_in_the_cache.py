@@ -7,7 +7,7 @@ import pytest
 
 import askonce
 from askonce._judge import verdicts
-from askonce._judge.prompt import Fit
+from askonce._types.opinion import Fit
 from tests.support.judge_service import ANSWER, INPUT_TOKENS, OUTPUT_TOKENS, QUIZ, STORED
 from tests.support.waiting import until
 
@@ -204,6 +204,17 @@ def test_verdicts_give_a_rate_without_a_second_answer_and_tighten_a_bad_scope(ju
     assert "audit" not in cache.stats().reasons
     if not settings:
         assert not stocked(cache, tenant="new").lookup(hits[0], tenant="new").hit
+
+
+def test_one_question_asked_many_times_is_one_check(judged, service, safe):
+    cache = stocked(judged())
+    service.open.clear()
+    assert all(cache.lookup(safe).hit for _ in range(8))
+    service.open.set()
+    cache.stats()
+    assert all(cache.lookup(safe).hit for _ in range(8))
+    assert cache.stats().wrong.audits <= 1
+    assert calls_about(service, safe) == 1
 
 
 def test_shadow_hits_are_labelled_by_the_judge(judged, service, safe):

@@ -22,7 +22,7 @@ _COLOURS = {"danger": "red", "waste": "yellow", "note": "blue"}
 
 
 @click.command("doctor")
-@config_options("store", "namespace", "embedder", "models", *_PROVIDERS)
+@config_options("store", "namespace", "embedder", "judge", "models", *_PROVIDERS)
 @json_option
 def command(config: Config, as_json: bool) -> None:
     """Check the store, embedder and upstream, then name the cause and remedy of what is wrong with the cache.
@@ -73,7 +73,7 @@ def _verdict(checks: list["Check"], findings: list["Finding"], summary: "Summary
 
 def _examine(config: Config) -> tuple[list["Check"], list["Finding"], "Summary | None"]:
     from askonce._doctor import diagnose
-    from askonce._doctor.checks import Check, check_embedder, check_store, check_upstream
+    from askonce._doctor.checks import Check, check_embedder, check_judge, check_store, check_upstream
     from askonce._metrics.stats import read_store, summarise
     from askonce._metrics.status import Status
     from askonce._metrics.summary import summary
@@ -94,6 +94,8 @@ def _examine(config: Config) -> tuple[list["Check"], list["Finding"], "Summary |
         checks.append(Check("embedder", "skipped", "max_wrong is 0, so nothing is embedded"))
     else:
         checks.append(check_embedder(choose_embedder(config.embedder, config.settings.models), status.embedder))
+    if config.judge is not None:
+        checks.append(check_judge(config.judge))
     upstreams = [check_upstream(name, url) for name in _PROVIDERS if (url := getattr(config.proxy, name))]
     unnamed = Check("upstream", "skipped", "name one with --openai, --anthropic or --bedrock")
     return checks + (upstreams or [unnamed]), findings, summed

@@ -7,7 +7,10 @@ from typing import Literal
 
 import aiohttp
 
-from askonce._errors import AskonceError, StoreError
+from askonce._errors import AskonceError, ModelError, StoreError
+from askonce._judge.clients import choose_client
+from askonce._judge.prompt import INSTRUCTIONS, case, read_fit
+from askonce._judge.quiz import take_quiz
 from askonce._metrics import documents
 from askonce._metrics.formats import count, duration, size
 from askonce._models.interface import Embedder
@@ -47,6 +50,19 @@ def check_embedder(embedder: Embedder, running: str | None) -> Check:
     if running not in (None, embedder.name):
         return Check("embedder", "skipped", f"the cache runs with {running}: name it with --embedder to check it")
     return Check("embedder", "ok", f"{embedder.name}; a question took {duration(time.perf_counter() - started)}")
+
+
+def check_judge(spec: str) -> Check:
+    client = choose_client(spec)
+    try:
+        failure = take_quiz(
+            lambda question, answer: read_fit(client.complete(INSTRUCTIONS, case(question, answer)).text)
+        )
+    except ModelError as error:
+        return Check("judge", "failed", str(error))
+    if failure is not None:
+        return Check("judge", "failed", f"{client.label} failed the quiz, so choose another model: {failure}")
+    return Check("judge", "ok", f"{client.label} passed the quiz")
 
 
 def check_upstream(provider: str, base: str) -> Check:

@@ -1,8 +1,9 @@
 """Puts requests to the model judge: borderline ones while they wait, and a sample of the rest in the background."""
 
 import random
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import replace
@@ -17,8 +18,7 @@ from askonce._errors import AskonceError, ModelError, StoreError
 from askonce._judge.borderline import after_verdict, is_borderline, is_near_miss
 from askonce._judge.clients import ChatClient
 from askonce._judge.model import ModelJudge, OverCap
-from askonce._judge.prompt import Fit, may_be_judged
-from askonce._judge.reliability import Opinion
+from askonce._judge.prompt import may_be_judged
 from askonce._metrics.recorder import Recorder
 from askonce._process import forks
 from askonce._process.threads import WorkerPool
@@ -27,6 +27,7 @@ from askonce._request.entry import answer_text
 from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._stores.interface import Store
+from askonce._types.opinion import Fit, Opinion
 from askonce._types.reasons import Reason
 from askonce._types.records import Entry
 
@@ -58,15 +59,15 @@ class SecondOpinion:
         forks.per_process(self._init_process)
 
     def _init_process(self) -> None:
-        self._calls = set[Future[Any]]()
-        self._quiz: Future[None] | None = None
+        self._lock = threading.Lock()
+        self._calls: dict[Hashable, Future[Any]] = {}
 
     def load(self) -> None:
         self._keep_qualified()
         self.drain(SERVICE_SECONDS)
 
     def drain(self, seconds: float | None = None) -> None:
-        wait(self._calls.copy(), seconds)
+        wait(self._calls.copy().values(), seconds)
 
     def stop(self) -> None:
         self._stopped = True
@@ -101,7 +102,7 @@ class SecondOpinion:
         fit = None
         with suppress(GaveUp):
             fit = yield from deadline.run(self._waiting, recall)
-        opinion = None if fit is None else self.judge.opinion(fit)
+        opinion = None if fit is None else self.judge.opinion(fit)._replace(weight=0)  # a repeat is no new check
         if opinion is None and ask and not attempt.hit and self._may_send(request):
             started = time.monotonic()
             opinion = yield from self._wait_for(attempt, entry)
@@ -121,7 +122,9 @@ class SecondOpinion:
         """Starts on every audit, and on some hits and near misses. The attempt carries the opinion to come."""
         self._keep_qualified()
         request, decision, learner = attempt.request, attempt.decision, self._models.learner
-        if decision is None or learner is None or not (attempt.entry or is_near_miss(decision, attempt.reason)):
+        if decision is None or (candidate := decision.candidate) is None or learner is None:
+            return attempt
+        if not (attempt.entry or is_near_miss(decision, attempt.reason)):
             return attempt
         if not (attempt.reason is Reason.AUDIT or learner.wants_checks() or self.lots() < _SHARE):
             return attempt
@@ -133,14 +136,13 @@ class SecondOpinion:
             return attempt
 
         def label() -> Opinion | None:
-            assert decision.candidate is not None
-            entry = attempt.entry or self._store.get(decision.candidate.id, self._clock())
+            entry = attempt.entry or self._store.get(candidate.id, self._clock())
             opinion = None if entry is None else self._label(attempt, entry)
             if opinion and attempt.hit:
                 learner.add_check(attempt, opinion)
             return opinion
 
-        return replace(attempt, opinion=self._start(self._background, label))
+        return replace(attempt, opinion=self._start(self._background, ("label", request.id, candidate.id), label))
 
     def control(self, request: Request, fresh: Entry) -> None:
         """Shows the judge some fresh answers with their own questions, to learn how often it objects without cause."""
@@ -150,7 +152,7 @@ class SecondOpinion:
                 self.judge.add_control(fit)
 
         if (self.judge.controls < _FIRST_CONTROLS or self.lots() < _SHARE) and self._may_send(request):
-            self._start(self._background, check)
+            self._start(self._background, ("control", request.id), check)
 
     def _wait_for(self, attempt: Attempt, entry: Entry) -> Flow[Opinion | None]:
         def label() -> Opinion | None:
@@ -161,7 +163,10 @@ class SecondOpinion:
 
         # Nobody waits for a judge that has just failed. The call still goes out, and shows when it is well again.
         ailing = "judge" in self._breaker.problems()
-        if (call := self._start(self._waiting, label)) is None or ailing:
+        call = self._start(
+            self._waiting, (attempt.request.id, entry.id, entry.created, attempt.request.query.tags), label
+        )
+        if call is None or ailing:
             return None
         yield call, self._settings.judge_deadline
         if call.done():
@@ -197,16 +202,12 @@ class SecondOpinion:
         return ready and request.query.store and not self._breaker.paused("judge")
 
     def _keep_qualified(self) -> None:
-        idle = self._quiz is None or self._quiz.done()
-        if (
-            idle
-            and self.judge.quiz_due
-            and not self.judge.allowance.spent
-            and not self._breaker.paused("judge", after=1)
-        ):
-            self._quiz = self._start(self._background, lambda: self.judge.qualify(self._ask))
+        if self.judge.quiz_due and not self.judge.allowance.spent and not self._breaker.paused("judge", after=1):
+            self._start(self._background, "quiz", lambda: self.judge.qualify(self._ask))
 
-    def _start(self, pool: WorkerPool, work: Callable[[], T]) -> Future[T | None] | None:
+    def _start(self, pool: WorkerPool, key: Hashable, work: Callable[[], T]) -> Future[T | None] | None:
+        """Joins the call with the same key, if one is under way. None if the pool is full."""
+
         def guarded() -> T | None:
             try:
                 return work()
@@ -217,9 +218,13 @@ class SecondOpinion:
                     self._breaker.failed("store" if isinstance(error, StoreError) else "judge", error)
             return None
 
-        if (call := None if self._stopped else pool.submit(guarded)) is not None:
-            self._calls.add(call)
-            call.add_done_callback(self._calls.discard)
+        with self._lock:
+            if self._stopped or key in self._calls:
+                return self._calls.get(key)
+            if (call := pool.submit(guarded)) is None:
+                return None
+            self._calls[key] = call
+        call.add_done_callback(lambda _: self._calls.pop(key))
         return call
 
     def _too_slow(self) -> ModelError:

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from askonce._decide.budget import ScopeRisk, chance
 from askonce._decide.outcome import Decision
-from askonce._judge.prompt import Fit
-from askonce._judge.reliability import Opinion
+from askonce._types.opinion import Fit, Opinion
 from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
 

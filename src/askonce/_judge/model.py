@@ -7,15 +7,16 @@ from typing import Any
 
 from askonce._judge.allowance import Allowance
 from askonce._judge.clients import ChatClient, NoReply, estimated_usage
-from askonce._judge.prompt import INSTRUCTIONS, Fit, case, read_fit
+from askonce._judge.prompt import INSTRUCTIONS, case, read_fit
 from askonce._judge.quiz import take_quiz
-from askonce._judge.reliability import Opinion, Reliability
+from askonce._judge.reliability import Reliability
 from askonce._judge.verdicts import Verdicts
 from askonce._metrics import documents
 from askonce._metrics.prices import Overrides, dollars
 from askonce._request.usage import Usage
 from askonce._settings import Settings
 from askonce._stores.interface import Store
+from askonce._types.opinion import Fit, Opinion
 
 _PASS_SECONDS, _FAIL_SECONDS = 86_400, 3_600  # until the next quiz, since another model can take over a name
 _UNPRICED = {"input": 1.0, "output": 5.0}  # dollars per million tokens, so that the cap holds for any model

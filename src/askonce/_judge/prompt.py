@@ -2,9 +2,9 @@
 
 import json
 import re
-from enum import Enum
 
 from askonce._screen import holds_private_data
+from askonce._types.opinion import Fit
 
 MAX_QUESTION, MAX_ANSWER = 2_000, 8_000  # characters, so that a call's cost is bounded
 
@@ -27,12 +27,6 @@ Reply with one word: good, off or wrong."""
 
 _REASONING = re.compile(r"\s*<(think|reasoning)>.*?</\1>", re.DOTALL)
 _VERDICT = re.compile(r"\W*(?:(?:label|verdict)\W+)?(good|off|wrong)[^\w\n]*(?:\n|$)", re.IGNORECASE)
-
-
-class Fit(Enum):
-    GOOD = "good"
-    OFF = "off"
-    WRONG = "wrong"
 
 
 def may_be_judged(question: str, answer: str) -> bool:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from importlib.resources import files
 
-from askonce._judge.prompt import Fit
+from askonce._types.opinion import Fit
 
 _SLIPS = 1
 

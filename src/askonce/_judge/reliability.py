@@ -1,30 +1,14 @@
 """What a verdict is worth, given how often the judge errs. No I/O."""
 
-import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from askonce._judge.prompt import Fit
+from askonce._types.opinion import Fit, Opinion
 
 _MISSES = 0.1  # the least share of wrong answers that a judge is taken to call good
 _FALSE_ALARMS = 0.005  # the least share of right answers that it is taken to call wrong
 _OFF = 0.1  # of any answers; the label says nothing about whether one is wrong
 _MEMORY = 1_000  # controls
 _RATE = 0.01  # of wrong hits, at which a verdict is compared with a sure label
-
-
-class Opinion(NamedTuple):
-    """A verdict, with the chance of getting it for a wrong answer and for a right one."""
-
-    fit: Fit
-    if_wrong: float
-    if_right: float
-    weight: float  # as a share of one sure label
-
-    @property
-    def log_ratio(self) -> float:
-        """What it adds to the log odds of a wrong hit, by Bayes' rule."""
-        return math.log(self.if_wrong / self.if_right)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,9 @@
 import json
 from hashlib import blake2b
 
-from askonce._judge.prompt import Fit
 from askonce._metrics import documents
 from askonce._stores.interface import Store
+from askonce._types.opinion import Fit
 from askonce._types.records import Entry
 
 PAGES, PAGE_VERDICTS = 128, 256  # a full page loses its oldest

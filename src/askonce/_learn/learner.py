@@ -12,7 +12,6 @@ from askonce._decide.features import Neighbourhood
 from askonce._decide.fingerprint import QUESTION, Fingerprint, fingerprint_of, read_fingerprint
 from askonce._decide.outcome import Assessment, Decision
 from askonce._decide.reader import Reader
-from askonce._judge.reliability import Opinion
 from askonce._learn.audits import ENOUGH, AuditSampler, WrongRate
 from askonce._learn.changes import ChangeTracker
 from askonce._learn.judge import Judge, hindsight
@@ -26,6 +25,7 @@ from askonce._request.attempt import Attempt
 from askonce._request.entry import answer_text
 from askonce._request.scope import Request
 from askonce._stores.interface import Store
+from askonce._types.opinion import Opinion
 from askonce._types.records import Entry
 
 __all__ = ["Judge", "Learner", "Lesson", "WrongRate"]
@@ -85,7 +85,7 @@ class Learner:
 
     def add_check(self, attempt: Attempt, opinion: Opinion) -> None:
         """Count a verdict on a hit that was picked at random towards the wrong-hit rate."""
-        if (log_odds := self._log_odds(attempt)) is not None:
+        if opinion.weight and (log_odds := self._log_odds(attempt)) is not None:
             wrong = self.risk(attempt.request.scope).risk(log_odds + opinion.log_ratio)
             self._pending.totals.append(lambda totals: totals.audits.add_audit(wrong, opinion.weight))
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from askonce._decide.outcome import Decision
-from askonce._judge.reliability import Opinion
 from askonce._request.scope import Request
+from askonce._types.opinion import Opinion
 from askonce._types.reasons import Reason
 from askonce._types.records import Entry, Neighbour, Vector
 

@@ -8,7 +8,6 @@ from typing import Literal
 
 from askonce._engine.engine import Engine
 from askonce._files.pairs import Pair
-from askonce._judge.prompt import Fit
 from askonce._learn.interval import binomial_interval
 from askonce._metrics.formats import UNKNOWN, percent
 from askonce._models.choose import EmbedderSpec
@@ -17,6 +16,7 @@ from askonce._request.query import Query
 from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal, require_health
 from askonce._tools.rehearsed_judge import RehearsedJudge
+from askonce._types.opinion import Fit
 from askonce._types.reasons import Reason
 from askonce._types.reply import Answer
 

@@ -5,8 +5,9 @@ import time
 from askonce._errors import ModelError
 from askonce._judge.clients import ChatClient, Completion, choose_client
 from askonce._judge.model import cost
-from askonce._judge.prompt import INSTRUCTIONS, Fit, case, may_be_judged, read_fit
+from askonce._judge.prompt import INSTRUCTIONS, case, may_be_judged, read_fit
 from askonce._settings import Settings
+from askonce._types.opinion import Fit
 
 _PAUSES = (0.5, 2)  # seconds before trying again, since one lost call would end a long run
 
