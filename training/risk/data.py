@@ -36,17 +36,20 @@ def read_logs(data):
     return {path.name.partition(".")[0]: read_log(path, data) for path in paths}
 
 
+def read_label_files(folder):
+    """For each log in the folder, its labels."""
+    return {path.stem: read_label_file(path) for path in sorted(folder.glob("*.txt"))}
+
+
 def read_labels(data):
-    """For each log, a label by the rows of the asked question and of the served answer."""
-    labels = {}
+    labels = read_label_files(HERE / "labels")
     for case in read_rows(data / "assistant" / "served.jsonl"):
         labels.setdefault(case["log"], {})[case["asked"], case["served"]] = case["label"]
-    for path in sorted((HERE / "labels").glob("*.txt")):
-        labels[path.stem] = read_label_file(path) | labels.get(path.stem, {})
     return labels
 
 
 def read_label_file(path):
+    """A line such as `12: 40g 97w` says that row 12's answer is good for row 40's question, and wrong for row 97's."""
     labels = {}
     for line in path.read_text().splitlines():
         served, _, cases = line.partition(":")

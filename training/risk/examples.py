@@ -1,6 +1,7 @@
 """Turns labelled pairs into examples, by putting each into caches such as it might meet."""
 
 import random
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from askonce._match.question import capitalised, parse
 
 PAIRS = "pairs"
 THRESHOLDS = (0.78, 0.85, 0.92)  # of the stand-in caches, which store what they would not serve
-CHANGED = 0.03  # of the pairs also come with a wholly different fresh answer, as on a site unlike any of these
+CHANGED = 0.03  # of the pairs also come with a fresh answer that has another figure, or another subject
 # A stored answer may say nothing that the encoder can relate to its question.
 OPAQUE_ANSWERS = (
     "Stored.",
@@ -98,6 +99,9 @@ class Examples:
                 other = self.fingerprint(text, rng.choice(log)["answer"])
                 if other.vectors[1] @ entry(served).vectors[1] < FAR:
                     yield self.example(site, "changed", text, entry(served), map(entry, held[:NEIGHBOURS]), other)
+            if rng.random() < CHANGED and (figure := re.search(r"\d+(?![\d.)])", log[served]["answer"])):
+                other = self.fingerprint(text, log[served]["answer"].replace(figure[0], str(int(figure[0]) + 4)))
+                yield self.example(site, "changed", text, entry(served), map(entry, held[:NEIGHBOURS]), other)
             if label == "wrong":  # so the questions differ, whatever the answer says
                 opaque = self.fingerprint(log[served]["question"], rng.choice(OPAQUE_ANSWERS))
                 yield self.example(site, label, text, opaque, ())
@@ -115,12 +119,12 @@ class Examples:
                 if not others:
                     continue
                 opaque = rng.choice(OPAQUE_ANSWERS)
-                yield self.example(PAIRS, label, text, self.fingerprint(others[0], opaque), ())
+                near = np.argsort(-(vectors @ self.vector(text)))[: rng.choice((1, 4, NEIGHBOURS))]
+                far = [self.fingerprint(*answered[at][:2]) for at in near if answered[at] is not group]
+                yield self.example(PAIRS, label, text, self.fingerprint(others[0], opaque), rng.choice(((), far)))
                 if label == "wrong":
                     yield self.example(PAIRS, label, others[0], self.fingerprint(text, opaque), ())
                 if group.answer:
-                    near = np.argsort(-(vectors @ self.vector(text)))[: rng.choice((1, 4, NEIGHBOURS))]
-                    far = [self.fingerprint(*answered[at][:2]) for at in near if answered[at] is not group]
                     yield self.example(PAIRS, label, text, self.fingerprint(others[0], group.answer), far)
                     # An FAQ: several wordings with one answer.
                     faq = [

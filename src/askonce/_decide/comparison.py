@@ -47,6 +47,7 @@ def compare(fresh: Fingerprint, stored: Fingerprint, neighbours: Sequence[Finger
         "figures_differ": bool(stated - restated and restated - stated),
         "less_alike_than_usual": max((_overlap(stored, each) for each in neighbours if each is not stored), default=0.3)
         - _overlap(fresh, stored),
+        "only_figures_differ": bool(stated - restated and restated - stated) * cosines[ANSWER][ANSWER] ** 16,
         "code_differs": stored.code * min(len(fresh.terms ^ stored.terms), 3),
     }
 

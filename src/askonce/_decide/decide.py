@@ -22,6 +22,7 @@ from askonce._types.records import Neighbour, Vector
 CANDIDATES = 6
 FAR = 0.5  # the cosine below which a stored question is no candidate
 
+_SURE = 0.6  # of the budget: so low a risk needs no further reading
 _VERIFIED = 2  # candidates that the verifier may read
 _HOPELESS = (0.6, 0.2)  # risks that one more reading by the verifier does not bring within a budget
 _OFF = 0.12  # the highest chance of an answer that is right but visibly meant for another wording
@@ -91,7 +92,7 @@ class Cascade:
         return self.scope.risk(assessment.wrong) + _OFF_COST * chance(assessment.flawed)
 
     def _is_sure(self, assessment: Assessment) -> bool:
-        return self.scope.risk(assessment.wrong) <= self.policy.max_wrong and self._fits(assessment)
+        return self.scope.risk(assessment.wrong) <= _SURE * self.policy.max_wrong and self._fits(assessment)
 
     def _fits(self, assessment: Assessment) -> bool:
         return self.scope.risk(assessment.wrong) <= self.scope.limit(self.policy.max_wrong) and not _is_off(assessment)

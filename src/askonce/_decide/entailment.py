@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from math import exp
 
 from askonce._match.question import Question
+from askonce._match.vetoes import typos
 
 Logits = tuple[float, float, float]
 Verify = Callable[[str, str], Logits | None]
@@ -16,7 +17,15 @@ INPUTS = 5  # for each direction
 def read_direction(verify: Verify, asked: Question, stored: Question, direction: int) -> Logits | None:
     """First whether the stored question entails the asked one, and then the reverse."""
     premise, hypothesis = (asked, stored) if direction else (stored, asked)
-    return verify(f"{premise.text}?", f"{hypothesis.text}?")
+    return verify(_sentence(premise, hypothesis), _sentence(hypothesis, premise))
+
+
+def _sentence(question: Question, other: Question) -> str:
+    """The verifier takes a typo for another word, so it gets the spelling that was meant."""
+    text = question.text
+    for slip, meant in typos(question, other).items():
+        text = text.replace(question.terms[slip].word, other.terms[meant].word)
+    return f"{text}?"
 
 
 def entailment_inputs(readings: Sequence[Logits]) -> list[float]:

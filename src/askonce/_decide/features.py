@@ -23,6 +23,7 @@ _ABSTAINER = 0.55  # the cosine of an imagined neighbour with no opinion, which 
 _VOTERS = 6  # the nearest, whose words are compared as well as their vectors
 _AGREES, _DISAGREES = 0.78, 0.7  # cosines of two answers
 _FIGURE_TERMS = 4  # ordinary terms that weigh as much as an answer's figures
+_FEW_WORDS = 3
 _GENERAL_ASKS = frozenset(("way", "thing"))
 
 
@@ -206,9 +207,23 @@ def _wording(asked: Question, candidate: Fingerprint, mine: frozenset[str], thei
     )
     joins = asked.lexicon.conjunctions
     alike = asked.asks == stored.asks and (asked.past, asked.subject) == (stored.past, stored.subject)
+    links = [[stem for stem in each.stems[2:] if stem in each.lexicon.prepositions] for each in (asked, stored)]
+    relinked = links[0] != links[1]
+    rejoined = joins.intersection(asked.stems) != joins.intersection(stored.stems)
+    other_modal = asked.modals != stored.modals and not (asked.asks and stored.asks)
+    twins = same_terms * (len(set(asked.stems) ^ set(stored.stems)) <= _FEW_WORDS)
     return {
         "same_terms": same_terms,
-        "same_sentence": same_terms and alike and not (inverted or clashes or inflected),
+        "same_sentence": same_terms and alike and not (inverted or relinked or inflected or rejoined or other_modal),
+        # Where two sentences are nearly one, a small difference of grammar is likely to be meant.
+        "only_preposition": twins * bool(relinked and not inverted),
+        "only_order": twins * bool(inverted),
+        "only_inflection": twins * bool(inflected and not inverted),
+        "only_modal": twins * other_modal,
+        "only_person": twins * (asked.subject * stored.subject == 2),
+        "only_tense": twins * (asked.past != stored.past),
+        "only_ask": twins * (asked.asks != stored.asks),
+        "only_conjunction": twins * rejoined,
         "sequence": Indel.normalized_similarity(asked.stems, stored.stems),
         "swap": frame * bool(mine and theirs),
         "insertion": frame * (bool(mine) != bool(theirs)),
@@ -218,7 +233,7 @@ def _wording(asked: Question, candidate: Fingerprint, mine: frozenset[str], thei
         "other_preposition": log1p(clashes),
         "negation_moved": any(ours.negated != other.negated for ours, other in pairs),
         "inflected": log1p(inflected),
-        "other_conjunction": joins.intersection(asked.stems) != joins.intersection(stored.stems),
+        "other_conjunction": rejoined,
         "terse": 10 / (len(candidate.terms) + 5) * candidate.relevant * log1p(len(mine) + len(theirs)),
         "figure_changed": bool(candidate.figures)
         * 10

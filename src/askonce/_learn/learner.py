@@ -126,7 +126,7 @@ class Learner:
             label = wrong = float(not verdict)
         if opinion is not None:  # it is evidence already, and misses that it picked are no fair sample
             wrong = hindsight(self.reader.model, assessment, fresh, self._weigh(request, opinion))
-        elif telling and decision.detail != "changed":
+        elif telling:
             self._add_evidence(request.scope, log_likelihood(assessment.wrong, label))
         outdated = self._changes.after_miss(request.scope, decision, fresh, verdict)
         if served is not None:

@@ -125,6 +125,8 @@ def _terms(tokens: list[Token], stems: list[str], words: Lexicon) -> tuple[dict[
             negated = True
         elif word in words.prepositions:
             preposition = word
+        elif place and f"{tokens[place - 1].text}_{word}" in words.asks:
+            continue
         elif word not in words.function_words or (typed.isupper() and _stands_out(tokens, place)):
             terms.setdefault(stems[place], Term(word, place, clause, preposition, negated))
         elif word in words.auxiliaries or word in words.conjunctions:

@@ -33,15 +33,22 @@ class Veto:
 def unshared(asked: Question, stored: Question) -> tuple[frozenset[str], frozenset[str]]:
     """The terms of each that the other lacks, where a typo counts as the word that it was meant to be."""
     mine, theirs = asked.term_set - stored.term_set, stored.term_set - asked.term_set
-    if not (mine and theirs) or len(mine) > MOST_COMPARED or len(theirs) > MOST_COMPARED:
-        return mine, theirs
-    for one in mine & asked.rare:
-        if other := next((t for t in sorted(theirs) if _is_typo(asked, one, stored.terms[t].word)), None):
-            mine, theirs = mine - {one}, theirs - {other}
-    for other in theirs & stored.rare:
-        if one := next((t for t in sorted(mine) if _is_typo(stored, other, asked.terms[t].word)), ""):
-            mine, theirs = mine - {one}, theirs - {other}
+    if asked.rare or stored.rare:
+        ours, others = typos(asked, stored), typos(stored, asked)
+        return mine.difference(ours, others.values()), theirs.difference(others, ours.values())
     return mine, theirs
+
+
+def typos(question: Question, other: Question) -> dict[str, str]:
+    """For each term of the question that is a slip, the other's term that was meant."""
+    slips = question.rare - other.term_set
+    meant = sorted(other.term_set - question.term_set)[:MOST_COMPARED] if slips else ()
+    return {
+        slip: term
+        for slip in sorted(slips)[:MOST_COMPARED]
+        for term in meant
+        if _is_typo(question, slip, other.terms[term].word)
+    }
 
 
 def _is_typo(question: Question, stem: str, meant: str) -> bool:
@@ -49,7 +56,7 @@ def _is_typo(question: Question, stem: str, meant: str) -> bool:
     typed, words = question.terms[stem].word, question.lexicon
     if typed[0] != meant[0] or len(meant) < 4 or OSA.distance(typed, meant, score_cutoff=1) > 1:
         return False
-    return not is_word(typed, words) and (is_word(meant, words) or set(typed) == set(meant))
+    return not is_word(typed, words) and (is_word(meant, words) or sorted(typed) == sorted(meant))
 
 
 def veto(asked: Question, stored: Question) -> Veto | None:
@@ -69,7 +76,8 @@ def veto(asked: Question, stored: Question) -> Veto | None:
     # "Not accepted" is "declined", and in two long stories opposite words turn up by chance.
     central = changed <= 2 or (changed <= _CENTRAL and asked.negations == stored.negations)
     for contrast, sides in asked.contrasts.items():
-        if sides.isdisjoint(stored.contrasts.get(contrast, sides)) and (central or contrast.kind != "antonym"):
+        other_sides = stored.contrasts.get(contrast, sides)
+        if sides - other_sides and other_sides - sides and (central or contrast.kind != "antonym"):
             return between(contrast.kind, mine, theirs)
     if asked.numbers and _units(asked) and _units(stored) and _units(asked).isdisjoint(_units(stored)):
         return between("unit", mine, theirs)
