@@ -1,246 +1,220 @@
-"""Hits against wrong hits, from an empty cache, on logs whose intents the cache never sees.
+"""Hits and wrong hits on logs of a chat model's answers: the real openai SDK, `askonce serve`, default settings.
 
-python benchmarks/traffic.py DATA [--gptcache PYTHON] [--chart docs/tradeoff.svg] [--keep FOLDER] [--only NAME ...]
+python -m benchmarks.traffic DATA --held-out FOLDER [--gptcache PYTHON] [--chart PICTURE] [--cases FILE] [--only LOG...]
+
+FOLDER is what `python -m training.risk --held-out` wrote, so that no log meets a model that was trained on it. Hits are
+scored by the labels in benchmarks/labels. `--cases` writes those that have none yet, shuffled and without their cache.
 """
 
 import argparse
 import json
-import pickle
+import os
 import random
-import re
+import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections import Counter
-from contextlib import nullcontext
-from dataclasses import dataclass
+from contextlib import contextmanager
 from functools import partial
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-import traffic_logs
+import openai
 
 import askonce
-from askonce._models.onnx_embedder import OnnxEmbedder
-from askonce._request.query import Query
-from askonce._tools.rehearsal import stepwise
+from benchmarks import traffic_peers
+from benchmarks.traffic_chart import chart
+from training.risk.data import SHARED, read_label_files, read_log
 
-DAY = 86_400
-THRESHOLDS = (0.8, 0.85, 0.9, 0.95)
-GPTCACHE_COSINES = (0.6, 0.85)  # the first is its default
-PAIR_FILES = ("fowcache", "checklist-qqp")
-NEAR_MISSES = 600  # pairs from each file
+HERE = Path(__file__).parent
+PROMPT = "You are this site's support assistant. Answer from the help centre."
+THRESHOLDS = (0.85, 0.9, 0.95)
+PEER_SAMPLE = 250  # of a peer's hits on one log are labelled; all of askonce's are
 
 
-@dataclass(frozen=True)
-class Case:
-    name: str
+class Run(NamedTuple):
     log: str
-    max_wrong: float = 0.01
-    shuffles: int = 1
-    screen: bool = False
-    per_day: int | None = None  # requests; None lets no entry expire
-    after: str | None = None  # a log that the same scope has seen first
-    near_misses: bool = False
-    paced: bool = True  # whether learning keeps in step with the requests, so that a run repeats exactly
+    cache: str
+    setting: float
+    hits: float
+    served: list  # semantic hits, as the rows of the asked question and of the served answer
+    reported: float | None = None
 
 
-CASES = (
-    Case("banking77", "banking77", shuffles=3, near_misses=True),
-    Case("banking77-0.02", "banking77", 0.02, shuffles=3),
-    Case("clinc150", "clinc150", shuffles=3, near_misses=True),
-    Case("hint3", "hint3", shuffles=3),
-    Case("banking77-0.005", "banking77", 0.005, shuffles=3),
-    Case("small-site", "banking77", per_day=500),
-    Case("banking77-unpaced", "banking77", paced=False),
-    *(Case(name, name) for name in traffic_logs.DERIVED),
-    Case("hint3-after-clinc150", "hint3", after="clinc150"),
-    *(Case(f"{log}-screened", log, screen=True) for log in traffic_logs.FILES),
-)
+@contextmanager
+def provider():
+    """Answers whatever it is asked with its `answer`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version, wbufsize = "HTTP/1.1", -1
+
+        def do_POST(self):
+            self.rfile.read(int(self.headers["content-length"]))
+            choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": server.answer}}
+            body = json.dumps({"id": "1", "object": "chat.completion", "model": "m", "choices": [choice]}).encode()
+            self.send_response(200)
+            self.send_header("content-type", "application/json")
+            self.send_header("content-length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
 
 
-class Remembered(OnnxEmbedder):
-    """The default embedder, which reads each text once."""
-
-    def __init__(self, vectors):
-        super().__init__()
-        self.vectors = vectors
-
-    def embed(self, texts):
-        for text in texts:
-            if text not in self.vectors:
-                self.vectors[text] = super().embed([text])[0]
-        return np.array([self.vectors[text] for text in texts])
-
-
-class Kept:
-    """Finished runs and embeddings, so that a stopped benchmark can go on. Empty the folder when the code changes."""
-
-    def __init__(self, folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        self.folder, self.memo = folder, folder / "embeddings.pickle"
-        self.embedder = Remembered(pickle.loads(self.memo.read_bytes()) if self.memo.exists() else {})
-        self.embedder.load()
-
-    def run(self, name, work):
-        path = self.folder / f"{name}.json"
-        if not path.exists():
-            known = len(self.embedder.vectors)
-            path.write_text(json.dumps(work()))
-            if len(self.embedder.vectors) > known + 1_000:
-                draft = self.folder / f"{name}.draft"
-                draft.write_bytes(pickle.dumps(self.embedder.vectors))
-                draft.replace(self.memo)
-        return Counter(json.loads(path.read_text()))
+def converse(client, upstream, log, before=lambda: None):
+    """The share of hits, and the semantic ones."""
+    origins, hits, served = {}, 0, []
+    for number, row in enumerate(log):
+        before()
+        upstream.answer = row["answer"]
+        messages = [{"role": "system", "content": PROMPT}, {"role": "user", "content": row["question"]}]
+        raw = client.chat.completions.with_raw_response.create(model="gpt-5-mini", messages=messages)
+        answer, status = raw.parse().choices[0].message.content, raw.headers["cache-status"]
+        if "; hit" not in status:
+            origins[answer] = number
+        elif "semantic" in status:
+            served.append((number, origins[answer]))
+        hits += "; hit" in status
+    return hits / len(log), served
 
 
-def score(tally, asked, origin, semantic):
-    typed = [re.sub(r"\s+", "", row["question"]).casefold().rstrip(".?!") for row in (asked, origin)]
-    tally["hits"] += 1
-    tally["semantic"] += semantic
-    tally["wrong"] += asked["intent"] != origin["intent"] and typed[0] != typed[1]
-    tally["stale"] += asked["intent"] == origin["intent"] and "changed" in asked and "changed" not in origin
+def through_proxy(name, log, budget, source, flags):
+    with tempfile.TemporaryDirectory() as folder, provider() as upstream:
+        command, store = [sys.executable, "-m", "askonce"], ["--store", f"{folder}/cache.db"]
+        serve = [*command, "serve", *store, "--port", "0", "--openai", upstream.url, f"--max-wrong={budget}", *flags]
+        environment = os.environ | {"PYTHONPATH": str(source)}
+        with subprocess.Popen(serve, env=environment, stdout=subprocess.PIPE, text=True) as proxy:
+            try:
+                url = next(
+                    word
+                    for line in proxy.stdout
+                    for word in line.replace("=", " ").split()
+                    if word.endswith("/v1") and word != upstream.url
+                )
+                client = openai.OpenAI(base_url=url, api_key="dummy", max_retries=0)
+                hits, served = converse(client, upstream, log)
+            finally:
+                proxy.terminate()
+        stats = json.loads(subprocess.check_output([*command, "stats", *store, "--json"], env=environment))
+    return Run(name, "askonce", budget, hits, served, stats["wrong"] and stats["wrong"]["rate"])
 
 
-def play(case, seed, data, embedder):
-    earlier = traffic_logs.load(data, case.after, seed)[:5_000] if case.after else []
-    rows, tally, now = earlier + traffic_logs.load(data, case.log, seed), Counter(), 1_800_000_000.0
-    settings = {"max_wrong": case.max_wrong, "screen": case.screen, "deadline": 120, "clock": lambda: now}
-    cache = askonce.Cache("memory://", embedder=embedder, **settings)
-    with cache, stepwise(cache._engine) if case.paced else nullcontext():
-        for at, row in enumerate(rows):
-            now += DAY / case.per_day if case.per_day else 1
-            reply = cache.ask(row["question"], lambda _, at=at, row=row: askonce.Answer(at, text=row["answer"]))
-            if case.paced:
-                cache._engine.learning.drain()
-            if case.paced and at % 200 == 0:
-                cache._engine.flush()
-            if at + 1 == len(earlier):
-                before = cache.stats().wrong
-                tally.update(audits=-before.audits, alarms=-before.wrong)
-            if at >= len(earlier) and reply.hit:
-                score(tally, row, rows[reply.answer], reply.reason == "semantic")
-        audited = cache.stats().wrong
-        tally.update(requests=len(rows) - len(earlier), audits=audited.audits, alarms=audited.wrong)
-        if cache.health().status != "ok":
-            sys.exit(f"{case.name}: {cache.health().problems}")
-        if case.near_misses and seed == 1:
-            tally.update(near_misses(cache, data))
-    return tally
+def at_a_rate(name, log, per_day):
+    """Through `wrap`, which takes a clock, so that entries expire after the default day."""
+    now = [1_800_000_000.0]
+
+    def tick():
+        now[0] += 86_400 / per_day
+
+    with provider() as upstream, askonce.Cache("memory://", clock=lambda: now[0]) as cache:
+        client = cache.wrap(openai.OpenAI(base_url=upstream.url, api_key="dummy", max_retries=0))
+        return Run(name, "askonce, requests a day", per_day, *converse(client, upstream, log, tick))
 
 
-def near_misses(cache, data):
-    """Pairs, in the scope that has just seen the log. Each first question is there for its own pair only."""
-    answers = [row["answer"] for row in traffic_logs.read(data / "hint3-powerplay11.log.jsonl")]
-    tally = Counter()
-    for file in PAIR_FILES:
-        pairs = random.Random(1).sample(traffic_logs.read(data / "pairs" / f"{file}.jsonl"), NEAR_MISSES)
-        for pair, text in zip(pairs, answers, strict=False):
-            attempt = cache._engine.explain(Query(pair["a"]))
-            cache._engine.preload(attempt, lambda text=text: askonce.Answer("paired", text=text))
-            tally[f"{file} {pair['same']}"] += 1
-            tally[f"{file} {pair['same']} hit"] += cache.explain(pair["b"]).answer == "paired"
-            cache.invalidate(id=attempt.request.id)
-    return tally
+@contextmanager
+def package_with(weights):
+    """A copy of the package, with these weights in place of the shipped ones if they exist."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(Path(askonce.__file__).parent, f"{folder}/askonce")
+        if weights.exists():
+            shutil.copy(weights, f"{folder}/askonce/_decide/weights/en.npz")
+        yield folder
 
 
-def by_threshold(vectors, threshold):
-    stored, origins, served = np.zeros_like(vectors), [], []
-    for at, vector in enumerate(vectors):
-        similarities = stored[: len(origins)] @ vector
-        served.append(origins[similarities.argmax()] if similarities.max(initial=-1) >= threshold else None)
-        if served[-1] is None:
-            stored[len(origins)] = vector
-            origins.append(at)
-    return served
+def sample(run):
+    if run.cache.startswith("askonce"):
+        return run.served
+    # By a fixed order of rows, so that peers with the same hits share their labels.
+    return sorted(run.served, key=lambda hit: random.Random(hit[0]).random())[:PEER_SAMPLE]
 
 
-def by_gptcache(vectors, cosine, python):
-    with tempfile.NamedTemporaryFile(suffix=".npy") as file:
-        np.save(file.name, vectors)
-        command = [python, Path(__file__).with_name("gptcache_peer.py"), file.name, str(cosine)]
-        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+def scored(run, labels):
+    return Counter(labels.get(run.log, {}).get(hit) for hit in sample(run))
 
 
-def play_peer(series, value, data, embedder, python):
-    rows = traffic_logs.load(data, "banking77", 1)
-    vectors = embedder.embed([row["question"] for row in rows])
-    served = by_threshold(vectors, value) if series == "threshold" else by_gptcache(vectors, value, python)
-    tally = Counter(requests=len(rows))
-    for row, origin in zip(rows, served, strict=True):
-        if origin is not None:
-            score(tally, row, rows[origin], semantic=True)
-    return tally
+def report(runs, labels):
+    print("| Log | Cache | Hits | Labelled | Wrong | Off | Reported wrong |\n| --- | --- |" + " ---: |" * 5)
+    for run in runs:
+        counts = scored(run, labels)
+        known = counts.total() - counts[None]
+        shares = [f"{counts[label] / known:.1%} ({counts[label]})" if known else "" for label in ("wrong", "off")]
+        reported = "" if run.reported is None else f"{run.reported:.1%}"
+        cells = [run.log, f"{run.cache}, {run.setting:g}", f"{run.hits:.1%}", f"{known} of {len(run.served)}"]
+        print("| " + " | ".join([*cells, *shares, reported]) + " |")
 
 
-def rates(tally):
-    return tally["hits"] / tally["requests"], tally["wrong"] / max(tally["semantic"], 1)
-
-
-def show(name, tallies):
-    total = Counter()
-    for tally in tallies:
-        total.update(tally)
-    hits, wrong = rates(total)
-    each = ", ".join(f"{tally['wrong']} ({rates(tally)[1]:.2%})" for tally in tallies)
-    audited = f"{total['alarms']} of {total['audits']}" if total["audits"] else ""
-    print(f"| {name} | {hits:.1%} | {wrong:.2%} | {each} | {audited} | {total['stale'] or ''} |", flush=True)
-    for file in (file for file in PAIR_FILES if total[f"{file} True"]):
-        near, same = (f"{total[f'{file} {same} hit']} of {total[f'{file} {same}']}" for same in (False, True))
-        print(f"| then {file}: {near} near misses and {same} paraphrases hit |", flush=True)
-    return total
-
-
-def draw(points, path):
-    import matplotlib.pyplot as plt
-
-    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "askonce", "font.size": 10})
-    figure, axes = plt.subplots(figsize=(7, 4.2), layout="constrained")
-    styles = {
-        "askonce": ("askonce, by max_wrong", "o-", "#0b6e4f", (-8, 7)),
-        "threshold": ("fixed cosine threshold", "s-", "#777777", (8, -11)),
-        "GPTCache": ("GPTCache, at the same cosine", "x", "#c44900", (-10, 8)),
-    }
-    for series, (label, style, colour, offset) in styles.items():
-        own = sorted((100 * rates(tally)[1], 100 * rates(tally)[0], value) for s, value, tally in points if s == series)
-        if own:
-            axes.plot([point[0] for point in own], [point[1] for point in own], style, color=colour, label=label)
-        for wrong, hits, value in own:
-            note = "default" if (series, value) == ("GPTCache", GPTCACHE_COSINES[0]) else f"{value:g}"
-            axes.annotate(note, (wrong, hits), offset, textcoords="offset points", color=colour, fontsize=8)
-    axes.set(xscale="log", ylim=(0, 103), xlabel="wrong hits, % of hits", ylabel="hits, % of requests")
-    axes.set_title("Banking77 from an empty cache, all with the same embedder")
-    axes.set_xticks([0.5, 1, 2, 5, 10, 20], ["0.5", "1", "2", "5", "10", "20"])
-    axes.grid(alpha=0.25)
-    axes.legend(loc="lower right")
-    figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
+def write_cases(path, runs, logs, labels):
+    hits = sorted({(run.log, *hit) for run in runs for hit in sample(run) if hit not in labels.get(run.log, {})})
+    random.Random(0).shuffle(hits)
+    with path.open("w", encoding="utf-8") as file:
+        for name, asked, served in hits:
+            texts = {key: logs[name][asked][key] for key in ("question", "answer")}
+            print(
+                json.dumps(
+                    {"log": name, "asked": asked, "served": served, **texts, "got": logs[name][served]["answer"]}
+                ),
+                file=file,
+            )
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--held-out", type=Path, required=True)
+    parser.add_argument("--budgets", type=float, nargs="*", default=[0.01, 0.02])
+    parser.add_argument("--only", nargs="*")
+    parser.add_argument("--serve", default="", help="further flags for askonce serve, such as another embedder")
+    parser.add_argument("--per-day", type=int, help="play at this rate instead, with the weights that are installed")
     parser.add_argument("--gptcache", metavar="PYTHON", help="of an environment that has GPTCache")
-    parser.add_argument("--chart", type=Path, help="run the other caches too, and draw them all")
-    parser.add_argument("--keep", type=Path, help="a folder of your own for finished runs and embeddings")
-    parser.add_argument("--only", nargs="+", choices=[case.name for case in CASES])
-    args = parser.parse_args()
+    parser.add_argument("--keep", type=Path, help="a folder in which runs are kept, and from which they are reused")
+    parser.add_argument("--chart", type=Path)
+    parser.add_argument("--cases", type=Path)
+    options = parser.parse_args()
+    paths = [*(options.data / "assistant" / f"{name}.log.jsonl" for name in SHARED), *sorted(HERE.glob("sites/*"))]
+    logs = {path.name.partition(".")[0]: read_log(path, options.data) for path in paths}
 
-    print("| Run | Hits | Wrong | In each shuffle | Audits found wrong | Stale hits |\n" + "| --- " * 6 + "|")
-    points = []
-    with tempfile.TemporaryDirectory() as scratch:
-        kept = Kept(args.keep or Path(scratch))
-        for case in (case for case in CASES if args.only is None or case.name in args.only):
-            run = partial(play, case, data=args.data, embedder=kept.embedder)
-            seeds = range(1, case.shuffles + 1)
-            total = show(case.name, [kept.run(f"{case.name}.{seed}", partial(run, seed)) for seed in seeds])
-            if case.log == "banking77" and case.paced and not (case.screen or case.per_day):
-                points.append(("askonce", case.max_wrong, total))
-        if args.chart:
-            for series, values in (("threshold", THRESHOLDS), ("GPTCache", GPTCACHE_COSINES if args.gptcache else ())):
-                for value in values:
-                    run = partial(play_peer, series, value, args.data, kept.embedder, args.gptcache)
-                    points.append((series, value, show(f"{series} {value}", [kept.run(f"{series}.{value}", run)])))
-            draw(points, args.chart)
+    def kept(key, play):
+        path = options.keep and options.keep / f"{key}.json"
+        if not (path and path.exists()):
+            run = play()
+            if path:
+                path.write_text(json.dumps(run))
+            return run
+        run = Run(*json.loads(path.read_text()))
+        return run._replace(served=[tuple(hit) for hit in run.served])
+
+    runs = []
+    for name in options.only or logs:
+        log = logs[name]
+        if options.per_day:
+            runs.append(kept(f"{name}-daily", partial(at_a_rate, name, log, options.per_day)))
+            continue
+        with package_with(options.held_out / f"{name}.npz") as source:
+            for budget in options.budgets:
+                runs.append(
+                    kept(f"{name}-{budget}", partial(through_proxy, name, log, budget, source, options.serve.split()))
+                )
+        if not options.serve:
+            peers = [("threshold", cosine, None) for cosine in THRESHOLDS]
+            for peer, cosine, python in peers + [("GPTCache", 0.85, options.gptcache)] * bool(options.gptcache):
+                served = traffic_peers.play(log, cosine, python)
+                runs.append(Run(name, peer, cosine, len(served) / len(log), served))
+    labels = read_label_files(HERE / "labels")
+    report(runs, labels)
+    if options.cases:
+        write_cases(options.cases, runs, logs, labels)
+    if options.chart:
+        chart([(run, scored(run, labels)) for run in runs if run.log in SHARED], options.chart)
 
 
 if __name__ == "__main__":
