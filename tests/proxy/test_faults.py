@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from askonce._engine import semantic
+from askonce._engine import engine, semantic
 from askonce._protocols import CacheableCall
 from askonce._proxy import relay
 from tests.support.fakes import Clock, ScriptedEmbedder
@@ -236,7 +236,8 @@ def test_too_many_open_requests_are_refused_at_once(proxy, upstream, monkeypatch
 @pytest.mark.parametrize("part", ["prepare", "abegin", "replay"])
 def test_a_fault_in_the_cache_does_not_fail_the_request(proxy, monkeypatch, part):
     assert [proxy.ask(QUESTION).hit for _ in range(2)] == [False, True]
-    monkeypatch.setattr(CacheableCall if part == "replay" else proxy.engine, part, lambda *_: 1 / 0)
+    owner = {"prepare": engine, "abegin": proxy.engine, "replay": CacheableCall}[part]
+    monkeypatch.setattr(owner, part, lambda *_: 1 / 0)
     response = proxy.ask(QUESTION)
     assert (response.text, response.outcome) == ("This is answer 2.", "askonce; fwd=bypass; detail=error")
     assert proxy.ask(QUESTION, {"cache-control": "only-if-cached"}).status == 504
