@@ -115,7 +115,7 @@ def test_trailers_are_limited_and_never_join_headers_that_were_checked(proxy, up
 
 
 def test_bodies_beyond_the_memory_allowance_stream_through(proxy, upstream, monkeypatch):
-    allowance = proxy.app._gateway._allowance
+    allowance = proxy.app._gateway._memory_budget
     monkeypatch.setattr(allowance, "left", 100_000)
     assert "detail=too_large" in proxy.ask("word " * 300_000).outcome
     assert len(upstream.seen[0].body) > 1_500_000

@@ -15,7 +15,7 @@ FIRST_RELEASE = "061c214"
 WRITE = """
 import sys
 from askonce._stores import make_store
-from askonce._types.records import *
+from askonce._stores.records import *
 from tests.support.entries import *
 store = make_store(*sys.argv[1:])
 store.open()
