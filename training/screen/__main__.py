@@ -11,7 +11,7 @@ import numpy as np
 from askonce._screen.classifier import WEIGHTS
 from training.screen import examples, network, vectors
 
-SIZES = {"question": (256, 5000), "state": (96, 3000), "non_answer": (96, 2000)}  # filters, and steps of training
+SIZES = {"question": (256, 6000), "state": (96, 3000), "non_answer": (96, 2000)}  # filters, and steps of training
 
 
 def main() -> None:

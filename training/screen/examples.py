@@ -51,8 +51,11 @@ BANKING = {  # its other intents mix the kinds, but none of them depends on the 
         get_disposable_virtual_card top_up_by_cash_or_cheque verify_my_identity visa_or_mastercard
         why_verify_identity""",
 }
-WRITTEN, FRAMED, PUBLIC, SITE = 1.0, 0.2, 0.08, 0.4  # weights: the public sets are large and repeat themselves
-RARE = {"asker time": 3, "fresh": 1.5}
+SITE_MIXED = ("outage", "disruption", "one-off")  # intents of the sites in which some questions are about the moment
+MOMENT = frozenset({"today", "tonight", "now", "down", "outage", "delayed"})  # with these, the label is left unknown
+WRITTEN, FRAMED, PUBLIC, SITE = 1.0, 0.2, 0.08, 0.22  # weights: the public sets are large and repeat themselves
+PUBLIC_TIME = 0.3  # few public questions are about the moment
+RARE = {"time": 1.2, "asker time": 3, "fresh": 1.5}
 PER_FRAME = 60
 NOT_IMPERATIVE = re.compile(r"(i|we|can|could|would|will|please|kindly|let|yes|ok|do|don't)\b", re.I)
 DOUBT = frozenset({"i", "im", "sorry", "which", "what", "could", "please"})
@@ -76,8 +79,11 @@ def trained_on(rows: list[dict[str, str]]) -> list[dict[str, str]]:
 
 
 def site_rows() -> list[dict[str, str]]:
-    """Model-written traffic of several help desks. None of it is about the moment, or states a reader's affairs."""
-    return read_rows(HERE / "sites.jsonl")
+    """Model-written traffic of several help desks. No answer in it states a reader's affairs.
+
+    A row that answers a public set's question has only its answer, so no question kept for the benchmark is read.
+    """
+    return [row for path in sorted((HERE.parent / "sites").glob("*.jsonl")) for row in read_rows(path)]
 
 
 def questions(data: Path) -> list[Example]:
@@ -112,7 +118,8 @@ def _questions(data: Path) -> Iterator[tuple[str, tuple[float, ...], float]]:
     kinds = {intent: kind for kind, intents in CLINC.items() for intent in intents.split()}
     for row in trained_on(read_rows(data / "clinc150.log.jsonl")):
         if row["intent"] in kinds:
-            yield row["question"], LABELS[kinds[row["intent"]]], PUBLIC
+            kind = kinds[row["intent"]]
+            yield row["question"], LABELS[kind], PUBLIC_TIME if "time" in kind else PUBLIC
     kinds = {intent: kind for kind, intents in BANKING.items() for intent in intents.split()}
     for row in _banking(data):
         yield row["question"], LABELS[kinds.get(row["intent"], "asker or action")], PUBLIC
@@ -126,14 +133,8 @@ def _questions(data: Path) -> Iterator[tuple[str, tuple[float, ...], float]]:
         if "question" in row:
             tokens = question_tokens(row["question"])
             keywords = len(tokens) <= 4 and not {"i", "im", "my", "me", "we", "our"} & {*tokens}
-            yield row["question"], (0, nan, 0, 0) if keywords else LABELS["asker or action"], SITE
-
-
-def unlabelled(data: Path) -> list[list[str]]:
-    """CLINC150's questions whose intent says nothing of their labels."""
-    labelled = {intent for intents in CLINC.values() for intent in intents.split()}
-    rows = trained_on(read_rows(data / "clinc150.log.jsonl"))
-    return [question_tokens(row["question"]) for row in rows if row["intent"] not in labelled]
+            time = 0 if MOMENT.isdisjoint(tokens) or row["intent"] not in SITE_MIXED else nan
+            yield row["question"], (0 if keywords else nan, nan, time, 0), SITE
 
 
 def _foreign(data: Path) -> list[dict[str, str]]:
@@ -159,11 +160,11 @@ def states(data: Path) -> list[Example]:
     examples = []
     for kind, texts in written.items():
         for text in texts:
-            examples += [Example(tokens, (kind == "state",), 1 + (kind == "state")) for tokens in sentences(text)]
+            examples += [Example(tokens, (kind == "state",), 1 + 1.5 * (kind == "state")) for tokens in sentences(text)]
     advice = [tokens for row in site_rows() for tokens in sentences(row["answer"])]
     advice += [tokens for text in sorted({row["answer"] for row in _banking(data)})[::4] for tokens in sentences(text)]
     advice = [list(tokens) for tokens in dict.fromkeys(map(tuple, advice))]
-    examples += [Example(tokens, (0,), 0.6 if {"you", "your"} & {*tokens} else 0.3) for tokens in advice]
+    examples += [Example(tokens, (0,), 0.35 if {"you", "your"} & {*tokens} else 0.2) for tokens in advice]
     examples += [Example(tokens, (0,), 0.1) for text in _prose(data) for tokens in sentences(text)]
     examples += [Example(tokens[:2], (0,), 0.1) for tokens in advice if tokens[0] == "your"]  # a heading
     for question in read_sections(HERE / "questions.txt")["asker"]:  # asked back, it states nothing

@@ -10,6 +10,7 @@ _LISTS = WORD_LISTS["answers"]
 
 _OPENING_CHARACTERS, _OPENING_TOKENS = 800, 80  # a reply that declines does so at its start
 _SENTENCE_TOKENS, _BATCH = 60, 64  # these bound the memory that a long answer takes
+_STATE_CUTOFF = 0.25  # log-odds; every sentence of an answer is another chance of a false alarm
 # A few words in bold that open a list item, with advice after them, name a case: "- **The order has shipped:** ..."
 _CASE = re.compile(r"^ {0,8}(?:[-*•]|\d+\.) \*\*(?:[^\s*\d]+ ){2,9}[^\s*\d]+\*\*(?=\W{1,4}[A-Za-z])", re.M)
 _QUOTED = re.compile(r"[\"“][^\"“”\n]*[\"”](?=.*\w)|(?<=\w )[\"“].*")
@@ -21,7 +22,7 @@ def reveals_user_state(answer: str) -> bool:
     """Whether a sentence states a fact about the user, or reports an action taken for them."""
     found = sentences(answer)
     batches = (found[at : at + _BATCH] for at in range(0, len(found), _BATCH))
-    return any(classifiers()["state"].logits(batch).max() > 0 for batch in batches)
+    return any(classifiers()["state"].logits(batch).max() > _STATE_CUTOFF for batch in batches)
 
 
 def is_non_answer(reply: str) -> bool:
