@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from askonce._errors import ConfigError
+from askonce._shapes.variables import check_patterns
 from askonce._types.labels import label
 
 
@@ -29,6 +30,10 @@ class Settings:
     verifier: bool = _setting(True, "Check matches with an entailment model.")
     any_language: bool = _setting(False, "Share answers between users in languages that the screen cannot read.")
     cross_language: bool = _setting(False, "Serve an answer stored for a question in another language.")
+    prompt_variables: Sequence[str] = _setting(
+        (), "Patterns in the system prompt whose groups are left out of the scope."
+    )
+    later_turns: bool = _setting(False, "Let a later question that stands alone get a first turn's answer.")
     shadow: bool = _setting(False, "Serve nothing, and record what would have been served.")
     deadline: float = _setting(0.5, "Seconds after which a lookup becomes a miss.")
     judge_borderline: bool = _setting(False, "Ask the judge about a hit that is just too risky, before the model.")
@@ -49,6 +54,7 @@ class Settings:
         if not isinstance(self.namespace, str) or not re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", self.namespace):
             raise ConfigError(f"namespace must be 1 to 64 letters, digits, '_', '.' or '-', not {self.namespace!r}")
         check_budget("max_wrong", self.max_wrong)
+        object.__setattr__(self, "prompt_variables", check_patterns(self.prompt_variables))
         if self.threshold is not None and not (_is_number(self.threshold) and 0 < self.threshold <= 1):
             raise ConfigError(f"threshold is a cosine similarity above 0 and at most 1, not {self.threshold!r}")
         if self.ttl is not None:

@@ -16,16 +16,17 @@ from askonce._errors import ConfigError, MissingExtra
 from askonce._hooks.hook import note_failure
 from askonce._metrics import documents
 from askonce._protocols.base import ParsedResponse
-from askonce._protocols.conversation import split_turns
+from askonce._protocols.conversation import read_conversation, split_turns
 from askonce._protocols.jsonvalue import MALFORMED, Json, Uncacheable, dig, parse, without
 from askonce._protocols.passthrough import check_repeatable
 from askonce._protocols.reasoning import visible
 from askonce._protocols.recorder import for_replay, usable_answer
-from askonce._protocols.stored import FORMAT, from_answer, typed_alike
+from askonce._protocols.stored import FORMAT, from_answer, from_hit, typed_alike
 from askonce._request.options import Options, make_query
 from askonce._request.query import Query
 from askonce._request.scope import digest, prepare
 from askonce._request.usage import read_usage
+from askonce._shapes.shape import ASKING
 from askonce._types.records import Filter
 from askonce._types.reply import Answer, Reply
 
@@ -124,12 +125,14 @@ class LangChainCache(caches.BaseCache):
         query.transparent = True
         if self._by_key and model.key is not None and not self._is_first_key(*model.key):
             model.unreported.append(model.key)
-        query.context = [
-            _TAG,
-            FORMAT,
-            query.context,
-            digest(json.dumps([llm_string, turns, *model.unreported], sort_keys=True)),
-        ]
+        given = query.context
+
+        def context(_: Any, turns: list[Json] | None) -> Any:
+            return [_TAG, FORMAT, given, digest(json.dumps([llm_string, turns, *model.unreported], sort_keys=True))]
+
+        query.context = context(None, turns)
+        if not exact_only:
+            query.conversation = read_conversation(None, turns or [ASKING], context)
         query.exact_only, query.prompt, query.typed_alike = exact_only, turns or [], partial(typed_alike, question)
         return query
 
@@ -142,7 +145,7 @@ class LangChainCache(caches.BaseCache):
     def _serve(self, query: Query, model: ModelCall, reply: Reply, call: _CacheCall) -> list[Generation] | None:
         if reply.hit:
             outcome = {"hit": True, "reason": reply.reason, "similarity": reply.similarity, "id": reply.id}
-            kept, verbatim = from_answer(reply.answer, query.question)
+            kept, verbatim = from_hit(reply, query.question)
             return [_generation(_restore(kept, model, verbatim), model, outcome)]
         self._pending.add(call, reply)
         return None

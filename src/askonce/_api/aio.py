@@ -11,7 +11,7 @@ from askonce._api.memoize import Calls
 from askonce._engine.explanation import Explanation, explanation
 from askonce._engine.feedback import Judgement
 from askonce._metrics.stats import Stats
-from askonce._request.options import Options, as_answer, make_filter, make_query
+from askonce._request.options import AskOptions, Options, as_answer, ask_query, make_filter
 from askonce._types.labels import Label, label
 from askonce._types.records import Filter
 from askonce._types.reply import Reply
@@ -23,9 +23,9 @@ Memoized = Callable[P, Coroutine[Any, Any, Any]]
 class AsyncCache(BaseCache):
     """`Cache` with its methods awaited. None of them blocks the event loop; the constructor does, so call it early."""
 
-    async def ask(self, question: str, generate: Callable[[str], Any], **options: Unpack[Options]) -> Reply:
+    async def ask(self, question: str, generate: Callable[[str], Any], **options: Unpack[AskOptions]) -> Reply:
         """As `Cache.ask`. A `generate` that is not async runs on a thread."""
-        reply = await self._engine.abegin(make_query(question, options))
+        reply = await self._engine.abegin(ask_query(question, options))
         if reply.hit:
             return reply
         try:
@@ -33,8 +33,8 @@ class AsyncCache(BaseCache):
         finally:
             self._engine.abandon(reply)
 
-    async def lookup(self, question: str, **options: Unpack[Options]) -> Reply:
-        return await self._engine.abegin(make_query(question, options), coalesce=False)
+    async def lookup(self, question: str, **options: Unpack[AskOptions]) -> Reply:
+        return await self._engine.abegin(ask_query(question, options), coalesce=False)
 
     async def save(self, miss: Reply, answer: Any) -> Reply:
         return await self._engine.afinish(miss, as_answer(answer))
@@ -59,8 +59,8 @@ class AsyncCache(BaseCache):
 
         return decorate if function is None else decorate(function)
 
-    async def explain(self, question: str, **options: Unpack[Options]) -> Explanation:
-        return explanation(await asyncio.to_thread(self._engine.explain, make_query(question, options)))
+    async def explain(self, question: str, **options: Unpack[AskOptions]) -> Explanation:
+        return explanation(await asyncio.to_thread(self._engine.explain, ask_query(question, options)))
 
     async def report_wrong(self, id: str, *, cause: Literal["match", "answer"] = "match") -> None:
         await asyncio.to_thread(self._engine.feedback.give, id, Judgement.wrong(cause))

@@ -11,7 +11,7 @@ from askonce._engine.explanation import Explanation, explanation
 from askonce._engine.feedback import Judgement
 from askonce._errors import ConfigError
 from askonce._metrics.stats import Stats
-from askonce._request.options import Options, as_answer, make_filter, make_query
+from askonce._request.options import AskOptions, Options, as_answer, ask_query, make_filter
 from askonce._types.labels import Label, label
 from askonce._types.records import Filter
 from askonce._types.reply import Reply
@@ -22,12 +22,12 @@ P = ParamSpec("P")
 class Cache(BaseCache):
     """A semantic cache. One instance serves any number of threads, and survives a fork."""
 
-    def ask(self, question: str, generate: Callable[[str], Any], **options: Unpack[Options]) -> Reply:
+    def ask(self, question: str, generate: Callable[[str], Any], **options: Unpack[AskOptions]) -> Reply:
         """Answer from the cache, or call `generate(question)` and store the text, JSON value or `Answer` it returns.
 
         Identical misses at the same time make one call. An error from `generate` reaches the caller unchanged.
         """
-        reply = self._engine.begin(make_query(question, options))
+        reply = self._engine.begin(ask_query(question, options))
         if reply.hit:
             return reply
         try:
@@ -39,9 +39,9 @@ class Cache(BaseCache):
         finally:
             self._engine.abandon(reply)
 
-    def lookup(self, question: str, **options: Unpack[Options]) -> Reply:
+    def lookup(self, question: str, **options: Unpack[AskOptions]) -> Reply:
         """The first half of `ask`. Give a miss to `save` once you have its answer."""
-        return self._engine.begin(make_query(question, options), coalesce=False)
+        return self._engine.begin(ask_query(question, options), coalesce=False)
 
     def save(self, miss: Reply, answer: Any) -> Reply:
         """The second half of `ask`. Returns after the commit; `stored` and `not_stored` say how it went."""
@@ -66,9 +66,9 @@ class Cache(BaseCache):
 
         return decorate if function is None else decorate(function)
 
-    def explain(self, question: str, **options: Unpack[Options]) -> Explanation:
+    def explain(self, question: str, **options: Unpack[AskOptions]) -> Explanation:
         """The neighbours, the evidence and the decision that a lookup would give. Changes nothing."""
-        return explanation(self._engine.explain(make_query(question, options)))
+        return explanation(self._engine.explain(ask_query(question, options)))
 
     def report_wrong(self, id: str, *, cause: Literal["match", "answer"] = "match") -> None:
         """Stop serving this reply's answer to its question.

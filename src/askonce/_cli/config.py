@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import Field, dataclass, field, fields, replace
 from difflib import get_close_matches
@@ -68,22 +68,24 @@ SETTINGS: dict[str, Field[Any]] = {
     each.name: each for group in (Config, Settings, ProxySettings) for each in fields(group) if "help" in each.metadata
 }
 _TABLES: dict[str, Any] = {"keys": Key, "policy": RequestPolicy}
+_CONTAINERS: dict[Any, type] = {Mapping: dict, Sequence: list}
 _SWITCHES = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False, "off": False}
 _WANTED = {
     bool: "true or false",
     int: "a whole number",
     float: "a number",
     str: "text",
+    list: "a list (in a variable, one item or a JSON list)",
     dict: "a table (in a flag or variable, NAME=NUMBER,... or a JSON object)",
 }
 
 
 def kind(name: str) -> type:
-    """Which of bool, int, float, str and dict a setting takes."""
+    """Which of bool, int, float, str, list and dict a setting takes."""
     annotation: Any = SETTINGS[name].type
     if isinstance(annotation, UnionType):
         annotation = get_args(annotation)[0]
-    plain: type = dict if get_origin(annotation) is Mapping else annotation
+    plain: type = _CONTAINERS.get(get_origin(annotation), annotation)
     return plain
 
 
@@ -101,6 +103,8 @@ def load(path: str | None = None, flags: Mapping[str, Any] | None = None) -> Con
     values: dict[str, Any] = {}
     origins: dict[str, str] = {}
     for origin, name, value in (*_from_file(path), *_from_text(flags or {})):
+        if isinstance(value, list) and origins.get(name) == origin:  # a flag that is given again
+            value = values[name] + value
         values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
         origins[name] = origin
 
@@ -176,6 +180,8 @@ def _parse(origin: str, name: str, text: str) -> Any:
     try:
         if wanted is bool:
             return _SWITCHES[text.lower()]
+        if wanted is list:
+            return json.loads(text) if "".join(text.split()).startswith(('["', "[]")) else [text]
         if wanted is dict and text.lstrip().startswith("{"):
             return json.loads(text)
         if wanted is dict:

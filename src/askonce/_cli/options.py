@@ -11,7 +11,7 @@ from askonce._cli.config import FILE, SETTINGS, flag, kind, load
 
 Command = Callable[..., Any]
 
-_METAVARS = {int: "INTEGER", float: "NUMBER", str: "TEXT", dict: "NAME=NUMBER|JSON"}
+_METAVARS = {int: "INTEGER", float: "NUMBER", str: "TEXT", list: "PATTERN", dict: "NAME=NUMBER|JSON"}
 
 
 def config_options(*names: str) -> Callable[[Command], Command]:
@@ -33,11 +33,11 @@ def config_options(*names: str) -> Callable[[Command], Command]:
 def _option(name: str) -> Callable[[Command], Command]:
     setting = SETTINGS[name]
     help = setting.metadata["help"]
-    if setting.default not in (None, MISSING):
+    if setting.default not in (None, MISSING, ()):
         help += f"  [default: {str(setting.default).lower()}]"
     if kind(name) is bool:
         return click.option(f"{flag(name)}/{flag('no_' + name)}", name, default=None, help=help)
-    return click.option(flag(name), name, metavar=_METAVARS[kind(name)], multiple=kind(name) is dict, help=help)
+    return click.option(flag(name), name, metavar=_METAVARS[kind(name)], multiple=kind(name) in (dict, list), help=help)
 
 
 store_options = config_options("store", "namespace")

@@ -3,8 +3,9 @@
 neighbours -> hard vetoes -> features -> risk -> the safest candidate, if the budget allows
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from askonce._decide.budget import ScopeRisk, chance
 from askonce._decide.entailment import DIRECTIONS, Verify, read_direction
@@ -18,6 +19,9 @@ from askonce._match.vetoes import Veto, veto
 from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
 from askonce._types.records import Neighbour, Vector
+
+Refusal = Callable[[Neighbour], str | None]
+"""What rules a neighbour out as a candidate, whatever its question."""
 
 CANDIDATES = 6
 FAR = 0.5  # the cosine below which a stored question is no candidate
@@ -37,15 +41,20 @@ class Cascade:
     scope: ScopeRisk
     policy: Policy
     verify: Verify | None
+    refusal: Refusal | None = None
 
     def decide(self, question: Question, vector: Vector, stored: Sequence[tuple[Neighbour, Fingerprint]]) -> Decision:
         if not stored:
             return Decision(Reason.NO_NEIGHBOUR)
         neighbours = [neighbour for neighbour, _ in stored]
         around = Neighbourhood(question, vector, [fingerprint for _, fingerprint in stored])
-        places = [at for at, near in enumerate(around.near[:CANDIDATES]) if near >= FAR]
-        if not places:
+        close = [at for at, near in enumerate(around.near) if near >= FAR]
+        if not close:
             return Decision(Reason.DISSIMILAR)
+        refusal = self.refusal or (lambda _: None)
+        places = list(islice((at for at in close if refusal(neighbours[at]) is None), CANDIDATES))
+        if not places:
+            return Decision(Reason.GUARD, neighbours[close[0]], refusal(neighbours[close[0]]), around=around)
         vetoes: dict[int, Veto] = {}
         best = self._safest(self._assess(around, sorted(places, key=around.promise, reverse=True), vetoes))
         if best is None:

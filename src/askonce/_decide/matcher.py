@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from askonce._decide.budget import ScopeRisk
-from askonce._decide.decide import Cascade, decide_by_threshold
+from askonce._decide.decide import Cascade, Refusal, decide_by_threshold
 from askonce._decide.entailment import Verify
 from askonce._decide.fingerprint import QUESTION, is_outdated, read_fingerprint
 from askonce._decide.outcome import Decision
@@ -33,13 +33,19 @@ class Matcher:
         policy: Policy,
         risk: ScopeRisk,
         verify: Verify | None,
+        refusal: Refusal | None = None,
     ) -> Decision:
         """`text` is the normalized question, and `wording` is the question as typed."""
         if not neighbours:
             return Decision(Reason.NO_NEIGHBOUR)
         question = self.reader.question(text, wording)
         if policy.threshold is not None:
-            return self._by_threshold(text, question, neighbours, policy, verify)
+            allowed = [
+                each for each in neighbours if each.similarity < policy.threshold or not (refusal and refusal(each))
+            ]
+            if refusal and neighbours[0].similarity >= policy.threshold > (allowed[0].similarity if allowed else 0):
+                return Decision(Reason.GUARD, neighbours[0], refusal(neighbours[0]))
+            return self._by_threshold(text, question, allowed, policy, verify)
         if (vector := self.reader.vector(text, embedded)) is None:
             return Decision(Reason.UNREADABLE)
         stored = []
@@ -50,7 +56,7 @@ class Matcher:
                 self.outdated.append(neighbour.id)
         if vector is not embedded:
             stored.sort(key=lambda each: -(each[1].vectors[QUESTION] @ vector))
-        return Cascade(self.reader.model.before, risk, policy, verify).decide(question, vector, stored)
+        return Cascade(self.reader.model.before, risk, policy, verify, refusal).decide(question, vector, stored)
 
     def _by_threshold(
         self, text: str, question: Question, neighbours: Sequence[Neighbour], policy: Policy, verify: Verify | None

@@ -4,6 +4,8 @@ The model was trained on one local encoder's vectors, so that encoder reads for 
 neighbours. Where they are the same model, as by default, a question is encoded once.
 """
 
+from functools import lru_cache
+
 from askonce._decide.fingerprint import make_fingerprint
 from askonce._decide.network import shipped_model
 from askonce._match.question import Question, capitalised, parse
@@ -15,6 +17,7 @@ from askonce._types.records import Vector
 class Reader:
     def __init__(self, encoder: Embedder, embedder: Embedder) -> None:
         self._encoder, self._shared = encoder, encoder.name == embedder.name
+        self.encode = lru_cache(4_096)(self._encode)  # for passages, which come back
         self.model = shipped_model("en")
 
     def question(self, text: str, wording: str | None) -> Question:

@@ -22,6 +22,17 @@ RECENT_ANSWERS = 8
 
 def locate(request: Request, get: Callable[[str], Entry | None]) -> tuple[Request, Entry | None]:
     """The request with the id that its answer is kept under, and the entry that is there now."""
+    located, entry = _by_spelling(request, get)
+    if entry is not None and request.inputs.keys.issuperset(entry.needs):
+        return located, entry
+    if request.word_for_word is None:
+        return located, None
+    # The first release stored every answer there. So does this one, if the usual place holds one for another order.
+    own = _by_spelling(replace(request.word_for_word, verbatim=request.verbatim), get)
+    return (located, None) if entry is None and own[1] is None else own
+
+
+def _by_spelling(request: Request, get: Callable[[str], Entry | None]) -> tuple[Request, Entry | None]:
     shared = None if request.kept_out else get(request.id)
     if shared is not None and accepts(request, shared):
         return request, shared

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import nullcontext
 
+from askonce._engine.candidates import differences
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import delete_outdated
 from askonce._engine.judging import CustomJudge
@@ -48,6 +49,9 @@ class LearningQueue:
         self._backlog.clear()
 
     def observe(self, attempt: Attempt, fresh: Entry) -> None:
+        request, learner = attempt.request, self._models.learner
+        if learner is not None and request.inputs.passages:
+            learner.common_passages.note(request.inputs.passage_keys, request.query.askers or request.question)
         if fresh.embedding is not None:
             self._backlog.append((attempt, fresh))
             self.task.request(hurry=True)
@@ -93,6 +97,8 @@ class LearningQueue:
         lesson = learner.observe(attempt.request, attempt.decision, attempt.entry, fresh, opinion)
         if attempt.entry is not None and lesson.agreed is not None:
             self._recorder.judged(attempt, agreed=lesson.agreed)
+            if differing := differences(attempt.request, attempt.entry):
+                learner.observe_sharing(attempt.entry, fresh, differing, lesson.agreed)
         for id in lesson.outdated:
             if id != fresh.id:  # that one has just been replaced
                 self._recorder.count(

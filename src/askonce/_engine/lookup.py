@@ -160,7 +160,8 @@ class Lookup:
         return request, entry, None if hit else self._store.epoch()
 
     def _fresh(self, entry: Entry, request: Request) -> bool:
-        return self._recent(entry, request) and accepts(request, entry)
+        grounded = request.inputs.keys.issuperset(entry.needs)
+        return grounded and self._recent(entry, request) and accepts(request, entry)
 
     def _recent(self, entry: Entry, request: Request) -> bool:
         now = self._clock()

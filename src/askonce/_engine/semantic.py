@@ -8,6 +8,7 @@ from typing import NamedTuple
 from askonce._decide.entailment import Logits
 from askonce._decide.matcher import Matcher
 from askonce._decide.outcome import NEIGHBOURS, Decision
+from askonce._engine.candidates import PASSAGES, CandidateFilter
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.corrections import find_correction, overruling
 from askonce._engine.deadline import Deadline, GaveUp
@@ -88,22 +89,44 @@ class SemanticLookup:
         with deadline.using("embedder"):
             if not embedder.reads(request.question):
                 raise GaveUp(Reason.UNREADABLE)
-            found.vector = vector = embedder.embed([request.question])[0]
+            found.vector = embedder.embed([request.question])[0]
+        result = self._search_scope(request, request.scope, found, matcher, learner, deadline)
+        if request.first_turn is not None and not isinstance(result[0], Hit):
+            first = _Partial(found.vector)
+            shared = self._search_scope(request, request.first_turn, first, matcher, learner, deadline)
+            if isinstance(shared[0], Hit):
+                found.neighbours = first.neighbours
+                return shared
+        return result
+
+    def _search_scope(
+        self, request: Request, scope: str, found: _Partial, matcher: Matcher, learner: Learner, deadline: Deadline
+    ) -> tuple[Hit | Miss, Decision]:
+        vector = found.vector
+        assert vector is not None
         with deadline.using("search"):
-            found.neighbours = self._neighbours(request, vector, deadline)
+            found.neighbours = self._neighbours(request, scope, vector, deadline)
+
+        def get(id: str) -> Entry | None:
+            with deadline.using("store"):
+                return self._store.get(id, self._clock())
 
         def verify(premise: str, hypothesis: str) -> Logits | None:
             with deadline.using("verifier"):
                 return self._models.verify(premise, hypothesis)
 
         verifier = verify if self._settings.verifier else None
-        # A second turn, since an entry that has just gone must not hide the runner-up.
-        for _ in range(2):
+        varies = request.inputs.identity or scope != request.scope
+        candidates = CandidateFilter(request, found.neighbours, learner, get) if varies else None
+        refusal = candidates.refusal if candidates else None
+        # Further turns, since an entry that has just gone, or that a passage overrules, must not hide the runner-up.
+        for _ in range(3 if candidates else 2):
             with deadline.using("decision"):
-                risk = learner.risk(request.scope)
+                risk = learner.risk(scope)
                 decision = matcher.decide(
-                    request.question, request.wording, vector, found.neighbours, request.policy, risk, verifier
+                    request.question, request.wording, vector, found.neighbours, request.policy, risk, verifier, refusal
                 )
+                decision = candidates.or_twin(decision) if candidates else decision
             candidate = decision.candidate
             if candidate is None or not (decision.serves or self._borderline(request, decision)):
                 return Miss(decision.reason, decision.detail), decision
@@ -117,17 +140,21 @@ class SemanticLookup:
                     found.neighbours = corrections
                     continue
             # The search can lag behind the entry, which a tool call may have replaced since.
-            if entry and entry.scope == request.scope and not entry.exact_only and self._fresh(entry, request):
+            if entry and entry.scope == scope and not entry.exact_only and self._fresh(entry, request):
+                with deadline.using("decision"):
+                    if candidates and candidates.is_overruled(entry, verifier):
+                        decision = Decision(Reason.GUARD, candidate, PASSAGES)
+                        continue
                 if decision.serves:
                     return Hit(Reason.SEMANTIC, entry, decision.detail), decision
                 found.borderline = entry
                 return Miss(decision.reason, decision.detail), decision
             found.neighbours = [neighbour for neighbour in found.neighbours if neighbour.id != candidate.id]
-        return Miss(Reason.STALE), decision
+        return Miss(Reason.GUARD, PASSAGES) if decision.detail == PASSAGES else Miss(Reason.STALE), decision
 
-    def _neighbours(self, request: Request, vector: Vector, deadline: Deadline) -> Sequence[Neighbour]:
+    def _neighbours(self, request: Request, scope: str, vector: Vector, deadline: Deadline) -> Sequence[Neighbour]:
         def nearest() -> list[Neighbour]:
-            return self._store.nearest(request.scope, self._models.embedder.name, vector, NEIGHBOURS, self._clock())
+            return self._store.nearest(scope, self._models.embedder.name, vector, NEIGHBOURS, self._clock())
 
         writes = self._flights.writes()
         neighbours = nearest()
@@ -135,8 +162,8 @@ class SemanticLookup:
         # A rewording can arrive before the proxy has written the answer that it just sent.
         nearer = [
             write
-            for write, (scope, other) in writes.items()
-            if scope == request.scope and other is not None and other @ vector > best
+            for write, (written, other) in writes.items()
+            if written == scope and other is not None and other @ vector > best
         ]
         if nearer and wait(nearer, deadline.left() / 2).done:
             neighbours = nearest()

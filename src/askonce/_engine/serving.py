@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import assert_never
 
+from askonce._engine.candidates import differences
 from askonce._engine.checking import Checker
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.deadline import Deadline
@@ -91,7 +92,10 @@ class Responder:
         request, entry, learner = attempt.request, hit.entry, self._models.learner
         learned = request.policy.max_wrong > 0 and request.policy.threshold is None
         judged = entry.embedding is not None and request.query.store and not request.query.only_if_cached
-        if learned and judged and not entry.corrects and learner is not None and learner.audits(attempt.decision):
+        if not judged or entry.corrects or learner is None:
+            return hit
+        due = learned and learner.audits(attempt.decision)
+        if due or learner.audits_sharing(entry.scope, differences(request, entry)):
             return HeldBack(Reason.AUDIT, hit)
         return hit
 

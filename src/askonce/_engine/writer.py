@@ -13,11 +13,11 @@ from askonce._engine.models import Models
 from askonce._engine.waiting import Flow
 from askonce._process.threads import WorkerPool
 from askonce._request.attempt import Attempt
-from askonce._request.entry import instructions, make_entry, material_kind
+from askonce._request.entry import grounding, instructions, make_entry, material_kind
 from askonce._settings import Settings
 from askonce._stores.interface import Store
 from askonce._types.reasons import NotStored, Reason
-from askonce._types.records import Embedding, Entry
+from askonce._types.records import Entry
 from askonce._types.reply import Answer
 
 MAX_SAVES = 256  # at once; more are not stored
@@ -63,7 +63,7 @@ class Writer:
         if epoch is None:
             return NotStored.ERROR  # without it, an invalidation during the model call would go unnoticed
         try:
-            entry = replace(entry, embedding=(yield from self._embed(attempt, entry)))
+            entry = yield from self._embed(attempt, entry, answer)
         except GaveUp:
             unembedded = True
         else:
@@ -97,22 +97,27 @@ class Writer:
         """Another spelling may have taken the id during the model call."""
         request = attempt.request
         if entry.id != request.literal_id and (entry.exact_only or request.policy.max_wrong == 0):
-            request, _ = locate(request, lambda id: self._store.get(id, self._clock()))
+            request, _ = locate(replace(request, word_for_word=None), lambda id: self._store.get(id, self._clock()))
             if request.id != entry.id:
                 entry = replace(entry, id=request.id, exact_only=True, embedding=None)
         return entry
 
-    def _embed(self, attempt: Attempt, entry: Entry) -> Flow[Embedding | None]:
+    def _embed(self, attempt: Attempt, entry: Entry, answer: Answer) -> Flow[Entry]:
+        """The entry with its embedding, and needing only the passages that its answer drew on."""
         matcher = self._models.matcher
         if entry.exact_only or attempt.reason is Reason.UNREADABLE or self._settings.max_wrong == 0:
-            return None
+            return entry
         if matcher is None or attempt.detail == "embedder" or attempt.reason is Reason.OVERLOADED:
             raise GaveUp(Reason.ERROR, "embedder")  # do not make the caller wait for it twice
         deadline = Deadline(self._settings.deadline, self._breaker)
 
-        def embed() -> Embedding | None:
+        def embed() -> Entry:
             with deadline.using("embedder"):
                 supplied = None if attempt.reason is Reason.WARM else instructions(attempt.request)
-                return embed_entry(entry, self._models.embedder, matcher.reader, attempt.vector, supplied)
+                embedding = embed_entry(entry, self._models.embedder, matcher.reader, attempt.vector, supplied)
+                if not attempt.request.inputs.passages:
+                    return replace(entry, embedding=embedding)
+                drawn = grounding(attempt.request, answer, matcher.reader.encode)
+                return replace(entry, embedding=embedding, needs=drawn.needs, may_need=drawn.may_need)
 
         return (yield from deadline.run(self._embedders, embed))

@@ -1,7 +1,9 @@
 """Learns from fresh answers how far the risk model can be trusted in each scope."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,15 @@ from askonce._decide.features import Neighbourhood
 from askonce._decide.fingerprint import QUESTION, Fingerprint, fingerprint_of, read_fingerprint
 from askonce._decide.outcome import Assessment, Decision
 from askonce._decide.reader import Reader
-from askonce._learn.audits import ENOUGH, AuditSampler, WrongRate
+from askonce._learn.audits import ENOUGH, FREE_HITS, AuditSampler, WrongRate
 from askonce._learn.changes import ChangeTracker
+from askonce._learn.drift import change
 from askonce._learn.judge import Judge, hindsight
 from askonce._learn.ledger import Ledger
 from askonce._learn.pending import Pending
 from askonce._learn.recalibration import log_likelihood, noisy_log_likelihood
-from askonce._learn.record import Doubt
+from askonce._learn.record import Doubt, ScopeRecord
+from askonce._learn.sharing import CommonPassages, Difference
 from askonce._models.interface import Embedder
 from askonce._process import forks
 from askonce._request.attempt import Attempt
@@ -51,6 +55,7 @@ class Learner:
         self._store, self._embedder, self._judge, self._clock = store, embedder, judge, clock
         self.reader, self._ledger = reader, Ledger(store, embedder.name)
         self._changes = ChangeTracker(store, embedder.name, self._ledger, self._set_doubt, clock)
+        self.common_passages, self._shared_hits = CommonPassages(), count(1)
         forks.per_process(self._init_process)
 
     def _init_process(self) -> None:
@@ -72,6 +77,30 @@ class Learner:
         """Whether this hit goes to the model after all. An exact hit has no decision."""
         totals = self._ledger.totals
         return self._sampler.is_due(decision is None, totals.hits, totals.audits.audits)
+
+    def has_stopped(self, scope: str, difference: Difference) -> bool:
+        """Whether audits have shown that the difference changes this scope's answers."""
+        return self._ledger.record(scope).suspicion(difference).stops(self._clock())
+
+    def audits_sharing(self, scope: str, differences: Sequence[Difference]) -> bool:
+        """Whether a hit goes to the model to test a setting that let it through."""
+        turn = next(self._shared_hits) if differences else 0
+        periods = [self._ledger.record(scope).suspicion(each).audit_every for each in differences]
+        # A digest of the turn, so that audits never fall in step with askers who take turns.
+        chosen = any(period and hash((turn, period)) % 997 * period < 997 for period in periods)
+        return chosen and max(turn, self._ledger.totals.hits) > FREE_HITS
+
+    def observe_sharing(self, served: Entry, entry: Entry, differences: Sequence[Difference], agreed: bool) -> None:
+        """Learn from the audit of such a hit."""
+        fresh, old, now = fingerprint_of(entry), fingerprint_of(served), self._clock()
+        disagreed = not agreed or bool(self._judge is None and fresh and old and change(fresh, old, [old]))
+
+        def add(difference: Difference, record: ScopeRecord) -> None:
+            record.suspicion(difference).add(disagreed, now)
+
+        self._pending.edits.extend((served.scope, partial(add, each)) for each in differences)
+        self._pending.urgent.add(served.scope)
+        self.sync()
 
     def wants_checks(self) -> bool:
         return self._ledger.totals.audits.audits < ENOUGH

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from askonce._decide.budget import LEVELS, ScopeRisk
 from askonce._learn.audits import AuditTally
 from askonce._learn.recalibration import SHIFTS, posterior_shift
+from askonce._learn.sharing import Difference, Suspicion
 
 _DEMAND_MEMORY = 1_000  # requests
 _EVIDENCE_MEMORY = 1_000  # observations
@@ -44,6 +45,11 @@ class ScopeRecord:
     demand: NDArray[np.float64] = field(default_factory=lambda: np.zeros(len(LEVELS)))
     doubts: list[Doubt] = field(default_factory=list)
     used: float = 0.0
+    variables: Suspicion = field(default_factory=Suspicion)
+    history: Suspicion = field(default_factory=Suspicion)
+
+    def suspicion(self, difference: Difference) -> Suspicion:
+        return self.variables if difference is Difference.VARIABLES else self.history
 
     def add_demand(self, log_odds: Sequence[float]) -> None:
         counts = np.bincount(np.searchsorted(LEVELS[:-1], log_odds), minlength=len(LEVELS))

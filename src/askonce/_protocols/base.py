@@ -50,6 +50,8 @@ class SplitRequest:
     exact_only: bool
     model: str | None
     stream: bool
+    prompt_field: str = "system"
+    turns_field: str = "messages"
 
 
 @dataclass(slots=True)

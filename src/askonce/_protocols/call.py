@@ -11,12 +11,13 @@ import orjson
 
 from askonce._errors import ConfigError
 from askonce._protocols.base import CachedResponse, Headers, Protocol, ProviderRequest, RequestRejected
+from askonce._protocols.conversation import read_conversation
 from askonce._protocols.end_users import may_personalise
 from askonce._protocols.headers import MAX_NAME, CallerIdentity, bypass_status, read_headers, reply_headers
-from askonce._protocols.jsonvalue import MALFORMED, Uncacheable, load
+from askonce._protocols.jsonvalue import MALFORMED, Json, Uncacheable, load
 from askonce._protocols.passthrough import check_repeatable
 from askonce._protocols.recorder import ResponseRecorder, for_replay, read_answer
-from askonce._protocols.stored import FORMAT, from_answer, typed_alike
+from askonce._protocols.stored import FORMAT, from_hit, typed_alike
 from askonce._request.query import Query
 from askonce._types.reply import Answer, Reply
 
@@ -43,7 +44,7 @@ class CacheableCall:
 
     def replay(self, hit: Reply) -> CachedResponse:
         protocol, request = self.protocol, self.request
-        kept, verbatim = from_answer(hit.answer, self.query.question)
+        kept, verbatim = from_hit(hit, self.query.question)
         response = protocol.restore(for_replay(kept, request.body, verbatim), request, verbatim)
         body = protocol.encode(protocol.events(response, request)) if self.stream else orjson.dumps(response)
         return CachedResponse(200, protocol.replay_headers(response, request, self.stream) + reply_headers(hit), body)
@@ -95,6 +96,14 @@ def plan(
         query.question, query.exact_only = split.question, split.exact_only
         query.prompt, query.typed_alike = split.rest, partial(typed_alike, split.question)
         query.context = [caller.context, _digest(scope)]
+
+        def context(system: Any, turns: list[Json]) -> Any:
+            rest = split.rest | {split.turns_field: turns} | ({split.prompt_field: system} if system else {})
+            return [caller.context, _digest([rest if part is split.rest else part for part in scope])]
+
+        if not split.exact_only:
+            system, turns = split.rest.get(split.prompt_field), split.rest[split.turns_field]
+            query.conversation = read_conversation(system, turns, context)
         query.model = split.model if _is_name(split.model) else None
         return CacheableCall(protocol, request, query, split.stream, rewritten)
     except ConfigError as error:

@@ -38,9 +38,8 @@ def split_openai(request: ProviderRequest, turns_field: str, turns: list[Json], 
         turns, body.get("instructions"), verbatim=verbatim or bool(body.get("moderation"))
     )
     deployment = request.path.partition("/deployments/")[2].partition("/")[0]
-    return SplitRequest(
-        question, rest, exact_only, body.get("model") or unquote(deployment) or None, wants_stream(body)
-    )
+    model = body.get("model") or unquote(deployment) or None
+    return SplitRequest(question, rest, exact_only, model, wants_stream(body), "instructions", turns_field)
 
 
 def _runs_at_the_client(tool: Json) -> bool:

@@ -1,10 +1,12 @@
 """What all protocols' requests share: turns made of parts, of which one is the question."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from askonce._protocols.jsonvalue import Json, Uncacheable, without
 from askonce._protocols.wording import works_on_wording
+from askonce._shapes.shape import Conversation
+from askonce._shapes.tools import answers_from_tools
 
 MAX_TURNS = 20_000
 
@@ -47,8 +49,9 @@ def wants_stream(body: Json) -> bool:
 def split_turns(messages: list[Json], system: Any = None, *, verbatim: bool = False) -> tuple[str, list[Json], bool]:
     """The question, the turns without it, and whether only this very request may share the answer.
 
-    That is so where a tool's result or the start of the answer follows the question, where the model is told to work on
-    its wording, and where the provider screens or measures it (`verbatim`). The question then stays in the turns too.
+    That is so where the start of the answer follows the question, where the model is told to work on its wording, and
+    where the provider screens or measures it (`verbatim`). The question then stays in the turns too, as it does before
+    a tool's result.
     """
     if len(messages) > MAX_TURNS:
         raise Uncacheable("too_large")
@@ -59,15 +62,31 @@ def split_turns(messages: list[Json], system: Any = None, *, verbatim: bool = Fa
     told = [parts(system), *(turn.get("content") for turn in turns if turn.get("role") in (*_INSTRUCTING, "user"))]
     prompts = [part for each in told for part in each or () if part is not asked]
     del prompts[_TASK_PARTS:-_TASK_PARTS]
+    following = [turn for turn in turns[at + 1 :] if turn.get("role") not in _INSTRUCTING]
     exact_only = (
         verbatim
-        or any(turn.get("role") not in _INSTRUCTING for turn in turns[at + 1 :])
+        or (bool(following) and not answers_from_tools(following))
         or any(map(_pins_wording, content))
         or any(works_on_wording(_text(part)) for part in prompts)
     )
-    if not exact_only:
+    if not (exact_only or following):
         asked["text"] = None  # the screen reads all the parts, but only this one may be reworded
     return question, turns, exact_only
+
+
+def read_conversation(system: Any, turns: list[Json], context: Callable[[Any, list[Json]], Any]) -> Conversation:
+    """`turns` are from `split_turns`."""
+    for at in reversed(range(len(turns))):
+        content = turns[at]["content"] if turns[at].get("role") == "user" else ()
+        if any(part.get("text", "") is None and "type" not in part for part in content):
+            return Conversation(system, turns, at, context)
+        if any(_text(part).strip() for part in content):
+            break
+    at, asked = find_question(turns)
+    asking = turns[at] | {
+        "content": [part | {"text": None} if part is asked else part for part in turns[at]["content"]]
+    }
+    return Conversation(system, [*turns[:at], asking, *turns[at + 1 :]], at, context)
 
 
 def find_question(turns: list[Json]) -> tuple[int, Json]:

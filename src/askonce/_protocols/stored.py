@@ -9,7 +9,8 @@ from askonce._protocols.base import ParsedResponse
 from askonce._protocols.jsonvalue import Json, Uncacheable, leaves
 from askonce._request.material import extracts
 from askonce._request.scope import digest
-from askonce._types.reply import Answer
+from askonce._types.reasons import Reason
+from askonce._types.reply import Answer, Reply
 
 FORMAT = 1
 """Of a stored value. It is part of the scope too, so that no release is served a value that it cannot read."""
@@ -45,6 +46,12 @@ def typed_alike(question: str, stored: str) -> bool:
 def from_answer(value: Json, question: str) -> tuple[Json, bool]:
     """The response that was kept, and whether it answered this question as it is typed."""
     return value["response"], value["wording"] == digest(question)
+
+
+def from_hit(hit: Reply, question: str) -> tuple[Json, bool]:
+    """As `from_answer`. The same words with other passages, values or turns do not get the first asker's reasoning."""
+    kept, verbatim = from_answer(hit.answer, question)
+    return kept, verbatim and hit.reason is Reason.EXACT
 
 
 def _prose(value: Any) -> Iterator[str]:

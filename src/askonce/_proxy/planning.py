@@ -49,11 +49,13 @@ class Planner:
         return Bypass(reason, rewritten)
 
     def _apply_policy(self, query: Query, path: str) -> bool:
-        """Tightens the query by every policy that matches. False if one forbids caching."""
+        """Applies every policy that matches. False if one forbids caching."""
         matching = [policy for policy in self._proxy.policy if _matches(policy, query, path)]
         if not (matching or query.tags) and query.ttl is None:
             return True
         ttls = [policy.ttl for policy in matching if policy.ttl is not None]
+        query.prompt_variables = tuple(pattern for policy in matching for pattern in policy.prompt_variables)
+        query.later_turns = any(policy.later_turns for policy in matching) or None
         # An inner tenant comes from a header, which is not trusted, so its policies can only shorten the ttl.
         for tenant in query.tenants()[1:]:
             inner = [policy for policy in self._proxy.policy if _matches(policy, replace(query, tenant=tenant), path)]
@@ -65,6 +67,8 @@ class Planner:
             query.ttl = min(ttls)
         budgets = [query.max_wrong, *(policy.max_wrong for policy in matching)]
         query.max_wrong = min((budget for budget in budgets if budget is not None), default=None)
+        if any(policy.later_turns is False for policy in matching):
+            query.later_turns = False
         query.exact_only |= any(policy.exact_only for policy in matching)
         return all(policy.cache for policy in matching)
 

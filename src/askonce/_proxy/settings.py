@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from askonce._errors import ConfigError
 from askonce._settings import check_budget, check_seconds
+from askonce._shapes.variables import check_patterns
 
 MIN_SECRET = 16
 
@@ -60,10 +61,13 @@ class RequestPolicy:
     exact_only: bool = False
     max_wrong: float | None = None
     ttl: float | None = None
+    prompt_variables: Sequence[str] = ()
+    later_turns: bool | None = None
 
     def __post_init__(self) -> None:
         _check_text(self, "model", "tenant", "path")
-        _check_switches(self, "cache", "exact_only")
+        _check_switches(self, "cache", "exact_only", *([] if self.later_turns is None else ["later_turns"]))
+        object.__setattr__(self, "prompt_variables", check_patterns(self.prompt_variables))
         if self.path is not None and not self.path.startswith(("/", "*")):
             raise ConfigError(f"path must begin with / or *, not {self.path!r}")
         if self.max_wrong is not None:

@@ -14,12 +14,14 @@ from askonce._request.scope import Request, model_label
 from askonce._request.usage import Usage, estimate_tokens, read_usage
 from askonce._screen import non_answer, screen_answer
 from askonce._settings import Settings, check_seconds
+from askonce._shapes.grounding import Encode, Grounding, ground
 from askonce._types.labels import UNSTORABLE, tag_list
 from askonce._types.reasons import NotStored
 from askonce._types.records import Entry
 from askonce._types.reply import Answer
 
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_CITATION_FIELD = re.compile(r'"(?:document|search_?result)_?index"', re.I)
 _PROMPT_FIELDS = ("text", "content", "system", "instructions", "description", "enum")
 _NOT_TEXT = ("model", "url", "image_url", "data", "file_data", "bytes", "signature", "encrypted_content")
 _MAX_INSTRUCTIONS = 50_000  # characters searched for a label
@@ -74,7 +76,24 @@ def make_entry(
         exact_only=answer.exact_only or request.exact_only or kind is not None,
         wording=request.wording or None,
         literal_id=request.literal_id,
+        needs=grounding(request, answer, None, exact_only=answer.exact_only or kind is not None).needs,
+        saw=request.inputs.seen,
     )
+
+
+def grounding(request: Request, answer: Answer, encode: Encode | None, *, exact_only: bool = False) -> Grounding:
+    """The inputs that the answer drew on, judging by all of it that can be replayed."""
+    inputs = request.inputs
+    if not inputs:
+        return Grounding()
+    body = encode_answer(answer.value)
+    texts = [prose(answer), answer.aside]
+    if request.query.prompt is None and not isinstance(answer.value, str):  # not in a protocol's envelope
+        texts += [f"{key}: {leaf}" for key, leaf in json_leaves(answer.value) if leaf != answer.text]
+    found = ground(inputs, request.wording, "\n".join(filter(None, texts)), encode)
+    if exact_only or _CITATION_FIELD.search(body):
+        return Grounding(tuple(sorted({*found.needs, *inputs.position_keys})))
+    return found
 
 
 def material_kind(request: Request, answer: Answer) -> Material | None:
@@ -98,6 +117,7 @@ def instructions(request: Request) -> str:
         told = [
             str(leaf) for key, leaf in json_leaves(query.prompt) if key in _PROMPT_FIELDS and leaf != query.question
         ]
+    told += [str(leaf) for _, leaf in json_leaves(list(query.passages))]
     if request.wording:
         told.append(query.question.replace(request.wording, "", 1))
     return "\n".join(told)[:_MAX_INSTRUCTIONS]

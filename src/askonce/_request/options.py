@@ -1,13 +1,16 @@
 """Turns a caller's keywords into a query, an answer or a filter."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from askonce._errors import ConfigError
 from askonce._request.query import Query
+from askonce._request.shaping import library_conversation
 from askonce._types.labels import Label, label, split_reply_id
 from askonce._types.records import Filter
 from askonce._types.reply import Answer
+
+_ASK_ONLY = ("passages", "history")
 
 
 class Options(TypedDict, total=False):
@@ -25,6 +28,25 @@ class Options(TypedDict, total=False):
     """Seconds. The answer is kept this long, and none older is served."""
     max_wrong: float | None
     """A stricter budget than the cache's; 0 serves exact hits only."""
+
+
+class AskOptions(Options, total=False):
+    """What a call can add where the cache does not see the request that the model gets."""
+
+    passages: Sequence[Any] | None
+    """What was retrieved for this question, in the prompt's order: texts, or objects with a `text` or `content`."""
+    history: Sequence[Mapping[str, Any]] | None
+    """The earlier turns of the chat, each with a `role` and a `content`."""
+
+
+def ask_query(question: str, options: Mapping[str, Any]) -> Query:
+    query = make_query(question, {name: value for name, value in options.items() if name not in _ASK_ONLY})
+    passages = options.get("passages")
+    if not isinstance(passages, list | tuple | None):
+        raise ConfigError(f"passages must be a list of texts or JSON objects, not {type(passages).__name__}")
+    query.conversation = chat = library_conversation(query.context, options.get("history"))
+    query.context, query.passages = chat.context(chat.system, chat.turns), passages or ()
+    return query
 
 
 def make_query(question: str, options: Mapping[str, Any]) -> Query:

@@ -1,10 +1,11 @@
 """A request as the cache sees it, whichever API or protocol brought it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from askonce._request.inner import asker_tag, inner_tag
+from askonce._shapes.shape import Conversation
 
 MAX_WAIT = 60  # seconds, after which a waiting request calls the model itself
 
@@ -37,6 +38,10 @@ class Query:
     typed_alike: Callable[[str], bool] | None = None  # whether a stored answer, as JSON, was for this very text
     askers: tuple[str, ...] = ()  # end users that the request names outside its scope; erasing one deletes the entry
     scope: str | None = None  # a stored entry's, in place of the one that the fields above would make
+    conversation: Conversation | None = None  # what `context` stands for, if parts of it need not be scope
+    passages: Sequence[Any] = ()  # given apart from the prompt
+    prompt_variables: tuple[str, ...] = ()  # besides the cache's own
+    later_turns: bool | None = None  # None: the cache's own
 
     @property
     def entry_tags(self) -> tuple[str, ...]:

@@ -1,18 +1,20 @@
 """Splits a query into the question to match and the scope to match it in."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from askonce._errors import ConfigError
 from askonce._match.invisible import has_invisible, has_stacked_marks
 from askonce._match.normalize import normalize
 from askonce._match.passages import split_lines, split_passages
 from askonce._request.query import Query
+from askonce._request.shaping import share
 from askonce._screen import screen_question
 from askonce._settings import Settings, check_budget, check_seconds
+from askonce._shapes.inputs import Inputs
 from askonce._types.labels import UNSTORABLE, label, tag_list
 from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
@@ -24,6 +26,7 @@ MAX_MATCHED = 4_000  # characters; a longer question is kept as a digest, and ge
 _HARMLESS_AS_MATERIAL = ("asker", "action", "time", "language")
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
+_NO_INPUTS = Inputs()
 _RECENT_LENGTH = 300
 _normalize_recent = lru_cache(8_192)(normalize)  # a tenth of an exact hit's time
 
@@ -49,6 +52,9 @@ class Request:
     wording: str = ""  # the question as typed, without passages; empty where `question` is
     literal_id: str = ""  # as `id`, but of the question as typed; empty if it is kept out whatever the answer
     verbatim: bool = False  # answers are shared only with the very same text
+    inputs: Inputs = _NO_INPUTS  # what the model sees outside the scope
+    first_turn: str | None = None  # for a later question that stands alone: the scope that it may also read
+    word_for_word: "Request | None" = None  # the same request with nothing taken out of its scope
 
     @property
     def exact_only(self) -> bool:
@@ -73,12 +79,7 @@ def prepare(query: Query, settings: Settings) -> Request:
     if not passages:
         passages, asked = split_lines(asked)
         readings += [(asked, passages)] if passages else []  # the screen reads both, since this split is a guess
-    try:
-        scope = query.scope or digest(
-            _canonical([query.tenant, query.user, query.role, query.source_version, query.context, passages])
-        )
-    except (TypeError, ValueError, RecursionError) as error:
-        raise ConfigError(f"context must be a JSON value: {error}") from error
+    scope = query.scope or _scope(query, [query.context, passages, *([query.passages] if query.passages else [])])
     private = query.user is not None or settings.any_language
     screened = (screen_question(*reading, private=private, transparent=query.transparent) for reading in readings)
     categories = [category for category in screened if category is not None] if settings.screen else []
@@ -94,7 +95,27 @@ def prepare(query: Query, settings: Settings) -> Request:
     question, wording = (normalized, asked) if kept else ("", "")
     verbatim = query.exact_only or not kept or has_invisible(asked)
     id = digest(f"{scope} {normalized}")
-    return Request(query, scope, id, question, policy, max_age, None, wording, literal_id, verbatim)
+    request = Request(query, scope, id, question, policy, max_age, None, wording, literal_id, verbatim)
+    if (shared := share(query, settings, asked, passages)) is None:
+        return request
+    wider = _scope(query, shared.scope)
+    exact = wider + shared.inputs.identity  # an exact hit needs the same passages and values
+    return replace(
+        request,
+        scope=wider,
+        id=digest(f"{exact} {normalized}"),
+        literal_id=digest(f"{exact}={asked}"),
+        inputs=shared.inputs,
+        first_turn=None if shared.first_turn is None else _scope(query, shared.first_turn),
+        word_for_word=None if wider == scope else request,
+    )
+
+
+def _scope(query: Query, parts: list[Any]) -> str:
+    try:
+        return digest(_canonical([query.tenant, query.user, query.role, query.source_version, *parts]))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ConfigError(f"context must be a JSON value, as must passages and history: {error}") from error
 
 
 def _checked(query: Query) -> Query:

@@ -50,6 +50,10 @@ class Entry:
     literal_id: str | None = None  # a digest of scope and question as typed; None in the first release
     started: float | None = None  # when the request that it answers began
     corrects: str | None = None  # on an operator's correction: a digest of the answer that it replaced
+    # Digests of the passages and variables of its request: see `Grounding`.
+    needs: tuple[str, ...] = ()
+    may_need: tuple[str, ...] = ()
+    saw: tuple[str, ...] = ()
 
     def live(self, now: float) -> bool:
         """Not expired, and not from the future: what a wrong clock stored has no known age."""
@@ -74,6 +78,9 @@ EXTRAS: dict[str, type] = {
     "cached_tokens": int,
     "tokens_estimated": bool,
     "corrects": str,
+    "needs": tuple,
+    "may_need": tuple,
+    "saw": tuple,
 }
 """The optional fields of an entry, which stores and exports keep together as one JSON object.
 

@@ -1,0 +1,173 @@
+"""Attribution: which of a request's inputs an answer drew on. And whether a further passage speaks against it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askonce._match.language import is_english
+from askonce._match.lexicon import lexicon
+from askonce._match.tokens import TokenKind, tokenize
+from askonce._shapes.inputs import Inputs
+from askonce._shapes.passages import Passage
+from askonce._shapes.reuse import cited, is_rare, rewords, terms, uses_value
+from askonce._shapes.words import LISTS, mentions
+
+Vector = NDArray[np.float32]
+Encode = Callable[[str], Vector]
+Verify = Callable[[str, str], tuple[float, float, float] | None]
+
+MAX_ANSWER = 8_000  # characters; a longer answer needs every input
+_MAX_SENTENCES = 120  # that are encoded for one answer or one request
+_MAX_READINGS = 6  # by the verifier, for one candidate
+_SUPPORTS = 0.5  # the cosine from which a passage's sentence may be the source of an answer's clause
+_HINTS = 0.25  # the same, for a clause that nothing else explains
+_SAME_SUBJECT = {True: 0.6, False: 0.45}  # by whether the passage is a common one: a new one may be news
+_RELATED = 0.25
+_CONTRADICTS = 2.0  # logits by which contradiction must lead
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n+")
+_CLAUSE_BREAK = re.compile(r"(?<=[.!?;:,])\s+|\n+|\s[–—-]\s|[()—]|\s(?=(?:because|since|given|but|and as)\s)")
+_MARKUP = re.compile(r"^[ \t]*(?:[-*•#>]+|\d{1,2}[.)])[ \t]+|[*`]+|\[\d{1,3}\]|</?\w{1,30}>", re.M)
+
+
+@dataclass(frozen=True, slots=True)
+class Grounding:
+    needs: tuple[str, ...] = ()  # keys of the inputs that the answer drew on
+    may_need: tuple[str, ...] = ()  # of passages that it may have drawn on, in words that do not show it
+
+
+def ground(inputs: Inputs, question: str, answer: str, encode: Encode | None) -> Grounding:
+    """Without `encode`, or in doubt, the answer needs these very passages."""
+    if len(answer) > MAX_ANSWER:
+        return Grounding(tuple(sorted(inputs.keys)))
+    asked, said = terms(question), terms(answer)
+    needs = {
+        key for key, value in zip(inputs.value_keys, inputs.values, strict=True) if uses_value(answer, value, asked)
+    }
+    given = asked | _terms_of(inputs.prompt) | _small_talk()
+    if inputs.incidental:
+        unexplained = (said - given).difference(*[_terms_of(each.text) for each in inputs.passages])
+        if unexplained & terms(inputs.incidental) or rewords(answer, unexplained, inputs.incidental):
+            needs.add(inputs.incidental_key)
+    if not inputs.passages:
+        return Grounding(tuple(sorted(needs)))
+
+    readable = encode is not None and is_english(answer) and not mentions(question, "about_all")
+    drawn, doubtful = _attribute(inputs.passages, answer, given, encode) if readable and encode else (set(), set())
+    if all(inputs.passages[at].fixed for at in drawn):
+        drawn = set(range(len(inputs.passages)))
+        needs.add(inputs.set_key)
+    if (places := cited(answer, inputs)) is not None:
+        drawn |= places
+        needs |= {inputs.position_keys[at] for at in drawn}
+    needs |= {inputs.passage_keys[at] for at in drawn}
+    return Grounding(tuple(sorted(needs)), tuple(sorted({inputs.passage_keys[at] for at in doubtful} - needs)))
+
+
+def _attribute(passages: Sequence[Passage], answer: str, given: set[str], encode: Encode) -> tuple[set[int], set[int]]:
+    """The places of the passages that it drew on, and of those that it may have."""
+    own = [_terms_of(each.text) for each in passages]
+    clauses = [each for each in _CLAUSE_BREAK.split(_MARKUP.sub("", answer)) if each.strip()]
+    sentences = [_sentences(each.text) for each in passages]
+    if len(clauses) + sum(map(len, sentences)) > _MAX_SENTENCES:
+        sentences = [[each.text] for each in passages]
+    if len(clauses) + sum(map(len, sentences)) > _MAX_SENTENCES:
+        return set(), set()
+
+    # Greedy set cover of the answer's terms. One ordinary word in common is chance.
+    left, drawn = terms(_MARKUP.sub("", answer)) - given, set[int]()
+    while True:
+        weights = [sum(2 if is_rare(term) else 1 for term in left & each) for each in own]
+        if max(weights) < 2:
+            break
+        drawn.add(best := weights.index(max(weights)))
+        left -= own[best]
+    if not drawn:
+        return set(), set()
+    for at, each in enumerate(passages):
+        if not is_english(each.text) or (at not in drawn and rewords(answer, left, each.text)):
+            drawn.add(at)
+
+    explained = not any(term.isalpha() and is_rare(term) for term in left)
+    for clause in clauses:
+        said = terms(clause) - given
+        if not said and len(clause.split()) < 3:
+            continue
+        odd = said & left
+        unexplained = 2 * len(odd) >= len(said) and bool(odd) and len(clause.split()) >= 3
+        vector = encode(clause)
+        support = [max(float(encode(sentence) @ vector) for sentence in each) for each in sentences]
+        best = support.index(max(support))
+        if support[best] >= (_HINTS if unexplained else _SUPPORTS) and (odd or not said):
+            drawn.add(best)
+        if unexplained:
+            drawn |= {at for at, each in enumerate(own) if odd & each}
+            explained &= support[best] >= _SUPPORTS
+    return drawn, {at for at, each in enumerate(own) if left & each or not explained}
+
+
+def overrules(
+    added: Sequence[tuple[Passage, bool]],
+    kept: Sequence[Passage],
+    question: str,
+    answer: str,
+    encode: Encode,
+    verify: Verify | None,
+) -> bool:
+    """Whether the model might answer otherwise, given passages that it had not seen.
+
+    Each of those comes with whether it is a common one. `kept` are the passages that the answer drew on.
+    """
+    claims, asked = _sentences(answer), encode(question)
+    sentences = [(sentence, common) for each, common in added for sentence in _sentences(each.text)]
+    if len(claims) + len(sentences) > _MAX_SENTENCES or not all(is_english(each.text) for each, _ in added):
+        return True
+    relevance = max((float(encode(each.text) @ asked) for each in kept), default=1)
+    if any(encode(each.text) @ asked > relevance for each, _ in added):
+        return True
+    stated = np.array([asked, *map(encode, claims)])
+    close = []
+    for sentence, common in sentences:
+        cosines = stated @ encode(sentence)
+        if cosines.max() >= _RELATED and mentions(sentence, "news"):
+            return True
+        close += [(sentence, claims[at]) for at in np.flatnonzero(cosines[1:] >= _SAME_SUBJECT[common])]
+    if any(other_figures(new, answer) for new, _ in close):
+        return True
+    if verify is None or len(close) > _MAX_READINGS:
+        return bool(close)
+    readings = (verify(new, claim) for new, claim in close)
+    return any(logits is None or logits[0] - max(logits[1:]) > _CONTRADICTS for logits in readings)
+
+
+def other_figures(text: str, answer: str) -> bool:
+    """Whether the text counts something that the answer counts too, and gets another number."""
+    ours, theirs = _figures(answer), _figures(text)
+    return any(unit in ours and not numbers <= ours[unit] for unit, numbers in theirs.items())
+
+
+def _figures(text: str) -> dict[str, set[str]]:
+    english, figures = lexicon("en"), dict[str, set[str]]()
+    tokens = tokenize(_MARKUP.sub("", text), english)
+    for at, token in enumerate(tokens):
+        if token.kind is TokenKind.NUMBER:
+            following = (each.text for each in tokens[at + 1 : at + 4] if each.kind is not TokenKind.NUMBER)
+            unit = next((word for word in following if word not in english.function_words), "")
+            figures.setdefault(english.stem(unit), set()).add(token.text)
+    return figures
+
+
+def _sentences(text: str) -> list[str]:
+    return [each.strip() for each in _SENTENCE_BREAK.split(_MARKUP.sub("", text)) if each.strip()] or [text]
+
+
+@lru_cache(512)  # the same articles come back
+def _terms_of(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def _small_talk() -> frozenset[str]:
+    return _terms_of(" ".join(sorted(LISTS["greeting_en"] | LISTS["small_talk_en"] | LISTS["openers"])))
