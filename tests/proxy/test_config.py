@@ -120,7 +120,7 @@ def test_the_reference_lists_every_setting_with_its_default():
     rows = re.findall(r"^\| `(\w+)` \| *(.*?) *\|", (DOCS / "configuration.md").read_text(), re.MULTILINE)
     known = [*SETTINGS.values(), *fields(Key), *fields(RequestPolicy)]
     defaults = [
-        (each.name, "" if each.default in (None, MISSING, "") else f"`{each.default}`".lower()) for each in known
+        (each.name, "" if each.default in (None, MISSING, "", ()) else f"`{each.default}`".lower()) for each in known
     ]
     assert sorted(rows) == sorted(defaults)
 

@@ -1,7 +1,9 @@
 """Which neighbours may serve a request whose passages, variables or earlier turns are not those of their own."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
+from askonce._decide.decide import CANDIDATES
 from askonce._decide.entailment import Verify
 from askonce._decide.fingerprint import read_fingerprint
 from askonce._decide.outcome import Decision
@@ -31,7 +33,8 @@ class CandidateFilter:
     def __init__(
         self, request: Request, neighbours: Sequence[Neighbour], learner: Learner, get: Callable[[str], Entry | None]
     ) -> None:
-        self._request, self._learner, self._get = request, learner, get
+        self._request, self._learner, self._get = request, learner, cache(get)
+        self._nearest = [each.id for each in neighbours[:CANDIDATES]]
         self._twins = [each for each in neighbours if each.question == request.question]
         self._refusals: dict[str, str | None] = {}
 
@@ -51,9 +54,12 @@ class CandidateFilter:
 
     def is_overruled(self, entry: Entry, verify: Verify | None) -> bool:
         """Whether a passage that its answer never saw speaks against it. This costs more, so ask it last."""
-        inputs, common = self._request.inputs, self._learner.common_passages
+        inputs, harmless = self._request.inputs, set(entry.saw)
+        for other in filter(None, map(self._get, self._nearest)):
+            if not set(other.needs).isdisjoint(entry.needs):  # the model has had them side by side, and passed it over
+                harmless |= set(other.saw).difference(other.needs)
         pairs = list(zip(inputs.passage_keys, inputs.passages, strict=True))
-        added = [(each, key in common) for key, each in pairs if key not in entry.saw and not each.fixed]
+        added = [each for key, each in pairs if key not in harmless and not each.fixed]
         if not added:
             return False
         kept = [each for key, each in pairs if key in entry.needs]

@@ -51,7 +51,7 @@ def from_answer(value: Json, question: str) -> tuple[Json, bool]:
 def from_hit(hit: Reply, question: str) -> tuple[Json, bool]:
     """As `from_answer`. The same words with other passages, values or turns do not get the first asker's reasoning."""
     kept, verbatim = from_answer(hit.answer, question)
-    return kept, verbatim and hit.reason is Reason.EXACT
+    return kept, verbatim and hit.reason == Reason.EXACT
 
 
 def _prose(value: Any) -> Iterator[str]:

@@ -105,6 +105,7 @@ def prepare(query: Query, settings: Settings) -> Request:
         scope=wider,
         id=digest(f"{exact} {normalized}"),
         literal_id=digest(f"{exact}={asked}"),
+        verbatim=verbatim or shared.exact_only,
         inputs=shared.inputs,
         first_turn=None if shared.first_turn is None else _scope(query, shared.first_turn),
         word_for_word=None if wider == scope else request,

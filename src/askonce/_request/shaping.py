@@ -11,11 +11,12 @@ from askonce._shapes.shape import ASKING, Conversation, Json, reshape
 
 
 class Shared(NamedTuple):
-    """Each is what stands for the context and the template in a scope."""
+    """The first two stand for the context and the template in a scope."""
 
     scope: list[Any]
     first_turn: list[Any] | None
     inputs: Inputs
+    exact_only: bool
 
 
 def library_conversation(context: Any, history: Sequence[Mapping[str, Any]] | None) -> Conversation:
@@ -62,4 +63,5 @@ def share(query: Query, settings: Settings, asked: str, template: str) -> Shared
     def scope(turns: list[Json]) -> list[Any]:
         return [conversation.context(shape.system, turns), shape.template or template, *taken]
 
-    return Shared(scope(shape.turns), None if shape.first_turn is None else scope(shape.first_turn), inputs)
+    first_turn = None if shape.first_turn is None else scope(shape.first_turn)
+    return Shared(scope(shape.turns), first_turn, inputs, shape.exact_only)

@@ -22,12 +22,11 @@ Verify = Callable[[str, str], tuple[float, float, float] | None]
 
 MAX_ANSWER = 8_000  # characters; a longer answer needs every input
 _MAX_SENTENCES = 120  # that are encoded for one answer or one request
-_MAX_READINGS = 6  # by the verifier, for one candidate
+_MAX_PAIRS = 8  # of sentences that the verifier reads, for one candidate
 _SUPPORTS = 0.5  # the cosine from which a passage's sentence may be the source of an answer's clause
 _HINTS = 0.25  # the same, for a clause that nothing else explains
-_SAME_SUBJECT = {True: 0.6, False: 0.45}  # by whether the passage is a common one: a new one may be news
-_RELATED = 0.25
-_CONTRADICTS = 2.0  # logits by which contradiction must lead
+_SAME_SUBJECT, _RELATED = 0.6, 0.25
+_CONTRADICTS = 4.0  # logits by which contradiction must lead
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n+")
 _CLAUSE_BREAK = re.compile(r"(?<=[.!?;:,])\s+|\n+|\s[–—-]\s|[()—]|\s(?=(?:because|since|given|but|and as)\s)")
 _MARKUP = re.compile(r"^[ \t]*(?:[-*•#>]+|\d{1,2}[.)])[ \t]+|[*`]+|\[\d{1,3}\]|</?\w{1,30}>", re.M)
@@ -110,37 +109,41 @@ def _attribute(passages: Sequence[Passage], answer: str, given: set[str], encode
 
 
 def overrules(
-    added: Sequence[tuple[Passage, bool]],
-    kept: Sequence[Passage],
-    question: str,
-    answer: str,
-    encode: Encode,
-    verify: Verify | None,
+    added: Sequence[Passage], kept: Sequence[Passage], question: str, answer: str, encode: Encode, verify: Verify | None
 ) -> bool:
-    """Whether the model might answer otherwise, given passages that it had not seen.
-
-    Each of those comes with whether it is a common one. `kept` are the passages that the answer drew on.
-    """
+    """Whether the model might answer otherwise, given passages that it had not seen. `kept` are those it drew on."""
     claims, asked = _sentences(answer), encode(question)
-    sentences = [(sentence, common) for each, common in added for sentence in _sentences(each.text)]
-    if len(claims) + len(sentences) > _MAX_SENTENCES or not all(is_english(each.text) for each, _ in added):
+    sentences = [_sentences(each.text) for each in added]
+    if len(claims) + sum(map(len, sentences)) > _MAX_SENTENCES or not all(is_english(each.text) for each in added):
         return True
     relevance = max((float(encode(each.text) @ asked) for each in kept), default=1)
-    if any(encode(each.text) @ asked > relevance for each, _ in added):
+    if any(encode(each.text) @ asked > relevance for each in added):
         return True
-    stated = np.array([asked, *map(encode, claims)])
-    close = []
-    for sentence, common in sentences:
-        cosines = stated @ encode(sentence)
-        if cosines.max() >= _RELATED and mentions(sentence, "news"):
+    stated, pairs = np.array(list(map(encode, claims))), []
+    for passage in sentences:
+        cosines = np.array(list(map(encode, passage))) @ stated.T
+        nearest = sorted(zip(cosines.max(axis=1).tolist(), passage, cosines.argmax(axis=1), strict=True), reverse=True)
+        related = [(cosine, sentence, claims[at]) for cosine, sentence, at in nearest if cosine >= _RELATED]
+        if related and any(mentions(sentence, "news") for sentence in passage):
             return True
-        close += [(sentence, claims[at]) for at in np.flatnonzero(cosines[1:] >= _SAME_SUBJECT[common])]
-    if any(other_figures(new, answer) for new, _ in close):
-        return True
-    if verify is None or len(close) > _MAX_READINGS:
-        return bool(close)
-    readings = (verify(new, claim) for new, claim in close)
-    return any(logits is None or logits[0] - max(logits[1:]) > _CONTRADICTS for logits in readings)
+        if any(cosine >= _SUPPORTS and other_figures(sentence, answer) for cosine, sentence, _ in related):
+            return True
+        pairs += related[:2]
+    if verify is None or len(pairs) > _MAX_PAIRS:
+        return bool(pairs)
+    return any(_contradict(verify, *pair) for pair in sorted(pairs, reverse=True))
+
+
+def _contradict(verify: Verify, cosine: float, sentence: str, claim: str) -> bool:
+    """The verifier calls many an unrelated pair a contradiction, so both directions must, unless the two are close."""
+    leads = []
+    for premise, hypothesis in ((sentence, claim), (claim, sentence)):
+        if (logits := verify(premise, hypothesis)) is None:
+            return True
+        leads.append(logits[0] - max(logits[1:]))
+        if cosine < _SAME_SUBJECT and leads[0] < -_CONTRADICTS / 2:
+            return False
+    return sum(leads) > _CONTRADICTS or (cosine >= _SAME_SUBJECT and max(leads) > _CONTRADICTS)
 
 
 def other_figures(text: str, answer: str) -> bool:

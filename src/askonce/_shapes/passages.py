@@ -127,7 +127,7 @@ def read_item(item: Any) -> Passage:
     """One passage: a text, or an object with a text and its metadata."""
     if isinstance(item, str):
         return passage(item)
-    texts = [value for key, value in _fields(item) if key in LISTS["text_fields"] and isinstance(value, str)]
+    texts = [value for key, value in _fields(item) if isinstance(value, str) and _is_text(key, value)]
     if not texts or not isinstance(item, dict):
         return Passage(_dump(item), fixed=True)
     # One field to a line, as a prompt would have them, with the text last.
@@ -151,6 +151,10 @@ def read_document(part: dict[str, Any]) -> Passage | None:
     labels = [f"{name}: {value}" for name, value in sorted(block.items()) if name not in ("content", "text")]
     labels = [label for label in labels if not (source and label.startswith("source: "))]
     return passage("\n".join([*labels, *(piece["text"] for piece in pieces)]))
+
+
+def _is_text(key: str, value: str) -> bool:
+    return key in LISTS["text_fields"] or (_is_long(value) and _is_whole(value))
 
 
 def _fields(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:

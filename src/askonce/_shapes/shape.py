@@ -42,6 +42,7 @@ class Shape:
     inputs: Inputs
     template: str  # what the asking message holds besides its question and passages
     first_turn: list[Json] | None  # the turns of a chat that opens with this question, if it may take such an answer
+    exact_only: bool  # its tools returned only data, which tells of one case and not of a subject
 
 
 @dataclass(slots=True)
@@ -122,7 +123,7 @@ def reshape(
     scoped = "\n".join(_strings([system, earlier, latest, frames]))
     inputs = Inputs(everything, tuple(taken.values), "\n".join([*greetings, *calls]), scoped)
     first_turn = [*filter(_instructs, earlier), *latest] if alone else None
-    return Shape(system, [*earlier, *latest], inputs, template, first_turn)
+    return Shape(system, [*earlier, *latest], inputs, template, first_turn, bool(results) and all(each.fixed for each in results))
 
 
 def _without_greetings(turns: list[Json], system: Any) -> tuple[list[Json], list[str]]:
