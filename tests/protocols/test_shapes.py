@@ -5,7 +5,6 @@ import json
 import pytest
 from langchain_core.messages import AIMessage, ToolMessage
 
-from askonce._proxy.settings import RequestPolicy
 from askonce.langchain import LangChainCache
 from tests.protocols.questions import QUESTION, REWORDED, embedder
 from tests.protocols.test_langchain import Scripted
@@ -63,7 +62,7 @@ def test_langchain_shares_across_greetings_call_ids_and_arguments(cache):
 
 
 def test_a_policy_sets_variables_and_later_turns_for_its_requests_alone(provider):
-    policy = [RequestPolicy(model="small", prompt_variables=["Customer: (.*)"], later_turns=True)]
+    policy = [{"model": "small", "prompt_variables": ["Customer: (.*)"], "later_turns": True}]
     settings = {"embedder": embedder(), "threshold": 0.9, "verifier": False, "deadline": 30}
     with running_proxy(openai=f"{provider.url}/v1", policy=policy, **settings) as proxy:
 

@@ -52,8 +52,8 @@ SYSTEM = [
 ]
 USER = [
     "Context:\n{}\n\nQuestion: {question}",
-    "Context information is below.\n---------------------\n{}\n---------------------\nGiven the context information and "
-    "not prior knowledge, answer the query.\nQuery: {question}\nAnswer: ",
+    "Context information is below.\n---------------------\n{}\n---------------------\nGiven the context information "
+    "and not prior knowledge, answer the query.\nQuery: {question}\nAnswer: ",
     "Given these documents, answer the question.\nDocuments:\n{}\nQuestion: {question}\nAnswer:",
     "You are an assistant for question-answering tasks. Use the following pieces of retrieved context to answer the "
     "question.\nQuestion: {question} \nContext: {} \nAnswer:",

@@ -123,7 +123,9 @@ def reshape(
     scoped = "\n".join(_strings([system, earlier, latest, frames]))
     inputs = Inputs(everything, tuple(taken.values), "\n".join([*greetings, *calls]), scoped)
     first_turn = [*filter(_instructs, earlier), *latest] if alone else None
-    return Shape(system, [*earlier, *latest], inputs, template, first_turn, bool(results) and all(each.fixed for each in results))
+    return Shape(
+        system, [*earlier, *latest], inputs, template, first_turn, bool(results) and all(each.fixed for each in results)
+    )
 
 
 def _without_greetings(turns: list[Json], system: Any) -> tuple[list[Json], list[str]]:
