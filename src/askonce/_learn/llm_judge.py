@@ -1,4 +1,4 @@
-"""A judge that asks a language model."""
+"""A judge that has the application's own model compare a stored answer with a fresh one."""
 
 import json
 import logging
@@ -29,7 +29,7 @@ class LLMJudge:
 
     `complete(prompt)` returns your model's reply, and should have a timeout. It is called at most `calls_per_day` times
     a day in each process, with at most 12,000 characters of text. Past that, and whenever a call fails or its reply is
-    unclear, the built-in judge decides.
+    unclear, the built-in judge decides. `judge="openai:MODEL"` needs no fresh answer, and so can check far more hits.
     """
 
     def __init__(
