@@ -1,6 +1,6 @@
 """Hits, wrong hits and cost on the bank log with a simulated model judge. docs/judge.md says how it is simulated.
 
-python benchmarks/judge.py DATA [--seeds 3] [--only NAME ...]
+python benchmarks/judge.py DATA [--seeds 2] [--only NAME ...]
 """
 
 import argparse
@@ -203,7 +203,7 @@ def show(name, tallies):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
     options = parser.parse_args()
     rows, labels = read_rows(options.data / "assistant" / "bank.log.jsonl"), read_labels(options.data)["bank"]
@@ -212,7 +212,6 @@ def main():
     with Rehearsal(Settings(ttl=None)) as rehearsal:
         met = labelled_candidates([rehearsal.engine(lambda: 0) for _ in range(2)], rows, labels)
         print(f"Fitted to {len(met)} labelled pairs: {dict(Counter(labels[pair] for pair in met))}")
-        print("Log odds of wrong:", Truth(rows, labels, met, 0, 0).weights[0].round(2))
         print("| Judge | Hits | Wrong | Off | Rate reported | Calls a hit | Cost | Borderline | Labelled |")
         print("| --- " * 9 + "|")
         for name in options.only:
