@@ -67,6 +67,7 @@ def test_a_hit_that_is_labelled_wrong_is_not_served_again(judged, service, safe)
     assert cache.stats().verdicts == {"wrong": 1}
     again = cache.lookup(safe)
     assert (again.reason, again.detail) == ("risky", "judged")
+    assert cache.explain(safe).reasons[0] == "The judge called this answer wrong for this question."
 
 
 def test_a_verdict_lapses_with_its_entry_and_keeps_no_text(judged, service, clock, borderline, tmp_path):

@@ -58,13 +58,18 @@ def explanation(attempt: Attempt) -> Explanation:
         similarity=attempt.similarity,
         risk=decision.risk if decision else None,
         max_wrong=request.policy.max_wrong,
-        reasons=reasons(assessment) if assessment else [],
+        reasons=_verdict(attempt) + (reasons(assessment) if assessment else []),
         evidence={name: float(value) for aspect in aspects for name, value in aspect.items()},
         neighbours=[
             Nearby(n.id, n.question, n.similarity, _conflict(attempt, n), n.id == candidate) for n in attempt.neighbours
         ],
         answer=json.loads(attempt.entry.answer) if attempt.entry else None,
     )
+
+
+def _verdict(attempt: Attempt) -> list[str]:
+    opinion = attempt.opinion.result() if attempt.opinion and attempt.opinion.done() else None
+    return [f"The judge called this answer {opinion.fit.value} for this question."] if opinion else []
 
 
 def _conflict(attempt: Attempt, neighbour: Neighbour) -> str | None:

@@ -14,7 +14,7 @@ from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.deadline import Deadline, GaveUp
 from askonce._engine.models import SERVICE_SECONDS, Models
 from askonce._engine.waiting import Flow
-from askonce._errors import AskonceError, ModelError, StoreError
+from askonce._errors import AskonceError, ModelError
 from askonce._judge.borderline import after_verdict, is_borderline, is_near_miss
 from askonce._judge.clients import ChatClient
 from askonce._judge.model import ModelJudge, OverCap
@@ -215,7 +215,7 @@ class SecondOpinion:
                 pass
             except Exception as error:
                 if not self._stopped:
-                    self._breaker.failed("store" if isinstance(error, StoreError) else "judge", error)
+                    self._breaker.failed("judge", error)  # even for a write to the store, which must not pause reads
             return None
 
         with self._lock:
