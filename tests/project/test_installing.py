@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import openai
@@ -47,6 +48,10 @@ def test_an_installed_copy_serves(origin, repository, python, tmp_path):
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, cwd=repository)
         (package,) = tmp_path.glob("*.whl")
+        source = repository / "src"
+        files = {path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()}
+        with zipfile.ZipFile(package) as wheel:
+            assert files - set(wheel.namelist()) == set()  # the weights, word lists and templates too
     run(python, "-m", "pip", "uninstall", "--yes", "askonce", cwd=tmp_path)
     run(python, "-m", "pip", "install", "--no-compile", package, cwd=tmp_path)
     assert "torch" not in run(python, "-m", "pip", "list", cwd=tmp_path)

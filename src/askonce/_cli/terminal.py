@@ -3,6 +3,7 @@
 import json
 import re
 import textwrap
+import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, is_dataclass
@@ -42,12 +43,9 @@ def echo_table(rows: Iterable[Sequence[str]], align: str, indent: int = 2) -> No
 
 
 def progress(items: Sequence[T], description: str) -> Iterator[T]:
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    if console.is_terminal:
-        yield from track(items, description, console=console, transient=True)
+    if sys.stderr.isatty():
+        with click.progressbar(items, label=description, file=sys.stderr) as bar:
+            yield from bar
         return
     told = time.monotonic()
     for done, item in enumerate(items):
