@@ -59,18 +59,25 @@ def test_a_flood_of_exact_hits_is_audited_by_time(real):
     assert audits() <= 2
 
 
-def test_a_site_whose_answers_do_not_follow_its_questions_tightens_by_itself_and_alone(real):
+def test_a_site_whose_answers_do_not_follow_its_questions_is_not_served(real):
     cache, site = real(), Site()
-    site.warm(cache, tenant="easy")
-    before = risk(cache, tenant="easy")
 
     def fickle(topic):
         return site.rng.choice(UNRELATED) if site.rng.random() < 0.5 else site.answer(topic)
 
-    site.warm(cache, tenant="hard")
-    site.play(cache, 80, answer=fickle, tenant="hard", max_wrong=1e-9)
+    site.play(cache, 40, answer=fickle, max_wrong=1e-9)
+    assert site.play(cache, 20, answer=fickle)["semantic"] <= 2
+
+
+def test_a_scope_that_is_riskier_than_it_looks_tightens_by_itself_and_alone(real, tmp_path):
+    cache, shadow, site = real(tmp_path / "c.db"), real(tmp_path / "c.db", shadow=True), Site()
+    for tenant in ("easy", "hard"):
+        site.warm(cache, tenant=tenant)
+    before = risk(cache, tenant="easy")
+    site.play(shadow, 40, answer=lambda topic: site.rng.choice([*UNRELATED, site.answer(topic)]), tenant="hard")
     assert cache.stats().wrong.tightened
-    assert site.play(cache, 20, answer=fickle, tenant="hard")["semantic"] <= 2
+    site.warm(cache, tenant="hard")
+    assert not cache.lookup("Tell me how to close my account", tenant="hard").hit
     assert risk(cache, tenant="easy") == pytest.approx(before, rel=0.2)
 
 

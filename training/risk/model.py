@@ -21,10 +21,10 @@ ENTAILMENT = [0, 1, 1, 1, 1] * DIRECTIONS
 
 SITE_EXAMPLES = 2500  # a site with more counts for less each, so that none dominates
 PAIR_WEIGHT = 0.5
-NEAR_MISS_WEIGHT = 0.12  # half of the written pairs are near misses, and far less of any traffic is
+NEAR_MISS_WEIGHT = 0.1  # half of the written pairs are near misses, and far less of any traffic is
 # A hit is the best of several candidates, and on sites held out from training it was wrong less often than a lone
 # candidate with the same inputs. In log odds:
-SELECTION = -0.35
+SELECTION = -0.2
 
 
 def direction(name):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 LEVELS = np.linspace(-9, 1, 101)  # log odds of a wrong hit, as the shipped model gives them
 
 _SPENT = 0.9  # of the budget; the rest is a margin for the model's own error
-_FIRST = 1.9  # times the budget: the limit before a scope has traffic
+_FIRST = 1.7  # times the budget: the limit before a scope has traffic
 _RISKIEST = 5.0  # times the budget, for any one hit
 _SETTLED = 30  # requests, at which a scope's own traffic counts as much as the first limit
 

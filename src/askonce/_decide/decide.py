@@ -13,6 +13,7 @@ from askonce._decide.features import Neighbourhood
 from askonce._decide.fingerprint import Fingerprint
 from askonce._decide.network import Network
 from askonce._decide.outcome import Assessment, Decision
+from askonce._decide.precision import imprecise
 from askonce._decide.sharing import unshareable
 from askonce._match.question import Question
 from askonce._match.vetoes import Veto, veto
@@ -28,7 +29,7 @@ FAR = 0.5  # the cosine below which a stored question is no candidate
 
 _SURE = 0.6  # of the budget: so low a risk needs no further reading
 _VERIFIED = 2  # candidates that the verifier may read
-_HOPELESS = (0.6, 0.2)  # risks that one more reading by the verifier does not bring within a budget
+_HOPELESS = (0.12, 0.03)  # so far above three times the budget, one more reading by the verifier seldom helps
 _OFF = 0.12  # the highest chance of an answer that is right but visibly meant for another wording
 _OFF_COST = 0.15  # of a wrong hit's, in choosing among candidates
 
@@ -91,7 +92,10 @@ class Cascade:
     def _read(self, assessment: Assessment, verify: Verify) -> None:
         asked, stored = assessment.around.question, assessment.around.stored[assessment.place].question
         for direction in range(DIRECTIONS):
-            if self._is_sure(assessment) or self.scope.risk(assessment.wrong) > _HOPELESS[direction]:
+            if (
+                self._is_sure(assessment)
+                or self.scope.risk(assessment.wrong) > _HOPELESS[direction] + 3 * self.policy.max_wrong
+            ):
                 return
             if (logits := read_direction(verify, asked, stored, direction)) is None:
                 return
@@ -124,7 +128,8 @@ def objection(around: Neighbourhood, place: int, *, guard: bool = True) -> Veto 
     if guard and (found := veto(around.question, candidate.question)):
         return found
     agreeing = [around.stored[at] for at in around.supporters(place)]
-    return unshareable(around.question, candidate, around.stored, agreeing)
+    found = unshareable(around.question, candidate, around.stored, agreeing)
+    return found or (imprecise(around.question, candidate, agreeing) if guard else None)
 
 
 def decide_by_threshold(

@@ -7,7 +7,6 @@ from askonce._match.question import Question
 from askonce._match.vetoes import Veto, unshared
 
 _TAIL = 2  # terms, from which a stored question says more than the asked one
-_ALL_CODE = 0.6  # of an answer
 _ROOM = 5  # terms that are enough to describe a link
 _SPELLED = 4  # characters of a link
 
@@ -23,8 +22,6 @@ def unshareable(
     if repeated := echoed & candidate.particulars:
         return Veto("echo", (), tuple(sorted(stored.terms[stem].word for stem in repeated)))
 
-    if candidate.code >= _ALL_CODE and (plural := _other_number(asked, stored)):
-        return Veto("number", (asked.terms[plural].word,), (stored.terms[plural].word,))
     for contact in sorted(candidate.contacts):
         holders = (each.question for each in neighbours if contact in each.contacts)
         if all(_may_dictate(holder, asked, contact) for holder in holders):
@@ -33,12 +30,6 @@ def unshareable(
     if tail & echoed or (tail and all(len(each.question.terms) >= len(asked.terms) + _TAIL for each in agreeing)):
         return Veto("tail", (), tuple(stored.terms[stem].word for stem in stored.terms if stem in tail))
     return None
-
-
-def _other_number(asked: Question, stored: Question) -> str | None:
-    """A term that is singular in one and plural in the other. A query takes that literally, and returns one row."""
-    words = ((stem, term.word, stored.terms[stem].word) for stem, term in asked.terms.items() if stem in stored.terms)
-    return next((stem for stem, one, other in words if f"{one}s" == other or f"{other}s" == one), None)
 
 
 def _may_dictate(stored: Question, asked: Question, contact: str) -> bool:

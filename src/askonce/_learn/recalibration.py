@@ -28,6 +28,10 @@ def noisy_log_likelihood(log_odds: float, if_wrong: float, if_right: float) -> N
 
 
 def posterior_shift(likelihood: NDArray[np.float64]) -> float:
-    belief = likelihood + _PRIOR
-    weights = np.exp(belief - belief.max())
-    return float(weights @ SHIFTS / weights.sum()) if likelihood.any() else 0.0
+    """The posterior mean, measured from the prior's, so that no evidence is no shift."""
+    return _mean(likelihood + _PRIOR) - _mean(_PRIOR)
+
+
+def _mean(log_density: NDArray[np.float64]) -> float:
+    weights = np.exp(log_density - log_density.max())
+    return float(weights @ SHIFTS / weights.sum())

@@ -93,7 +93,9 @@ def parse(text: str, capitals: frozenset[str] = frozenset(), language: str = ENG
         yes_or_no=not words.auxiliaries.isdisjoint(openers) or not words.interrogatives.isdisjoint(spoken),
         past=not words.past.isdisjoint(spoken),
         clauses=clauses,
-        about_wording=(text_task(text.lower(), set(spoken)) is not None or not words.wording.isdisjoint(spoken))
+        about_wording=(
+            text_task(text.lower(), set(spoken)) is not None or not words.wording.isdisjoint((*spoken, *phrases))
+        )
         and (":" in text or TECHNOLOGIES.isdisjoint(spoken)),
     )
 

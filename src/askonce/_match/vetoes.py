@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
-from rapidfuzz.distance import OSA, Postfix, Prefix
+from rapidfuzz.distance import OSA, Levenshtein, Postfix, Prefix
 
 from askonce._match.lexicon import Lexicon
 from askonce._match.question import Question, is_word
@@ -16,7 +16,7 @@ _CLOSE = 3  # unshared terms, up to which two questions are one sentence with a 
 _CENTRAL = 7  # and up to which opposite words are no accident of two long stories
 _TEMPLATE = 120  # characters shared word for word, from which they outweigh the rest in a vector
 _ROOT = 5  # letters
-_FORM = re.compile(r"""[.?!]+\Z|\n[ \t]*|  +|\b[A-Z][a-z]+|[^\w\s,.?!'"():;/–—-]""")
+_FORM = re.compile(r"""[.?!]+\Z| \.+ |\n[ \t]*|  +|\b[A-Z][a-z]+|[^\w\s,.?!'"():;/–—-]""")
 _OPPOSED_PREFIXES = (("hyper", "hypo"), ("over", "under"), ("pre", "post"), ("in", "ex"), ("in", "out"), ("en", "de"))
 
 
@@ -97,6 +97,8 @@ def veto(asked: Question, stored: Question) -> Veto | None:
         return between("case", cased, cased)
     if changed <= _CLOSE and (exchanged := _exchanged(asked, stored, changed)):
         return between("order", exchanged, exchanged)
+    if changed == 0 and (twisted := _twisted(asked, stored)):
+        return between("grammar", twisted, twisted)
     if changed and _shared_characters(asked.text, stored.text) >= _TEMPLATE:
         return between("template", mine, theirs)
     return None
@@ -178,6 +180,41 @@ def _exchanged(asked: Question, stored: Question, changed: int) -> tuple[str, st
         return None
     between = asked.stems[places[0] + 1 : places[1]]
     return (asked.stems[places[0]], asked.stems[places[1]]) if between and joins.isdisjoint(between) else None
+
+
+def _twisted(asked: Question, stored: Question) -> list[str]:
+    """The terms at which one sentence has been given another preposition, ending or order, and nothing else.
+
+    Someone who rewords a question changes more than that. The verifier reads such twins as one.
+    """
+    words = asked.lexicon
+    kept = asked.term_set | stored.term_set | words.prepositions | words.conjunctions
+    one, other = ([stem for stem in each.stems if stem in kept] for each in (asked, stored))
+    if asked.asks != stored.asks or asked.modals != stored.modals or asked.term_set != stored.term_set:
+        return []
+    terms = [(stem, term, stored.terms[stem]) for stem, term in asked.terms.items()]
+    relinked = [stem for stem, ours, theirs in terms if ours.preposition != theirs.preposition]
+    if list(asked.terms) == list(stored.terms):
+        if one == other:
+            return [stem for stem, ours, theirs in terms if _inflects(ours.word, theirs.word, asked)]
+        # One before the first term belongs to the frame, as in "how to".
+        inside = bool(terms) and one[0] == other[0] and Levenshtein.distance(one, other) == 1
+        return (relinked or [terms[-1][0]]) if inside else []
+    ignored = words.prepositions | words.auxiliaries
+    if len((asked.function_words ^ stored.function_words) - ignored) > 1:
+        return []
+    moved = [stem for stem, place in zip(asked.terms, stored.terms, strict=True) if stem != place]
+    # A phrase may move with its preposition, and a list may be in any order.
+    whole_phrase = not relinked and any(asked.terms[stem].preposition for stem in moved)
+    passive = any(words.roles.get(term.preposition) == "passive" for _, *both in terms for term in both)
+    return [] if whole_phrase or passive or not words.conjunctions.isdisjoint(one) else moved
+
+
+def _inflects(one: str, other: str, question: Question) -> bool:
+    """As in "owns" and "owned", or "customer" and "customers". A typo, a unit's spelling or "working" is no matter."""
+    words = question.lexicon
+    slight = abs(len(one) - len(other)) <= 2 and words.stem(one) not in words.aliases
+    return one != other and slight and is_word(one, words) and is_word(other, words)
 
 
 def _shared_characters(one: str, other: str) -> int:
