@@ -27,11 +27,7 @@ def test_counts_hits_reasons_and_wrong_hits_by_intent(run, write, folder):
     ("question", "answer"),
     [
         ("How long does a transfer take?", "Most arrive within two working days, and those abroad within five."),
-        pytest.param(
-            "What's the fee for a transfer?",
-            "A transfer costs 9 dollars.",
-            marks=pytest.mark.xfail(reason="the built-in judge gives a changed figure too little weight"),
-        ),
+        ("What's the fee for a transfer?", "A transfer costs 9 dollars."),
     ],
     ids=["another question", "another figure"],
 )

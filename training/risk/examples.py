@@ -18,7 +18,7 @@ from askonce._match.question import capitalised, parse
 
 PAIRS = "pairs"
 THRESHOLDS = (0.78, 0.85, 0.92)  # of the stand-in caches, which store what they would not serve
-CHANGED = 0.03  # of the pairs also come with a fresh answer that has another figure, or another subject
+CHANGED = 0.04  # of the pairs also come with a fresh answer that has another figure, or another subject
 # A stored answer may say nothing that the encoder can relate to its question.
 OPAQUE_ANSWERS = (
     "Stored.",

@@ -24,6 +24,7 @@ def compare(fresh: Fingerprint, stored: Fingerprint, neighbours: Sequence[Finger
     nearest = max(float(each.vectors[ANSWER] @ fresh.vectors[ANSWER]) for each in others)
     news = fresh.opening - asked
     stated, restated = _numbers(fresh), _numbers(stored)
+    figures_differ, words = bool(stated - restated and restated - stated), fresh.terms - stated
     return {
         "answers_alike": -log(1.05 - cosines[ANSWER][ANSWER]),
         "openings_alike": cosines[OPENING][OPENING],
@@ -44,10 +45,10 @@ def compare(fresh: Fingerprint, stored: Fingerprint, neighbours: Sequence[Finger
         "verdicts_differ": {fresh.verdict, stored.verdict} == {True, False},
         "figures_missing": len(stated - restated) / max(len(stated), 1),
         "first_figure_missing": bool(stated & fresh.opening - restated),
-        "figures_differ": bool(stated - restated and restated - stated),
+        "figures_differ": figures_differ,
         "less_alike_than_usual": max((_overlap(stored, each) for each in neighbours if each is not stored), default=0.3)
         - _overlap(fresh, stored),
-        "only_figures_differ": bool(stated - restated and restated - stated) * cosines[ANSWER][ANSWER] ** 16,
+        "only_figures_differ": figures_differ * (len(words & stored.terms) / max(len(words), 1)) ** 4,
         "code_differs": stored.code * min(len(fresh.terms ^ stored.terms), 3),
     }
 
