@@ -72,7 +72,7 @@ class CandidateFilter:
         if lacking := set(entry.needs) - inputs.keys:
             values = entry.saw[len(entry.saw) - len(inputs.values) :]
             return PASSAGES if lacking.isdisjoint(values) and inputs.passages else Difference.VARIABLES
-        if not all(key in inputs.keys or key in learner.common_passages for key in entry.may_need):
+        if not all(key in inputs.keys or key in learner.common for key in entry.may_need):
             return PASSAGES
         for difference in differences(self._request, entry):
             if learner.has_stopped(entry.scope, difference) or (not inputs.passages and self._twins_disagree()):

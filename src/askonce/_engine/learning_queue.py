@@ -17,6 +17,7 @@ from askonce._metrics.recorder import Recorder
 from askonce._process import forks
 from askonce._process.threads import BackgroundTask
 from askonce._request.attempt import Attempt
+from askonce._shapes.grounding import sightings
 from askonce._stores.interface import Store
 from askonce._types.records import Entry
 
@@ -50,8 +51,8 @@ class LearningQueue:
 
     def observe(self, attempt: Attempt, fresh: Entry) -> None:
         request, learner = attempt.request, self._models.learner
-        if learner is not None and request.inputs.passages:
-            learner.common_passages.note(request.inputs.passage_keys, request.query.askers or request.question)
+        if learner is not None and request.inputs:
+            learner.common.note(sightings(request.inputs), request.query.askers or request.question)
         if fresh.embedding is not None:
             self._backlog.append((attempt, fresh))
             self.task.request(hurry=True)

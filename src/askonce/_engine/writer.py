@@ -104,7 +104,7 @@ class Writer:
 
     def _embed(self, attempt: Attempt, entry: Entry, answer: Answer) -> Flow[Entry]:
         """The entry with its embedding, and needing only the passages that its answer drew on."""
-        matcher = self._models.matcher
+        matcher, learner = self._models.matcher, self._models.learner
         if entry.exact_only or attempt.reason is Reason.UNREADABLE or self._settings.max_wrong == 0:
             return entry
         if matcher is None or attempt.detail == "embedder" or attempt.reason is Reason.OVERLOADED:
@@ -115,9 +115,9 @@ class Writer:
             with deadline.using("embedder"):
                 supplied = None if attempt.reason is Reason.WARM else instructions(attempt.request)
                 embedding = embed_entry(entry, self._models.embedder, matcher.reader, attempt.vector, supplied)
-                if not attempt.request.inputs.passages:
+                if learner is None or not attempt.request.inputs:
                     return replace(entry, embedding=embedding)
-                drawn = grounding(attempt.request, answer, matcher.reader.encode)
+                drawn = grounding(attempt.request, answer, matcher.reader.encode, learner.common)
                 return replace(entry, embedding=embedding, needs=drawn.needs, may_need=drawn.may_need)
 
         return (yield from deadline.run(self._embedders, embed))

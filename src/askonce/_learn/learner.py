@@ -22,7 +22,7 @@ from askonce._learn.ledger import Ledger
 from askonce._learn.pending import Pending
 from askonce._learn.recalibration import log_likelihood, noisy_log_likelihood
 from askonce._learn.record import Doubt, ScopeRecord
-from askonce._learn.sharing import CommonPassages, Difference
+from askonce._learn.sharing import CommonInputs, Difference
 from askonce._models.interface import Embedder
 from askonce._process import forks
 from askonce._request.attempt import Attempt
@@ -55,7 +55,7 @@ class Learner:
         self._store, self._embedder, self._judge, self._clock = store, embedder, judge, clock
         self.reader, self._ledger = reader, Ledger(store, embedder.name)
         self._changes = ChangeTracker(store, embedder.name, self._ledger, self._set_doubt, clock)
-        self.common_passages, self._shared_hits = CommonPassages(), count(1)
+        self.common, self._shared_hits = CommonInputs(), count(1)
         forks.per_process(self._init_process)
 
     def _init_process(self) -> None:

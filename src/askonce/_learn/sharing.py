@@ -1,4 +1,4 @@
-"""Learns what may be shared between requests that differ: which passages are common, and whether a setting is safe."""
+"""Learns what may be shared between requests that differ: which inputs are common, and whether a setting is safe."""
 
 import threading
 from collections import OrderedDict
@@ -13,7 +13,7 @@ _AGREEMENT = 0.15  # of a disagreement's weight: the log likelihood ratio of 35%
 _PAUSE = 7 * 86_400  # seconds, since a changed price looks the same for a while
 _PROBATION = 20  # audits
 _WITNESSES = 3
-_MAX_PASSAGES = 100_000
+_MAX_KEYS = 100_000
 
 
 class Difference(StrEnum):
@@ -47,8 +47,8 @@ class Suspicion:
         return 2 if self.score > _WATCH else 6 if self.audits < _PROBATION else None
 
 
-class CommonPassages:
-    """Passages that came with several questions or askers, and so are unlikely to be any one asker's own."""
+class CommonInputs:
+    """Passages and terms that came with several questions or askers, and so are unlikely to be any one asker's own."""
 
     def __init__(self) -> None:
         self._witnesses = OrderedDict[int, frozenset[int]]()
@@ -62,8 +62,8 @@ class CommonPassages:
             for key in map(hash, keys):
                 seen = self._witnesses.pop(key, frozenset())
                 self._witnesses[key] = seen if len(seen) >= _WITNESSES else seen | {hash(witness)}
-            while len(self._witnesses) > _MAX_PASSAGES:
+            while len(self._witnesses) > _MAX_KEYS:
                 self._witnesses.popitem(last=False)
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: object) -> bool:
         return len(self._witnesses.get(hash(key), ())) >= _WITNESSES

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Container
 from typing import Any
 
 from askonce._errors import ConfigError
@@ -81,7 +82,9 @@ def make_entry(
     )
 
 
-def grounding(request: Request, answer: Answer, encode: Encode | None, *, exact_only: bool = False) -> Grounding:
+def grounding(
+    request: Request, answer: Answer, encode: Encode | None, common: Container[str] = (), *, exact_only: bool = False
+) -> Grounding:
     """The inputs that the answer drew on, judging by all of it that can be replayed."""
     inputs = request.inputs
     if not inputs:
@@ -90,7 +93,7 @@ def grounding(request: Request, answer: Answer, encode: Encode | None, *, exact_
     texts = [prose(answer), answer.aside]
     if request.query.prompt is None and not isinstance(answer.value, str):  # not in a protocol's envelope
         texts += [f"{key}: {leaf}" for key, leaf in json_leaves(answer.value) if leaf != answer.text]
-    found = ground(inputs, request.wording, "\n".join(filter(None, texts)), encode)
+    found = ground(inputs, request.wording, "\n".join(filter(None, texts)), encode, common)
     if exact_only or _CITATION_FIELD.search(body):
         return Grounding(tuple(sorted({*found.needs, *inputs.position_keys})))
     return found
@@ -103,8 +106,9 @@ def material_kind(request: Request, answer: Answer) -> Material | None:
     text, told = encode_answer(answer.value) if answer.text is None else answer.text, instructions(request)
     if answer.text is None and isinstance(answer.value, str):
         text = answer.value
-    # The split into passages and question is a guess, and a translator is given both.
-    messages = dict.fromkeys((request.wording or request.query.question, request.query.question))
+    # Unless passages were recognised, the split from the question is a guess, and a translator is given both.
+    asked = request.wording or request.query.question
+    messages = dict.fromkeys((asked, asked if request.inputs.passages else request.query.question))
     return next(filter(None, (material(message, text, told) for message in messages)), None)
 
 

@@ -1,7 +1,7 @@
 """Attribution: which of a request's inputs an answer drew on. And whether a further passage speaks against it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -23,6 +23,7 @@ Verify = Callable[[str, str], tuple[float, float, float] | None]
 MAX_ANSWER = 8_000  # characters; a longer answer needs every input
 _MAX_SENTENCES = 120  # that are encoded for one answer or one request
 _MAX_PAIRS = 8  # of sentences that the verifier reads, for one candidate
+_TELLING = 4  # ordinary terms that show a further source as surely as one number or name
 _SUPPORTS = 0.5  # the cosine from which a passage's sentence may be the source of an answer's clause
 _HINTS = 0.25  # the same, for a clause that nothing else explains
 _SAME_SUBJECT, _RELATED = 0.6, 0.25
@@ -38,8 +39,8 @@ class Grounding:
     may_need: tuple[str, ...] = ()  # of passages that it may have drawn on, in words that do not show it
 
 
-def ground(inputs: Inputs, question: str, answer: str, encode: Encode | None) -> Grounding:
-    """Without `encode`, or in doubt, the answer needs these very passages."""
+def ground(inputs: Inputs, question: str, answer: str, encode: Encode | None, common: Container[str]) -> Grounding:
+    """Without `encode`, or in doubt, the answer needs these very passages. `common` has `sightings` of many askers."""
     if len(answer) > MAX_ANSWER:
         return Grounding(tuple(sorted(inputs.keys)))
     asked, said = terms(question), terms(answer)
@@ -49,7 +50,10 @@ def ground(inputs: Inputs, question: str, answer: str, encode: Encode | None) ->
     given = asked | _terms_of(inputs.prompt) | _small_talk()
     if inputs.incidental:
         unexplained = (said - given).difference(*[_terms_of(each.text) for each in inputs.passages])
-        if unexplained & terms(inputs.incidental) or rewords(answer, unexplained, inputs.incidental):
+        repeated = unexplained & terms(inputs.incidental)
+        if any(is_rare(term) or term not in common for term in repeated) or rewords(
+            answer, unexplained, inputs.incidental
+        ):
             needs.add(inputs.incidental_key)
     if not inputs.passages:
         return Grounding(tuple(sorted(needs)))
@@ -66,6 +70,11 @@ def ground(inputs: Inputs, question: str, answer: str, encode: Encode | None) ->
     return Grounding(tuple(sorted(needs)), tuple(sorted({inputs.passage_keys[at] for at in doubtful} - needs)))
 
 
+def sightings(inputs: Inputs) -> list[str]:
+    """What may turn out to be common to many requests: its passages, and the terms of its greetings and tool calls."""
+    return [*inputs.passage_keys, *terms(inputs.incidental[:MAX_ANSWER])]
+
+
 def _attribute(passages: Sequence[Passage], answer: str, given: set[str], encode: Encode) -> tuple[set[int], set[int]]:
     """The places of the passages that it drew on, and of those that it may have."""
     own = [_terms_of(each.text) for each in passages]
@@ -76,11 +85,11 @@ def _attribute(passages: Sequence[Passage], answer: str, given: set[str], encode
     if len(clauses) + sum(map(len, sentences)) > _MAX_SENTENCES:
         return set(), set()
 
-    # Greedy set cover of the answer's terms. One ordinary word in common is chance.
+    # Greedy set cover of the answer's terms. A few ordinary words in common may be chance, and only raise a doubt.
     left, drawn = terms(_MARKUP.sub("", answer)) - given, set[int]()
     while True:
-        weights = [sum(2 if is_rare(term) else 1 for term in left & each) for each in own]
-        if max(weights) < 2:
+        weights = [sum(_TELLING if is_rare(term) else 1 for term in left & each) for each in own]
+        if max(weights) < (_TELLING if drawn else 2):
             break
         drawn.add(best := weights.index(max(weights)))
         left -= own[best]
@@ -103,7 +112,7 @@ def _attribute(passages: Sequence[Passage], answer: str, given: set[str], encode
         if support[best] >= (_HINTS if unexplained else _SUPPORTS) and (odd or not said):
             drawn.add(best)
         if unexplained:
-            drawn |= {at for at, each in enumerate(own) if odd & each}
+            drawn |= {at for at, each in enumerate(own) if 2 * len(odd & each) >= len(odd)}
             explained &= support[best] >= _SUPPORTS
     return drawn, {at for at, each in enumerate(own) if left & each or not explained}
 
