@@ -13,6 +13,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx
 import numpy as np
@@ -20,6 +21,7 @@ import openai
 
 import askonce
 from askonce._models.onnx_embedder import OnnxEmbedder
+from askonce._models.verifier import Verifier
 from askonce._tools.rehearsal import stepwise
 
 PROMPT = "You are the support assistant of Lumen Bank. Keep your answers short."
@@ -37,15 +39,16 @@ VARIABLES = [r"Customer: (.*)", r"Current time: (.*)"]
 SEARCH = {"type": "function", "function": {"name": "search", "parameters": {"type": "object"}}}
 
 
-class Remembered(OnnxEmbedder):
-    """The default embedder, which reads each text once."""
-
-    def __init__(self):
-        super().__init__()
-        self.one = cache(lambda text: OnnxEmbedder.embed(self, [text])[0])
-
-    def embed(self, texts):
-        return np.array([self.one(text) for text in texts])
+def remember_readings():
+    """Every shape has the models read the same texts, so each is read once."""
+    embedder, verifier = OnnxEmbedder(), Verifier()
+    embedder.load()
+    verifier.load()
+    embed, verify = embedder.embed, cache(verifier.logits)
+    vector = cache(lambda text: embed([text])[0])
+    patch.object(OnnxEmbedder, "embed", lambda _, texts: np.array([vector(text) for text in texts])).start()
+    patch.object(Verifier, "logits", lambda _, *pair: verify(*pair)).start()
+    return embedder
 
 
 class Site:
@@ -57,7 +60,7 @@ class Site:
         self.random, self.now = random.Random(1), datetime(2026, 3, 2, 8)
 
     def retrieve(self, query):
-        found = [self.articles[at] for at in np.argsort(-self.vectors @ self.embedder.one(query))[:3]]
+        found = [self.articles[at] for at in np.argsort(-self.vectors @ self.embedder.embed([query])[0])[:3]]
         return self.random.sample(found, len(found))
 
     def plain(self, row):
@@ -120,7 +123,7 @@ def play(shape, site, hits):
     origins = {row["answer"]: row for row in site.rows}
     http = httpx.Client(transport=httpx.MockTransport(model))
     with (
-        askonce.Cache("memory://", embedder=site.embedder, deadline=120, **SHAPES[shape]) as cached,
+        askonce.Cache("memory://", deadline=120, **SHAPES[shape]) as cached,
         stepwise(cached._engine),
     ):
         client = cached.wrap(openai.OpenAI(api_key="none", base_url="http://127.0.0.1/v1", http_client=http))
@@ -154,8 +157,7 @@ def main():
     parser.add_argument("--hits", type=Path, help="write the hits here, to be labelled")
     args = parser.parse_args()
 
-    embedder, rows, hits, plain = Remembered(), read(args.log)[: args.rows], [], None
-    embedder.load()
+    embedder, rows, hits, plain = remember_readings(), read(args.log)[: args.rows], [], None
     print("| Shape | Hits | Of the plain shape's | From another intent | Wrong, by the audits | Another's name |")
     print("| --- " + "| ---: " * 5 + "|")
     for shape in args.only:

@@ -130,7 +130,7 @@ class LangChainCache(caches.BaseCache):
         def context(_: Any, turns: list[Json] | None) -> Any:
             return [_TAG, FORMAT, given, digest(json.dumps([llm_string, turns, *model.unreported], sort_keys=True))]
 
-        query.context = context(None, turns)
+        query.context, query.size = context(None, turns), len(prompt)
         if not exact_only:
             query.conversation = read_conversation(None, turns or [ASKING], context)
         query.exact_only, query.prompt, query.typed_alike = exact_only, turns or [], partial(typed_alike, question)

@@ -125,6 +125,9 @@ def test_variables_are_not_scope_and_the_rest_of_the_prompt_is(desk):
     [
         ("Customer: Robert Smith", "Customer: Ada", "Sure, Bob!"),
         ("Customer: Robert Smith", "Customer: Ada", "Certainly, sir."),
+        ("Customer: Robert Smith", "Customer: Ada", "This is filed under R.S."),
+        ("Customer: owes 1234.50", "Customer: owes 9", "That covers the twelve hundred."),
+        ("Time: 2026-05-05 14:32", "Time: 2026-03-06 08:00", "Count from the 5th."),
         ("Customer: Will", "Customer: Ada", "That is all Will needs to know."),
         ("Customer: José Núñez", "Customer: Ada", "We told nunez so."),
         ("Customer: 田中", "Customer: Ada", "田中様"),
@@ -144,6 +147,14 @@ def test_an_answer_that_uses_a_value_stays_with_it(desk, line, other, says):
 def test_an_answer_stays_only_with_the_value_that_it_uses(desk):
     desk(answer=f"Hi Ada! {ANSWER}", context="Customer: Ada\nTime: 09:05")
     assert desk.finds(context="Customer: Ada\nTime: 17:40")
+
+
+def test_a_report_covers_every_value_and_the_questions_own_answer_is_then_shared(desk):
+    desk(context="Time: 09:01")
+    desk.cache.report_wrong(desk(REWORDED, context="Time: 09:02").id)
+    own = "A refund reaches your original card in 5 business days."
+    assert desk(REWORDED, own, context="Time: 09:03").reason == "reported"
+    assert desk(REWORDED, context="Time: 09:04").answer == own
 
 
 @pytest.mark.parametrize("setting", ["prompt_variables", "later_turns"])

@@ -149,7 +149,7 @@ def test_only_the_latest_reports_are_kept(store, monkeypatch):
     monkeypatch.setattr(reports, "OWNERS", documents.Table("reports", pages=1))
     for i in range(4):
         reports.bar(store, f"{digest('entry')}-{digest(i)}", i)
-    assert [reports.is_reported(store, digest(i)) for i in range(4)] == [False, False, True, True]
+    assert [bool(reports.reported_entry(store, digest(i))) for i in range(4)] == [False, False, True, True]
     assert len(list(store.documents())) == 3
 
 

@@ -2,8 +2,8 @@
 
 import json
 import re
-import textwrap
 import sys
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, is_dataclass

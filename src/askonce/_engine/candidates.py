@@ -35,7 +35,9 @@ class CandidateFilter:
     ) -> None:
         self._request, self._learner, self._get = request, learner, cache(get)
         self._nearest = [each.id for each in neighbours[:CANDIDATES]]
-        self._twins = [each for each in neighbours if each.question == request.question]
+        self._twins = sorted(
+            (each for each in neighbours if each.question == request.question), key=lambda each: -each.created
+        )
         self._refusals: dict[str, str | None] = {}
 
     def refusal(self, neighbour: Neighbour) -> str | None:
@@ -46,11 +48,15 @@ class CandidateFilter:
         return self._refusals[neighbour.id]
 
     def or_twin(self, decision: Decision) -> Decision:
-        """In place of a miss, an answer to this very question, which needs no risk model."""
-        if decision.serves or decision.detail == "changed":
+        """The newest answer to this very question comes first, as an exact hit would."""
+        if decision.detail == "changed":
             return decision
         twin = next((each for each in self._twins if self.refusal(each) is None), None)
-        return decision if twin is None else Decision(Reason.SEMANTIC, twin, supporters=[twin])
+        return (
+            decision
+            if twin is None or (decision.serves and twin is decision.candidate)
+            else Decision(Reason.SEMANTIC, twin, supporters=[twin])
+        )
 
     def is_overruled(self, entry: Entry, verify: Verify | None) -> bool:
         """Whether a passage that its answer never saw speaks against it. This costs more, so ask it last."""

@@ -49,6 +49,7 @@ from askonce._types.records import Filter
 from askonce._types.reply import Answer, Reply
 
 INLINE_QUESTION = 2_000  # characters that the event loop screens itself
+INLINE_REQUEST = 20_000  # characters in which it looks for passages
 log = logging.getLogger("askonce")
 
 
@@ -152,7 +153,9 @@ class Engine:
 
     async def abegin(self, query: Query, *, coalesce: bool = True) -> Reply:
         started, settings = time.perf_counter(), self.settings
-        long = isinstance(query.question, str) and len(query.question) > INLINE_QUESTION
+        long = isinstance(query.question, str) and (
+            len(query.question) > INLINE_QUESTION or query.size > INLINE_REQUEST
+        )
         request = await asyncio.to_thread(prepare, query, settings) if long else prepare(query, settings)
         caller = Caller(threading.get_ident(), id(asyncio.current_task())) if coalesce else None
         return await adrive(self._begin(request, started, caller, asyncio.get_running_loop()))

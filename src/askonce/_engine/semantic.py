@@ -16,7 +16,7 @@ from askonce._engine.models import Models
 from askonce._engine.single_flight import SingleFlight
 from askonce._engine.waiting import Flow
 from askonce._learn.learner import Learner
-from askonce._metrics.reports import is_reported
+from askonce._metrics.reports import reported_entry
 from askonce._process.threads import WorkerPool
 from askonce._request.attempt import Hit, Miss
 from askonce._request.scope import Request
@@ -133,7 +133,7 @@ class SemanticLookup:
             if self._settings.threshold is not None and candidate.similarity < self._settings.threshold:
                 return Miss(Reason.DISSIMILAR), decision
             with deadline.using("store"):
-                if is_reported(self._store, request.id):
+                if self._is_reported(request, candidate):
                     return Miss(Reason.REPORTED), decision
                 entry = self._store.get(candidate.id, self._clock(), request.query.tags)
                 if corrections := overruling(self._store, found.neighbours, entry, self._clock()):
@@ -151,6 +151,12 @@ class SemanticLookup:
                 return Miss(decision.reason, decision.detail), decision
             found.neighbours = [neighbour for neighbour in found.neighbours if neighbour.id != candidate.id]
         return Miss(Reason.GUARD, PASSAGES) if decision.detail == PASSAGES else Miss(Reason.STALE), decision
+
+    def _is_reported(self, request: Request, candidate: Neighbour) -> bool:
+        """A reported question still gets its own later answer, as it would from the exact layer."""
+        reported = {reported_entry(self._store, id) for id in {request.id, request.question_id}} - {None}
+        own = bool(request.inputs.identity) and candidate.question == request.question
+        return candidate.id in reported if own else bool(reported)
 
     def _neighbours(self, request: Request, scope: str, vector: Vector, deadline: Deadline) -> Sequence[Neighbour]:
         def nearest() -> list[Neighbour]:

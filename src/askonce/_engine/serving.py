@@ -20,7 +20,6 @@ from askonce._errors import StoreError
 from askonce._process import forks
 from askonce._request.attempt import Attempt, HeldBack, Hit, Miss
 from askonce._settings import Settings
-from askonce._types.labels import reply_id
 from askonce._types.reasons import Reason
 from askonce._types.reply import Reply
 
@@ -106,7 +105,7 @@ class Responder:
         except ValueError:
             self._breaker.failed("store", StoreError("a stored answer is damaged"))
             return Miss(Reason.ERROR, "store")
-        now, id = self._clock(), reply_id(entry.id, attempt.request.id)
+        now, id = self._clock(), attempt.request.reply_id(entry.id)
         age, ttl = max(now - entry.created, 0), None if entry.expires is None else entry.expires - now
         return Reply(answer, True, hit.reason, id, attempt.similarity, hit.detail, entry.question, age, ttl)
 

@@ -8,7 +8,7 @@ from askonce._request.attempt import Attempt
 from askonce._request.inner import is_asker_tag, owner_tags
 from askonce._request.scope import digest
 from askonce._stores.interface import MAX_EVENTS, Store
-from askonce._types.labels import reply_id, split_reply_id
+from askonce._types.labels import split_reply_id
 from askonce._types.records import Entry, Event
 from askonce._types.reply import Reply
 
@@ -74,4 +74,4 @@ def _event(attempt: Attempt, reply: Reply, now: float) -> Event:
         "embedder": entry.embedding and entry.embedding.embedder,
         "lot": secrets.token_hex(6),  # tells repeats of one hit apart, and puts hits in a random order
     }
-    return Event(reply_id(entry.id, request.id), now, "hit", query.tenant, query.user, data | served, tags)
+    return Event(request.reply_id(entry.id), now, "hit", query.tenant, query.user, data | served, tags)

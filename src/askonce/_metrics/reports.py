@@ -19,8 +19,10 @@ def document_name(asked_id: str) -> str:
     return f"reported/{asked_id}"
 
 
-def is_reported(store: Store, asked_id: str) -> bool:
-    return store.read(document_name(asked_id)) is not None
+def reported_entry(store: Store, asked_id: str) -> str | None:
+    """The entry that was reported wrong for this question."""
+    report = store.read(document_name(asked_id))
+    return None if report is None else report.body.decode()
 
 
 def bar(store: Store, reply_id: str, now: float) -> None:

@@ -104,6 +104,7 @@ def plan(
         if not split.exact_only:
             system, turns = split.rest.get(split.prompt_field), split.rest[split.turns_field]
             query.conversation = read_conversation(system, turns, context)
+            query.size = len(body)
         query.model = split.model if _is_name(split.model) else None
         return CacheableCall(protocol, request, query, split.stream, rewritten)
     except ConfigError as error:

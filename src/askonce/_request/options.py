@@ -46,6 +46,7 @@ def ask_query(question: str, options: Mapping[str, Any]) -> Query:
         raise ConfigError(f"passages must be a list of texts or JSON objects, not {type(passages).__name__}")
     query.conversation = chat = library_conversation(query.context, options.get("history"))
     query.context, query.passages = chat.context(chat.system, chat.turns), passages or ()
+    query.size = sum(len(str(each)) for each in query.passages)
     return query
 
 

@@ -39,6 +39,7 @@ class Query:
     askers: tuple[str, ...] = ()  # end users that the request names outside its scope; erasing one deletes the entry
     scope: str | None = None  # a stored entry's, in place of the one that the fields above would make
     conversation: Conversation | None = None  # what `context` stands for, if parts of it need not be scope
+    size: int = 0  # roughly, of the conversation and passages, in characters
     passages: Sequence[Any] = ()  # given apart from the prompt
     prompt_variables: tuple[str, ...] = ()  # besides the cache's own
     later_turns: bool | None = None  # None: the cache's own

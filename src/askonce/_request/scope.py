@@ -15,7 +15,7 @@ from askonce._request.shaping import share
 from askonce._screen import screen_question
 from askonce._settings import Settings, check_budget, check_seconds
 from askonce._shapes.inputs import Inputs
-from askonce._types.labels import UNSTORABLE, label, tag_list
+from askonce._types.labels import UNSTORABLE, label, reply_id, tag_list
 from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
 
@@ -59,6 +59,14 @@ class Request:
     @property
     def exact_only(self) -> bool:
         return self.verbatim or not self.question
+
+    @property
+    def question_id(self) -> str:
+        """As `id`, but the same whatever the passages and values, so that a report covers them all."""
+        return digest(f"{self.scope} {self.question}") if self.inputs.identity else self.id
+
+    def reply_id(self, entry_id: str) -> str:
+        return reply_id(entry_id, self.id if entry_id == self.id else self.question_id)
 
 
 def digest(text: str) -> str:

@@ -17,6 +17,11 @@ _ROUNDED = 0.1  # the share by which "about 1,200" may differ from a figure
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _NUMBER = re.compile(r"\d[\d,]{0,15}(?:\.\d{1,6})?")
 _CLOCK = re.compile(r"\b\d{1,2}(?::\d\d|\s?[ap]\.?m\b)|\b\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\b1\d{9}\b", re.I)
+_SPOKEN_TIME = re.compile(
+    r"\b(?:half|quarter|minutes) (?:past|to)\b|\d(?:st|nd|rd|th)\b|\d May\b|\bMay \d"
+    r"|\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Mon|Tues?|Wed|Thu|Thurs|Fri|Sat|Sun)\b"
+)
+_SPOKEN_NUMBER = re.compile(r"\b(?:hundred|thousand|million|grand)\b|\dk\b", re.I)
 _VOCATIVE = re.compile(
     r"(?:\b(?i:hi|hello|hey|thanks|thank you|welcome|morning|afternoon|evening|sorry|sure)\b,? |, )"
     r"([A-Z][^\W\d_]*)(?=\.?(?: [A-Z][^\W\d_]*)?\s?(?:[,.!?:;—–]|$))|^([A-Z][^\W\d_]*)[,!:] ",
@@ -64,6 +69,8 @@ def rewords(answer: str, unexplained: Collection[str], source: str) -> bool:
     if any(_resembles(term, name) for term in odd if term.isalpha() for name in names):
         return True
     figures = [number for number in _numbers(source) if number >= 100]
+    if figures and _SPOKEN_NUMBER.search(answer) and not _SPOKEN_NUMBER.search(source):
+        return True
     if any(abs(said - number) <= _ROUNDED * number for said in _numbers(" ".join(odd)) for number in figures):
         return True
     joined, said = "".join(_PIECE.findall(_plain(answer))), terms(answer)
@@ -75,7 +82,7 @@ def uses_value(answer: str, value: str, given: set[str]) -> bool:
     if not value.strip():
         return False
     if _CLOCK.search(value) or (mentions(value, "times") and len(words(value)) <= 6):
-        if _CLOCK.search(answer) or mentions(answer, "times"):
+        if _CLOCK.search(answer) or _SPOKEN_TIME.search(answer) or mentions(answer, "times"):
             return True
         # Its small numbers are no sign by themselves: any answer may say "3 days".
         value = re.sub(r"(?<!\d)\d{1,2}(?!\d)|\b[AP]M\b|\b[ap]m\b|(?<=\d)[TZ]", " ", _CLOCK.sub(_year, value))
@@ -85,6 +92,9 @@ def uses_value(answer: str, value: str, given: set[str]) -> bool:
     if said & own or not set(typed).isdisjoint(_PIECE.findall(answer)):
         return True
     if not _plain(value).isascii() and (_plain(value).strip()[:1] in _plain(answer) or not _plain(answer).isascii()):
+        return True
+    initials = r"\.? ?".join(word[0] for word in typed if word.istitle())
+    if "." in initials and re.search(rf"\b{initials}\b", answer):
         return True
     named = [word for word in re.findall(r"\b[A-Z][^\W\d_]{2,}", answer) if not terms(word) <= given]
     if any(_resembles(_plain(word), _plain(name)) for word in named if _is_name(word) for name in typed):

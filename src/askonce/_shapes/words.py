@@ -9,6 +9,7 @@ LISTS = word_lists("askonce._shapes", "words.toml")
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*|:")
 _LONGEST_PHRASE = 5
+_FIRST_WORDS = {phrase.partition("_")[0] for listed in LISTS.values() for phrase in listed if "_" in phrase}
 
 
 def words(text: str) -> list[str]:
@@ -17,8 +18,9 @@ def words(text: str) -> list[str]:
 
 
 def phrases(said: Sequence[str]) -> set[str]:
-    """Every run of a few words, spelled as the lists spell them."""
-    return {"_".join(said[at : at + n]) for n in range(1, _LONGEST_PHRASE + 1) for at in range(len(said) - n + 1)}
+    """The words, and the runs of them that the lists may hold, spelled as they are there."""
+    starts = (at for at, word in enumerate(said) if word in _FIRST_WORDS)
+    return {*said, *("_".join(said[at : at + n]) for at in starts for n in range(2, _LONGEST_PHRASE + 1))}
 
 
 def mentions(text: str, name: str) -> bool:
