@@ -131,7 +131,7 @@ def test_a_changed_answer_goes_with_all_its_entries(real, changed):
     cache, site = real(), Site()
     site.warm(cache)
     site.facts["return a parcel"] = changed
-    assert site.play(cache, 150, topics=["return a parcel"])["wrong"] < 90
+    assert site.play(cache, 150, topics=["return a parcel"])["wrong"] < 60
     seen = site.play(cache, 40)
     assert seen["wrong"] == 0
     assert seen["semantic"] > 15

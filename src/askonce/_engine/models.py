@@ -91,6 +91,10 @@ class Models:
             self.matcher = self.matcher or Matcher(reader, multilingual=self.embedder.multilingual)
             self.learner = self.learner or learner
 
+    @property
+    def verifier_loading(self) -> bool:
+        return not self._verifier_ready and "verifier" not in self._breaker.problems()
+
     def verify(self, premise: str, hypothesis: str) -> Logits | None:
         if self.verifier is None or not self._verifier_ready:
             raise ModelError(self._breaker.problems().get("verifier", "the verifier has not loaded"))

@@ -112,6 +112,8 @@ class SemanticLookup:
                 return self._store.get(id, self._clock())
 
         def verify(premise: str, hypothesis: str) -> Logits | None:
+            if self._models.verifier_loading:
+                raise GaveUp(Reason.LOADING)
             with deadline.using("verifier"):
                 return self._models.verify(premise, hypothesis)
 

@@ -93,7 +93,7 @@ class Responder:
         judged = entry.embedding is not None and request.query.store and not request.query.only_if_cached
         if not judged or entry.corrects or learner is None:
             return hit
-        due = learned and learner.audits(attempt.decision)
+        due = learned and (learner.doubts(entry) or learner.audits(attempt.decision))
         if due or learner.audits_sharing(entry.scope, differences(request, entry)):
             return HeldBack(Reason.AUDIT, hit)
         return hit

@@ -10,10 +10,10 @@ from askonce._learn.record import Doubt
 from askonce._stores.interface import Store
 from askonce._types.records import Entry, Neighbour, Vector
 
-_SURPRISING = 0.15  # a risk below which a different answer may mean that the answer has changed
+_SURPRISING = 0.06  # a risk below which a different answer may mean that the answer has changed
 _STRIKES = 3
 _UNCLEAR = 0.5  # strikes that an answer takes off when it neither breaks with the old one nor confirms it
-_MAX_DOUBTED, _MAX_OUTDATED = 8, 200
+_MAX_DOUBTED, _MAX_OUTDATED = 16, 200
 
 
 class ChangeTracker:
@@ -34,28 +34,30 @@ class ChangeTracker:
         if embedding is None or old is None or embedding.embedder != self._embedder:
             return verdict, []
         outdated = _outdated(fresh, old, [old], verdict)
+        if doubt := self._ledger.record(served.scope).doubt_about({served.id}):
+            self._set_doubt(served.scope, doubt | {"strikes": 0})
         return outdated is None, self._entries(served.scope, embedding.vector, outdated)
 
     def after_miss(self, scope: str, decision: Decision, fresh: Fingerprint, verdict: bool | None) -> list[str]:
         """Returns the entries that have turned out to be outdated."""
         if decision.assessment is None or decision.risk is None:
             return []
-        supporters, around = decision.supporters, decision.assessment.around
+        supporters = decision.supporters
         doubt = self._ledger.record(scope).doubt_about({each.id for each in supporters})
         suspect = next(each for each in supporters if doubt is None or each.id in doubt["entries"])
         old = read_fingerprint(suspect.fingerprint)
         assert old is not None
-        if doubt is None:
-            if decision.risk < _SURPRISING and verdict is not True and change(fresh, old, around.stored):
-                entries, newest = (
-                    [each.id for each in supporters[:_MAX_DOUBTED]],
-                    max(each.created for each in supporters),
-                )
-                self._set_doubt(scope, Doubt(entries=entries, since=newest, strikes=1))
+        if doubt is None and (decision.risk > _SURPRISING or verdict or not change(fresh, old, [old])):
             return []
-        earlier = [
-            each for neighbour, each in self._around(scope, suspect.vector) if neighbour.created <= doubt["since"]
-        ]
+        # Answers since the change are no evidence that the model has always said both.
+        since = doubt["since"] if doubt else max(each.created for each in supporters)
+        earlier = [each for neighbour, each in self._around(scope, suspect.vector) if neighbour.created <= since]
+        if doubt is None:
+            if change(fresh, old, earlier):
+                self._set_doubt(
+                    scope, Doubt(entries=[each.id for each in supporters[:_MAX_DOUBTED]], since=since, strikes=1)
+                )
+            return []
         outdated = _outdated(fresh, old, earlier, verdict)
         step = 1 if outdated else -_STRIKES if verdict or confirms(fresh, old) else -_UNCLEAR
         strikes = doubt["strikes"] + step

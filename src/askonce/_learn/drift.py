@@ -7,7 +7,7 @@ from askonce._decide.fingerprint import ANSWER, Fingerprint
 Outdated = Callable[[Fingerprint], bool]
 """Whether a stored answer says what a change has replaced."""
 
-_SAME_SUBJECT, _SAME_ANSWER = 0.55, 0.78  # cosines of two answers
+_SAME_SUBJECT, _UNLIKE, _SAME_ANSWER = 0.55, 0.7, 0.78  # cosines of two answers
 _FEW_WORDS = 0.2  # of the terms of both
 
 
@@ -42,7 +42,7 @@ def _replaced_figures(fresh: Fingerprint, old: Fingerprint, earlier: Sequence[Fi
 def _is_unlike(fresh: Fingerprint, old: Fingerprint) -> bool:
     asked = fresh.question.term_set | old.question.term_set
     ours, theirs = fresh.terms - asked, old.terms - asked
-    return _cosine(fresh, old) < _SAME_ANSWER and len(ours & theirs) < _FEW_WORDS * min(len(ours), len(theirs))
+    return _cosine(fresh, old) < _UNLIKE and len(ours & theirs) < _FEW_WORDS * min(len(ours), len(theirs))
 
 
 def _cosine(one: Fingerprint, other: Fingerprint) -> float:

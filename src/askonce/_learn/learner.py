@@ -78,6 +78,10 @@ class Learner:
         totals = self._ledger.totals
         return self._sampler.is_due(decision is None, totals.hits, totals.audits.audits)
 
+    def doubts(self, entry: Entry) -> bool:
+        """Whether this entry's answer may have changed, so that even an exact repeat should ask the model."""
+        return entry.id in self._ledger.risk(entry.scope).doubted
+
     def has_stopped(self, scope: str, difference: Difference) -> bool:
         """Whether audits have shown that the difference changes this scope's answers."""
         return self._ledger.record(scope).suspicion(difference).stops(self._clock())

@@ -19,6 +19,7 @@ _TOKEN = re.compile(
 )
 DENSE_SCRIPTS = "\u3040-\u30ff\u3400-\u9fff"  # written without spaces, and about two letters to a character
 _WORD = re.compile(rf"[{DENSE_SCRIPTS}]{{1,2}}|[^\W{DENSE_SCRIPTS}]+(?:['-][^\W{DENSE_SCRIPTS}]+)*")
+_VERSIONED = re.compile(r"\A([^\W\d_]{3,})-(\d+)\Z")  # GPT-5 is GPT5
 _THOUSANDS = re.compile(r",(?=\d{3}\b)|(?<=\d)[.:]00\Z")
 _SEPARATOR = re.compile("[/,-]")
 _ORDINAL = ("st", "nd", "rd", "th", "fa")  # 3rd and 2FA are one token, and 5mg is two
@@ -89,7 +90,7 @@ def _spaced(text: str, lexicon: Lexicon) -> list[Token]:
         elif stop := match["stop"]:
             tokens.append(Token(stop[0], TokenKind.STOP, stop))
         else:
-            code = match["quoted"] or match["code"]
+            code = match["quoted"] or _VERSIONED.sub(r"\1\2", match["code"])
             # A product's name, such as PS5, or a language's, such as C#, is typed in either case.
             tokens.append(Token(code.lower() if code.rstrip("+#").isalnum() else code, TokenKind.CODE, code))
     return tokens
