@@ -6,5 +6,5 @@ PASSWORD = "To reset a password, choose Forgot password on the login screen and 
 WARRANTY = "Electrical goods carry a warranty of two years against manufacturing faults."
 STORES = "Our shops in Lisbon and Porto have free parking for bicycles."
 
-QUESTION, REWORDED = "How long do refunds take?", "How long does a refund take?"
+QUESTION, REWORDED = "How long do refunds take?", "How long will refunds take?"
 ANSWER = "Refunds go back to your original card within 5 business days."

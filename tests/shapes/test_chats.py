@@ -46,6 +46,7 @@ def test_opening_greetings_are_not_scope(desk, history):
         turns("hi", "Hello Ada! How can I help?"),
         turns("hi", "Hello! Your premium plan has lapsed."),
         turns("hi", "Hello! How can I help with order 4471?"),
+        turns("Hi, I'm Will", "Hello! How can I help?"),
         turns("hello", "greeting"),
         turns("hello", "bonjour"),
         turns("hola", "¡Hola! ¿En qué puedo ayudarte?"),
@@ -142,6 +143,11 @@ def test_an_answer_that_uses_a_value_stays_with_it(desk, line, other, says):
     desk(answer=f"{says} {ANSWER}", context=line)
     assert desk.finds(context=line)
     assert not desk.finds(context=other)
+
+
+def test_an_answer_in_another_language_stays_with_its_values(desk):
+    desk(answer="Die Erstattung dauert fünf Werktage und geht auf Ihre Karte.", context="Customer: Ada (de-DE)")
+    assert not desk.finds(context="Customer: Tom (en-GB)")
 
 
 def test_an_answer_stays_only_with_the_value_that_it_uses(desk):

@@ -97,6 +97,16 @@ def test_positions_in_a_json_answer_count(desk):
     assert not desk.finds(passages=[REFUNDS, SHIPPING, PASSWORD])
 
 
+def test_a_score_counts_only_if_the_answer_repeats_it(desk):
+    def found(distance):
+        return [{"text": STORES, "distance": distance}]
+
+    desk("Where is your shop?", "Our shop in Lisbon is 2.3 km away.", passages=found(2.3))
+    desk("Can I park a bicycle?", "Yes, our shops have free parking.", passages=found(2.3))
+    assert not desk.finds("Where is your shop?", passages=found(7.1))
+    assert desk.finds("Can I park a bicycle?", passages=found(7.1))
+
+
 def test_passages_in_context_stay_scope(desk):
     desk(context=f"Context:\n{REFUNDS}\n\n{SHIPPING}")
     assert not desk.finds(context=f"Context:\n{REFUNDS}")

@@ -44,9 +44,11 @@ def ground(inputs: Inputs, question: str, answer: str, encode: Encode | None, co
     if len(answer) > MAX_ANSWER:
         return Grounding(tuple(sorted(inputs.keys)))
     asked, said = terms(question), terms(answer)
-    needs = {
-        key for key, value in zip(inputs.value_keys, inputs.values, strict=True) if uses_value(answer, value, asked)
-    }
+    translated = (
+        bool(inputs.values) and is_english(question) and not is_english(answer)
+    )  # a value may have asked for it
+    values = zip(inputs.value_keys, inputs.values, strict=True)
+    needs = {key for key, value in values if translated or uses_value(answer, value, asked)}
     given = asked | _terms_of(inputs.prompt) | _small_talk()
     if inputs.incidental:
         unexplained = (said - given).difference(*[_terms_of(each.text) for each in inputs.passages])

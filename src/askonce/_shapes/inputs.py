@@ -17,7 +17,7 @@ class Inputs:
 
     passages: tuple[Passage, ...] = ()
     values: tuple[str, ...] = ()  # of `prompt_variables`
-    incidental: str = ""  # greetings and tool calls, which count only if the answer repeats them
+    incidental: str = ""  # greetings, tool calls and scores, which count only if the answer repeats them
     prompt: str = ""  # the text that is scope, whose words an answer may use freely
 
     def __bool__(self) -> bool:

@@ -7,7 +7,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from askonce._match.invisible import has_invisible
@@ -53,7 +53,7 @@ _NEW_SECTION = re.compile(
 _POSITION = re.compile(r"""\s(?:index|id|n|number|rank)=["']?(\d{1,3})["']?(?![\w.-])""", re.I)
 _SCORE = re.compile(
     r"""[ ,(\[]{0,3}["']?\b(?:(?:relevance|similarity)[ _])?(?:score|similarity|distance|relevance)["']?"""
-    r"""\s?[:=]\s?["']?-?\d{1,2}\.\d+["')\]]?""",
+    r"""\s?[:=]\s?["']?-?\d{1,2}\.\d++(?! ?(?-i:[a-z%])|/)["')\]]?""",
     re.I,
 )
 _METADATA = re.compile(r"^[ \t]*(?:date|time|name|language|title|source)[ \t]*:", re.I | re.M)
@@ -64,11 +64,14 @@ class Passage:
     text: str
     label: str = ""  # the number that the prompt gives it
     fixed: bool = False  # it may be an instruction or the asker's own record, so it is scope
+    scores: str = field(default="", compare=False)  # what the retriever added, which varies with the query
 
 
-def passage(text: str, label: str = "") -> Passage:
-    text = _SCORE.sub("", text).strip()
-    return Passage(text, label, not _is_reference(text))
+def passage(text: str, label: str = "", scores: str = "") -> Passage:
+    bare = _SCORE.sub("", text).strip()
+    if not _is_reference(bare):
+        return Passage(text.strip(), label, fixed=True)
+    return Passage(bare, label, scores=" ".join([*filter(None, [scores]), *_SCORE.findall(text)]))
 
 
 def _is_reference(text: str) -> bool:
@@ -118,7 +121,7 @@ def read_value(value: Any) -> list[Passage]:
     if isinstance(value, dict):
         for key, inner in value.items():
             if isinstance(inner, list) and not all(each.fixed for each in map(read_item, inner)):
-                rest = {name: other for name, other in value.items() if name not in (key, *LISTS["search_fields"])}
+                rest = {name: other for name, other in value.items() if name not in (key, *LISTS["query_fields"])}
                 return [*map(read_item, inner), Passage(_dump([key, rest]), fixed=True)]
     return [read_item(value)]
 
@@ -131,10 +134,12 @@ def read_item(item: Any) -> Passage:
     if not texts or not isinstance(item, dict):
         return Passage(_dump(item), fixed=True)
     # One field to a line, as a prompt would have them, with the text last.
-    fields = [(key, value) for key, value in _fields(item) if key not in LISTS["ranking"] and value not in texts]
-    lines = [f"{key}: {value}" for key, value in sorted(fields, key=lambda field: field[0])]
+    ranking = [(key, value) for key, value in _fields(item) if key in LISTS["ranking"] and type(value) in (int, float)]
+    fields = [(key, value) for key, value in _fields(item) if (key, value) not in ranking and value not in texts]
+    lines = [f"{key}: {value}" for key, value in sorted(fields, key=lambda each: each[0])]
     label = next((str(item[key]) for key in ("index", "rank", "position") if key in item), "")
-    return passage("\n".join([*lines, *texts]), label)
+    scores = " ".join(str(value) for _, value in ranking if str(value) != label)
+    return passage("\n".join([*lines, *texts]), label, scores)
 
 
 def read_document(part: dict[str, Any]) -> Passage | None:

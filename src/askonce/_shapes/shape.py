@@ -121,7 +121,8 @@ def reshape(
     if not (everything or taken.values or greetings or alone) or len(everything) > MAX_PASSAGES:
         return None
     scoped = "\n".join(_strings([system, earlier, latest, frames]))
-    inputs = Inputs(everything, tuple(taken.values), "\n".join([*greetings, *calls]), scoped)
+    incidental = "\n".join([*greetings, *calls, *sorted(each.scores for each in everything if each.scores)])
+    inputs = Inputs(everything, tuple(taken.values), incidental, scoped)
     first_turn = [*filter(_instructs, earlier), *latest] if alone else None
     return Shape(
         system, [*earlier, *latest], inputs, template, first_turn, bool(results) and all(each.fixed for each in results)

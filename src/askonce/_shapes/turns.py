@@ -13,6 +13,7 @@ LANGUAGES = frozenset(name.removeprefix("greeting_") for name in LISTS if name.s
 _LONGEST_GREETING, _LONGEST_QUESTION = 300, 600
 _SENTENCE = re.compile(r"[^.!?\n]+")
 _NAME = re.compile(r"(\w[\w']*),? ((?:[A-Z][\w&'-]* ?)+)")
+_CAPITALISED = re.compile(r"\w,? ([A-Z]\w+)")
 _CLAUSE = re.compile(r"[^.!?,;\n]+")
 
 
@@ -21,6 +22,9 @@ def greeting_languages(text: str, *, assistant: bool, prompt: str) -> frozenset[
     if len(text) > _LONGEST_GREETING or has_invisible(text):
         return frozenset()
     text = text.replace("’", "'")
+    named = (match[1] for match in _CAPITALISED.finditer(text) if match[1] not in prompt)
+    if not LISTS["also_names"].isdisjoint(map(str.lower, named)):
+        return frozenset()
     said = set(words(text))
     rest = (
         {word for sentence in _SENTENCE.findall(text) for word in _unexcused(sentence, prompt)} if assistant else said
