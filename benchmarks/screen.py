@@ -20,8 +20,8 @@ from training.screen.examples import BANKING, CLINC, read_rows
 
 Check = Callable[[str], object]
 
-question = partial(screen_question, private=False)
-through_the_proxy = partial(screen_question, private=False, transparent=True)
+question = screen_question
+through_the_proxy = partial(screen_question, transparent=True)
 
 
 def answer(text: str) -> str | None:
@@ -49,8 +49,6 @@ def sets(data: Path) -> Iterator[tuple[str, Check, list[str]]]:
             question,
             [row["text"] for row in read_rows(data / "one-offs" / f"{name}.jsonl")[::5]],
         )
-    foreign = [row["text"] for row in read_rows(data / "xsid.jsonl") if row["lang"] != "en"]
-    yield "xsid: not English", lambda text: question(text) == "language", foreign
 
 
 def main() -> None:

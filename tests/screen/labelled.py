@@ -29,7 +29,7 @@ def kept_out(kind, text, transparent=False):
         return non_answer(text)
     if kind.endswith("answer"):
         return screen_answer(text, "") or ("ordinary" in kind and non_answer(text))
-    return screen_question(text, private=False, transparent=transparent)
+    return screen_question(text, transparent=transparent)
 
 
 def mistakes(kind, texts):

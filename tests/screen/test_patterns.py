@@ -51,21 +51,21 @@ QUESTIONS = ["{}", "Is {} valid?", "How do I remove {}?", "why wont it take ({})
 
 
 @pytest.mark.parametrize("values", [CARDS, IBANS, SSNS, KEYS, EMAILS, PHONES, ADDRESSES, HOSTS])
-@given(data=st.data(), sentence=st.sampled_from(QUESTIONS), private=st.booleans())
-def test_a_question_that_holds_one_is_kept_out(values, data, sentence, private):
-    assert screen_question(sentence.format(data.draw(values)), private=private) in ("personal_data", "secret")
+@given(data=st.data(), sentence=st.sampled_from(QUESTIONS))
+def test_a_question_that_holds_one_is_kept_out(values, data, sentence):
+    assert screen_question(sentence.format(data.draw(values))) in ("personal_data", "secret")
 
 
 @given(CARDS | IBANS | SSNS | KEYS | EMAILS, st.sampled_from(["{}", "It is {}.", "Done.\n\n- **{}**\n- Next"]))
 def test_so_is_an_answer_or_a_passage(value, sentence):
     assert screen_answer(sentence.format(value), "What is it?") is not None
-    assert screen_question("What is it?", sentence.format(value), private=True) is not None
+    assert screen_question("What is it?", sentence.format(value)) is not None
 
 
 @given(st.text() | st.lists(st.sampled_from([*"+(0123456789٣²@.:- \n\0\ud800'", "my ", "password "])).map("".join))
 def test_any_text_gets_a_verdict(text):
     categories = {None, "secret", "personal_data", "language", "asker", "time", "action", "fresh"}
-    assert {screen_question(text, text, private=False), screen_answer(text, text)} <= categories
+    assert {screen_question(text, text), screen_answer(text, text)} <= categories
     assert non_answer(text) in (True, False)
 
 
@@ -74,5 +74,5 @@ def test_any_text_gets_a_verdict(text):
 def test_long_text_is_read_to_its_end(unit):
     """A pattern that backtracked over the text would run into the suite's time limit."""
     text = unit * (400_000 // len(unit)) + "\n\nSSN 078-05-1120"
-    assert screen_question(text, private=True) is not None
+    assert screen_question(text) is not None
     assert screen_answer(text, "") is not None

@@ -9,7 +9,8 @@ from askonce._decide.entailment import Verify
 from askonce._decide.fingerprint import QUESTION, is_outdated, read_fingerprint
 from askonce._decide.outcome import Decision
 from askonce._decide.reader import Reader
-from askonce._match.language import language
+from askonce._match.language import language, listed_language
+from askonce._match.lexicon import ENGLISH
 from askonce._match.question import Question
 from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
@@ -51,28 +52,37 @@ class Matcher:
         stored = []
         for neighbour in neighbours:
             if fingerprint := read_fingerprint(neighbour.fingerprint):
-                stored.append((neighbour, fingerprint))
+                if _comparable(question, fingerprint.question, policy):
+                    stored.append((neighbour, fingerprint))
             elif is_outdated(neighbour.fingerprint):
                 self.outdated.append(neighbour.id)
         if vector is not embedded:
             stored.sort(key=lambda each: -(each[1].vectors[QUESTION] @ vector))
-        return Cascade(self.reader.model.before, risk, policy, verify, refusal).decide(question, vector, stored)
+        verify = verify if question.lexicon.code == ENGLISH else None
+        return Cascade(self.reader.model(question).before, risk, policy, verify, refusal).decide(question, vector, stored)
 
     def _by_threshold(
         self, text: str, question: Question, neighbours: Sequence[Neighbour], policy: Policy, verify: Verify | None
     ) -> Decision:
         """Under a multilingual embedder, another language is tried only on request, and after the asker's own."""
         nearest, spoken = list(neighbours[:1]), None
-        if self._multilingual:
-            spoken = language(text)
-            nearest = [each for each in neighbours if language(each.question) == spoken][:1]
+        identify = language if self._multilingual else listed_language
+        if self._multilingual or question.lexicon.code != ENGLISH:
+            spoken = identify(text)
+            nearest = [each for each in neighbours if identify(each.question) == spoken][:1]
             nearest += neighbours[:1] if policy.cross_language else []
         decision = Decision(Reason.NO_NEIGHBOUR)
         for neighbour in nearest:
             fingerprint = read_fingerprint(neighbour.fingerprint)
             stored = fingerprint.question if fingerprint else self.reader.question(neighbour.question, None)
-            english = spoken is None or spoken == language(neighbour.question) == "en"
+            english = spoken is None or spoken == identify(neighbour.question) == ENGLISH
             decision = decide_by_threshold(question, neighbour, stored, policy, verify if english else None)
             if decision.serves:
                 break
         return decision
+
+
+def _comparable(asked: Question, stored: Question, policy: Policy) -> bool:
+    """English has an encoder of its own, so its fingerprints are never compared with another language's."""
+    languages = {asked.lexicon.code, stored.lexicon.code}
+    return len(languages) == 1 or (policy.cross_language and ENGLISH not in languages)

@@ -9,10 +9,6 @@ class BypassAdvice(NamedTuple):
 
 
 SCREENED = {
-    "language": BypassAdvice(
-        "in a language that the screen cannot read",
-        "If these questions hold nothing personal, set `any_language=True`. Otherwise pass `user`.",
-    ),
     "asker": BypassAdvice(
         "about the asker's own affairs",
         "If the model sees no account data, call it through `cache.wrap` or the proxy, and name no end user to a "

@@ -64,7 +64,7 @@ def _no_tenant(evidence: DiagnosticData) -> Iterator[Finding]:
     """A cache with one audience needs no tenant, so its absence alone is no finding."""
     shared = [entry for entry in evidence.entries if entry.tenant is None and entry.user is None]
     named = sum(entry.tenant is not None for entry in evidence.entries)
-    personal = sum(screen_question(entry.question, private=True) in _PERSONAL for entry in shared[:MAX_READ])
+    personal = sum(screen_question(entry.question) in _PERSONAL for entry in shared[:MAX_READ])
     if personal and not evidence.settings.screen:
         cause = (
             f"The screen is off, and {count(personal)} sampled entries with no tenant or user are about their asker."

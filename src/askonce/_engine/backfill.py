@@ -10,7 +10,6 @@ from askonce._decide.fingerprint import is_outdated
 from askonce._decide.reader import Reader
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.models import Models
-from askonce._models.interface import Embedder
 from askonce._request.entry import answer_text
 from askonce._settings import Settings
 from askonce._stores.interface import Store
@@ -25,9 +24,11 @@ log = logging.getLogger("askonce")
 
 
 def embed_entry(
-    entry: Entry, embedder: Embedder, reader: Reader, vector: Vector | None = None, supplied: str | None = ""
+    entry: Entry, reader: Reader, vector: Vector | None = None, supplied: str | None = ""
 ) -> Embedding | None:
     """None for an entry that can only ever serve exact hits. `supplied` is as `make_fingerprint` takes it."""
+    if (embedder := reader.embedder(entry.question)) is None:
+        return None
     if vector is None:
         if entry.exact_only or not embedder.reads(entry.question):
             return None
@@ -56,6 +57,8 @@ class Backfill:
             self._named = True
         while self._models.matcher is not None and self._models.matcher.outdated:
             self.add(self._models.matcher.outdated.popleft())
+        if self._models.languages.loading:
+            return  # some of them are waiting for that encoder
         new = list(self._new.copy())
         if new and self._edit(lambda waiting: list(dict.fromkeys(waiting + new))[-MAX_WAITING:]):
             for _ in new:
@@ -86,7 +89,7 @@ class Backfill:
                 continue
             try:
                 vector = entry.embedding.vector if entry.embedding else None
-                embedding = embed_entry(entry, self._models.embedder, matcher.reader, vector)
+                embedding = embed_entry(entry, matcher.reader, vector)
             except Exception as error:
                 self._breaker.failed("embedder", error)
                 return done
@@ -113,15 +116,15 @@ class Backfill:
             return
         self._checked, name = time.monotonic(), self._models.embedder.name
         self.notice_embedder()
-        if self.mismatch and not self._has_foreign(name):
+        if self.mismatch and not self._has_foreign():
             version, _ = self._store.read(EMBEDDER) or (0, b"")
             self._store.swap(EMBEDDER, version, name.encode())
             self.mismatch = None
 
-    def _has_foreign(self, name: str) -> bool:
+    def _has_foreign(self) -> bool:
         """Goes on from where it last found one: `reembed` moves entries in this same order."""
         for entry in self._store.scan(self._moved_up_to):
-            if entry.embedding is not None and entry.embedding.embedder != name and entry.live(self._clock()):
+            if entry.embedding and not self._models.embeds_as(entry.embedding.embedder) and entry.live(self._clock()):
                 return True
             self._moved_up_to = entry.id
         self._moved_up_to = ""

@@ -32,6 +32,7 @@ from askonce._engine.write_through import WriteThrough
 from askonce._engine.writer import MAX_SAVES, Saved, Writer
 from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
 from askonce._learn.learner import Learner
+from askonce._match.language import is_other_language
 from askonce._metrics.metering import metered
 from askonce._metrics.stats import Stats, summarise, take_reading
 from askonce._models.choose import EmbedderSpec, choose_embedder
@@ -147,16 +148,19 @@ class Engine:
     def begin(self, query: Query, *, coalesce: bool = True) -> Reply:
         """A hit, or a miss that the caller must `finish` or `abandon`, since identical requests wait for it."""
         started = time.perf_counter()
+        self._notice_language(query)
         request = prepare(query, self.settings)
         caller = Caller(threading.get_ident(), None) if coalesce else None
         return drive(self._begin(request, started, caller, None))
 
     async def abegin(self, query: Query, *, coalesce: bool = True) -> Reply:
         started, settings = time.perf_counter(), self.settings
-        long = isinstance(query.question, str) and (
-            len(query.question) > INLINE_QUESTION or query.size > INLINE_REQUEST
+        self._notice_language(query)
+        # Screening another language takes an embed.
+        slow = isinstance(query.question, str) and (
+            len(query.question) > INLINE_QUESTION or query.size > INLINE_REQUEST or is_other_language(query.question)
         )
-        request = await asyncio.to_thread(prepare, query, settings) if long else prepare(query, settings)
+        request = await asyncio.to_thread(prepare, query, settings) if slow else prepare(query, settings)
         caller = Caller(threading.get_ident(), id(asyncio.current_task())) if coalesce else None
         return await adrive(self._begin(request, started, caller, asyncio.get_running_loop()))
 
@@ -198,6 +202,7 @@ class Engine:
 
     def explain(self, query: Query, *, ask_judge: bool = False) -> Attempt:
         """What a lookup would find, without counting, auditing or learning."""
+        self._notice_language(query, blocking=True)
         attempt, _, deadline = drive(self._lookup.find(prepare(query, self.settings), time.perf_counter(), None))
         return drive(self.opinions.consult(attempt, deadline, ask=ask_judge)) if self.opinions else attempt
 
@@ -267,6 +272,10 @@ class Engine:
             self._flights.complete(flight, answered=False)
             raise
         return reply
+
+    def _notice_language(self, query: Query, *, blocking: bool = False) -> None:
+        if self.settings.max_wrong > 0 and not self.closed:
+            self.models.languages.notice(query.question, blocking=blocking)
 
     def _ticket(self, miss: Reply) -> Ticket:
         if not isinstance(miss, Reply) or miss.hit or miss._origin is None or miss._origin.issuer is not self:

@@ -6,8 +6,8 @@ from typing import Any
 
 from askonce._decide.decide import objection
 from askonce._decide.fingerprint import read_fingerprint
+from askonce._decide.reader import read_question
 from askonce._decide.reasons import reasons
-from askonce._match.question import capitalised, parse
 from askonce._match.vetoes import veto
 from askonce._request.attempt import Attempt
 from askonce._types.reasons import Reason
@@ -78,5 +78,5 @@ def _conflict(attempt: Attempt, neighbour: Neighbour) -> str | None:
     if around is not None and fingerprint in around.stored:
         found = objection(around, around.stored.index(fingerprint))
     else:
-        found = veto(parse(request.question, capitalised(request.wording)), parse(neighbour.question))
+        found = veto(read_question(request.question, request.wording), read_question(neighbour.question, None))
     return str(found) if found else None

@@ -94,7 +94,7 @@ class Feedback:
         if earlier is not None:  # counters only rise
             self._recorder.count("withdrawn.right" if earlier.matched else "withdrawn.wrong", hit.tenant, model)
         learner = self._models.learner
-        if learner is not None and hit.data.get("signals") and hit.data.get("embedder") == self._models.embedder.name:
+        if learner is not None and hit.data.get("signals") and self._models.embeds_as(hit.data.get("embedder")):
             with self._learning.busy, self._breaker.guarding("learning"):
                 learner.feedback(hit.data["signals"], hit.data["scope"], judgement.matched)
             self._learning.request()

@@ -7,9 +7,11 @@ from concurrent.futures import Future, wait
 from askonce._decide.matcher import Matcher
 from askonce._decide.reader import Reader, load_reader
 from askonce._engine.circuit_breaker import CircuitBreaker, Part
+from askonce._engine.languages import EncoderLoader
 from askonce._errors import ModelError
 from askonce._learn.learner import Learner
 from askonce._models.interface import Embedder
+from askonce._models.multilingual_encoder import MultilingualEncoder
 from askonce._models.verifier import Logits, Verifier
 from askonce._process import forks
 from askonce._process.threads import WorkerPool
@@ -29,6 +31,7 @@ class Models:
         breaker: CircuitBreaker,
     ) -> None:
         self.embedder, self.verifier = embedder, verifier
+        self.languages = EncoderLoader(folder)
         # Both are there once the embedder has loaded.
         self.matcher: Matcher | None = None
         self.learner: Learner | None = None
@@ -64,6 +67,7 @@ class Models:
             self._stopped = True
             loads = [load for load in self._local_loads.values() if load is not None]
         wait(loads, STOP_SECONDS)
+        self.languages.wait(STOP_SECONDS)
 
     def _start(self, part: Part) -> Future[None] | None:
         if part == "embedder" and not self.embedder.local:
@@ -94,6 +98,10 @@ class Models:
     @property
     def verifier_loading(self) -> bool:
         return not self._verifier_ready and "verifier" not in self._breaker.problems()
+
+    def embeds_as(self, name: object) -> bool:
+        """Whether vectors under this name are in use: the embedder's, or those of its stand-in for other languages."""
+        return name == self.embedder.name or (name == MultilingualEncoder.name and not self.embedder.multilingual)
 
     def verify(self, premise: str, hypothesis: str) -> Logits | None:
         if self.verifier is None or not self._verifier_ready:

@@ -17,6 +17,7 @@ from askonce._engine.single_flight import SingleFlight
 from askonce._engine.waiting import Flow
 from askonce._learn.learner import Learner
 from askonce._metrics.reports import reported_entry
+from askonce._models.interface import Embedder
 from askonce._process.threads import WorkerPool
 from askonce._request.attempt import Hit, Miss
 from askonce._request.scope import Request
@@ -43,6 +44,7 @@ class SearchResult(NamedTuple):
 class _Partial:
     """What a search has found so far. One that fails or runs out of time still leaves a vector to store."""
 
+    embedder: Embedder
     vector: Vector | None = None
     neighbours: Sequence[Neighbour] = ()
     borderline: Entry | None = None
@@ -73,7 +75,11 @@ class SemanticLookup:
         if learner is None or matcher is None:
             failed = "embedder" in self._breaker.problems()
             return SearchResult(Miss(Reason.ERROR, "embedder") if failed else Miss(Reason.LOADING))
-        found = _Partial()
+        reader, text = matcher.reader, request.question
+        embedder = reader.embedder(text)
+        if embedder is None or (reader.encoder(text) is None and request.policy.threshold is None):
+            return SearchResult(Miss(Reason.LOADING if self._models.languages.loading else Reason.UNREADABLE))
+        found = _Partial(embedder)
         try:
             outcome, decision = yield from deadline.run(
                 self._searchers, lambda: self._search(request, found, matcher, learner, deadline)
@@ -85,14 +91,14 @@ class SemanticLookup:
     def _search(
         self, request: Request, found: _Partial, matcher: Matcher, learner: Learner, deadline: Deadline
     ) -> tuple[Hit | Miss, Decision]:
-        embedder = self._models.embedder
+        embedder = found.embedder
         with deadline.using("embedder"):
             if not embedder.reads(request.question):
                 raise GaveUp(Reason.UNREADABLE)
             found.vector = embedder.embed([request.question])[0]
         result = self._search_scope(request, request.scope, found, matcher, learner, deadline)
         if request.first_turn is not None and not isinstance(result[0], Hit):
-            first = _Partial(found.vector)
+            first = _Partial(embedder, found.vector)
             shared = self._search_scope(request, request.first_turn, first, matcher, learner, deadline)
             if isinstance(shared[0], Hit):
                 found.neighbours = first.neighbours
@@ -105,7 +111,7 @@ class SemanticLookup:
         vector = found.vector
         assert vector is not None
         with deadline.using("search"):
-            found.neighbours = self._neighbours(request, scope, vector, deadline)
+            found.neighbours = self._neighbours(request, scope, found.embedder.name, vector, deadline)
 
         def get(id: str) -> Entry | None:
             with deadline.using("store"):
@@ -160,9 +166,9 @@ class SemanticLookup:
         own = bool(request.inputs.identity) and candidate.question == request.question
         return candidate.id in reported if own else bool(reported)
 
-    def _neighbours(self, request: Request, scope: str, vector: Vector, deadline: Deadline) -> Sequence[Neighbour]:
+    def _neighbours(self, request: Request, scope: str, embedder: str, vector: Vector, deadline: Deadline) -> Sequence[Neighbour]:
         def nearest() -> list[Neighbour]:
-            return self._store.nearest(scope, self._models.embedder.name, vector, NEIGHBOURS, self._clock())
+            return self._store.nearest(scope, embedder, vector, NEIGHBOURS, self._clock())
 
         writes = self._flights.writes()
         neighbours = nearest()

@@ -1,5 +1,6 @@
 """Stores a miss's answer, and hands it to the learner."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,7 @@ from askonce._engine.waiting import Flow
 from askonce._process.threads import WorkerPool
 from askonce._request.attempt import Attempt
 from askonce._request.entry import grounding, instructions, make_entry, material_kind
+from askonce._screen import longest_lifetime
 from askonce._settings import Settings
 from askonce._stores.interface import Store
 from askonce._types.reasons import NotStored, Reason
@@ -58,6 +60,8 @@ class Writer:
         if attempt.entry is None and (kind or not answer.exact_only) and instructions(request).strip():
             self._material_scopes.note(request.scope, kind is not None)
         entry, epoch = replace(entry, started=attempt.missed), attempt.epoch
+        if kind is None:
+            entry = self._limited(attempt, entry)
         if entry.bytes > self._settings.max_bytes:
             return NotStored.TOO_LARGE
         if epoch is None:
@@ -93,6 +97,16 @@ class Writer:
             self._backfill.add(entry.id)
         return result
 
+    def _limited(self, attempt: Attempt, entry: Entry) -> Entry:
+        """What users share is kept only briefly where the screen could not read the question."""
+        request, settings = attempt.request, self._settings
+        if not settings.screen or settings.any_language or entry.user is not None or attempt.reason is Reason.WARM:
+            return entry
+        longest = longest_lifetime(request.wording or request.query.question, loading=attempt.reason is Reason.LOADING)
+        if longest is None:
+            return entry
+        return replace(entry, expires=min(entry.expires or math.inf, entry.created + longest))
+
     def _placed(self, attempt: Attempt, entry: Entry) -> Entry:
         """Another spelling may have taken the id during the model call."""
         request = attempt.request
@@ -109,12 +123,14 @@ class Writer:
             return entry
         if matcher is None or attempt.detail == "embedder" or attempt.reason is Reason.OVERLOADED:
             raise GaveUp(Reason.ERROR, "embedder")  # do not make the caller wait for it twice
+        if self._models.languages.loading and matcher.reader.encoder(entry.question) is None and attempt.vector is None:
+            raise GaveUp(Reason.LOADING)
         deadline = Deadline(self._settings.deadline, self._breaker)
 
         def embed() -> Entry:
             with deadline.using("embedder"):
                 supplied = None if attempt.reason is Reason.WARM else instructions(attempt.request)
-                embedding = embed_entry(entry, self._models.embedder, matcher.reader, attempt.vector, supplied)
+                embedding = embed_entry(entry, matcher.reader, attempt.vector, supplied)
                 if learner is None or not attempt.request.inputs:
                     return replace(entry, embedding=embedding)
                 drawn = grounding(attempt.request, answer, matcher.reader.encode, learner.common)

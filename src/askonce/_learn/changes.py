@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from askonce._decide.fingerprint import Fingerprint, fingerprint_of, read_fingerprint
 from askonce._decide.outcome import Decision
+from askonce._decide.reader import Reader
 from askonce._learn.drift import Outdated, change, confirms, same_answer
 from askonce._learn.ledger import Ledger
 from askonce._learn.record import Doubt
@@ -20,23 +21,23 @@ class ChangeTracker:
     def __init__(
         self,
         store: Store,
-        embedder: str,
+        reader: Reader,
         ledger: Ledger,
         set_doubt: Callable[[str, Doubt], None],
         clock: Callable[[], float],
     ) -> None:
-        self._store, self._embedder, self._ledger = store, embedder, ledger
+        self._store, self._reader, self._ledger = store, reader, ledger
         self._set_doubt, self._clock = set_doubt, clock
 
     def after_repeat(self, served: Entry, fresh: Fingerprint, verdict: bool | None) -> tuple[bool | None, list[str]]:
         """Whether an audit of an exact hit agreed, and the outdated entries. One different answer is enough here."""
         embedding, old = served.embedding, fingerprint_of(served)
-        if embedding is None or old is None or embedding.embedder != self._embedder:
+        if embedding is None or old is None or embedding.embedder != self._embedder_of(old):
             return verdict, []
         outdated = _outdated(fresh, old, [old], verdict)
         if doubt := self._ledger.record(served.scope).doubt_about({served.id}):
             self._set_doubt(served.scope, doubt | {"strikes": 0})
-        return outdated is None, self._entries(served.scope, embedding.vector, outdated)
+        return outdated is None, self._entries(served.scope, old, embedding.vector, outdated)
 
     def after_miss(self, scope: str, decision: Decision, fresh: Fingerprint, verdict: bool | None) -> list[str]:
         """Returns the entries that have turned out to be outdated."""
@@ -51,7 +52,7 @@ class ChangeTracker:
             return []
         # Answers since the change are no evidence that the model has always said both.
         since = doubt["since"] if doubt else max(each.created for each in supporters)
-        earlier = [each for neighbour, each in self._around(scope, suspect.vector) if neighbour.created <= since]
+        earlier = [each for neighbour, each in self._around(scope, old, suspect.vector) if neighbour.created <= since]
         if doubt is None:
             if change(fresh, old, earlier):
                 self._set_doubt(
@@ -62,14 +63,21 @@ class ChangeTracker:
         step = 1 if outdated else -_STRIKES if verdict or confirms(fresh, old) else -_UNCLEAR
         strikes = doubt["strikes"] + step
         self._set_doubt(scope, doubt | {"strikes": strikes if strikes < _STRIKES else 0})
-        return self._entries(scope, suspect.vector, outdated) if strikes >= _STRIKES else []
+        return self._entries(scope, old, suspect.vector, outdated) if strikes >= _STRIKES else []
 
-    def _around(self, scope: str, vector: Vector) -> list[tuple[Neighbour, Fingerprint]]:
-        nearest = self._store.nearest(scope, self._embedder, vector, _MAX_OUTDATED, self._clock())
-        return [(neighbour, each) for neighbour in nearest if (each := read_fingerprint(neighbour.fingerprint))]
+    def _around(self, scope: str, old: Fingerprint, vector: Vector) -> list[tuple[Neighbour, Fingerprint]]:
+        nearest = self._store.nearest(scope, self._embedder_of(old), vector, _MAX_OUTDATED, self._clock())
+        read = ((neighbour, read_fingerprint(neighbour.fingerprint)) for neighbour in nearest)
+        return [(neighbour, each) for neighbour, each in read if each and each.question.lexicon is old.question.lexicon]
 
-    def _entries(self, scope: str, vector: Vector, outdated: Outdated | None) -> list[str]:
-        return [neighbour.id for neighbour, each in self._around(scope, vector) if outdated(each)] if outdated else []
+    def _embedder_of(self, entry: Fingerprint) -> str:
+        embedder = self._reader.embedder(entry.question.text)
+        return embedder.name if embedder else ""
+
+    def _entries(self, scope: str, old: Fingerprint, vector: Vector, outdated: Outdated | None) -> list[str]:
+        return (
+            [neighbour.id for neighbour, each in self._around(scope, old, vector) if outdated(each)] if outdated else []
+        )
 
 
 def _outdated(

@@ -54,7 +54,7 @@ class Learner:
     ) -> None:
         self._store, self._embedder, self._judge, self._clock = store, embedder, judge, clock
         self.reader, self._ledger = reader, Ledger(store, embedder.name)
-        self._changes = ChangeTracker(store, embedder.name, self._ledger, self._set_doubt, clock)
+        self._changes = ChangeTracker(store, reader, self._ledger, self._set_doubt, clock)
         self.common, self._shared_hits = CommonInputs(), count(1)
         forks.per_process(self._init_process)
 
@@ -132,7 +132,7 @@ class Learner:
         fresh = read_fingerprint(self.reader.fingerprint(question, None, fresh_text, None))
         if fresh is None or (assessment := decision.assessment or self._assess(fresh, served)) is None:
             return None
-        return hindsight(self.reader.model, assessment, fresh, self._weigh(request, opinion))
+        return hindsight(self.reader.model(question), assessment, fresh, self._weigh(request, opinion))
 
     def observe(
         self, request: Request, decision: Decision | None, served: Entry | None, entry: Entry, opinion: Opinion | None
@@ -153,7 +153,7 @@ class Learner:
             stored = self._store.get(decision.candidate.id, self._clock())
         verdict = self._verdict(request, text, stored)
         if verdict is None:
-            wrong = hindsight(self.reader.model, assessment, fresh)
+            wrong = hindsight(self.reader.model(fresh.question), assessment, fresh)
             label = _TRUST * wrong + (1 - _TRUST) * chance(assessment.wrong)
         else:
             label = wrong = float(not verdict)
@@ -187,7 +187,7 @@ class Learner:
         if stored is None:
             return None
         around = Neighbourhood(fresh.question, fresh.vectors[QUESTION], [stored])
-        return Assessment(self.reader.model.before, around, 0)
+        return Assessment(self.reader.model(fresh.question).before, around, 0)
 
     def _log_odds(self, attempt: Attempt) -> float | None:
         if attempt.decision and attempt.decision.assessment:
@@ -196,7 +196,7 @@ class Learner:
         if not stored or (vector := self.reader.vector(request.question, attempt.vector)) is None:
             return None
         around = Neighbourhood(self.reader.question(request.question, request.wording), vector, [stored])
-        return Assessment(self.reader.model.before, around, 0).wrong
+        return Assessment(self.reader.model(around.question).before, around, 0).wrong
 
     def _weigh(self, request: Request, opinion: Opinion | None) -> float:
         """The built-in judge alone goes without the scope's shift, which would otherwise confirm itself."""

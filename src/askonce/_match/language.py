@@ -67,6 +67,15 @@ def foreign_words(text: str) -> int:
     return sum(word in _FOREIGN for word in _WORD.findall(text.lower()))
 
 
+def is_other_language(text: str) -> bool:
+    """Whether it is plainly in another language, and not just jargon, a name or a slip of the fingers."""
+    sample = _sample(text)
+    if (code := _listed_language(sample)) is not None:
+        return code != ENGLISH
+    words = _WORD.findall(sample.lower())
+    return foreign_words(sample) > 0 or any(not word.isascii() and len(word) > 3 for word in words)
+
+
 def listed_language(text: str) -> str | None:
     """The code of its language, if that has word lists. None too where it could as well be in either of two."""
     return _listed_language(_sample(text))
@@ -118,8 +127,8 @@ def _fit(words: list[str], language: Lexicon) -> int:
 def language(text: str) -> str | None:
     """An ISO 639-1 code, or None when the text is too short to tell."""
     sample = _sample(text)
-    if _is_english(sample):
-        return "en"
+    if listed := _listed_language(sample):
+        return listed
     words = _WORD.findall(sample)
     if not words or (len(words) < 3 and sample.isascii()):
         return None

@@ -44,9 +44,9 @@ _loaded: dict[tuple[Callable[..., Any], HubModel, Path | None], Any] = {}
 _locks = PerProcess(dict[HubModel | None, threading.Lock])
 
 
-def download(models: str | None) -> None:
-    """Fetch both default models into the folder `models`, or into the Hugging Face cache."""
-    for model in (EMBEDDER, VERIFIER):
+def download(models: str | None, *, multilingual: bool = False) -> None:
+    """Fetch the default models into the folder `models`, or into the Hugging Face cache."""
+    for model in (EMBEDDER, VERIFIER, MULTILINGUAL) if multilingual else (EMBEDDER, VERIFIER):
         if _present(model, models) is None:
             _fetch(model, models)
 
@@ -59,7 +59,7 @@ def load(model: HubModel, models: str | None, build: Callable[..., T]) -> T:
             paths = _present(model, models)
             if paths is None:
                 if models is not None:
-                    raise ModelError(f"{models} does not hold {model.repo}: run askonce download --models {models}")
+                    raise ModelError(f"{models} does not hold {model.repo}: run {_command(model)} --models {models}")
                 paths = _fetch(model, None)
             try:
                 with _locks().setdefault(None, threading.Lock()):  # in turn, so that their peaks do not add up
@@ -67,10 +67,14 @@ def load(model: HubModel, models: str | None, build: Callable[..., T]) -> T:
                     release_freed_memory()
             except Exception as error:  # ONNX Runtime and tokenizers derive theirs from Exception itself
                 raise ModelError(
-                    f"cannot load {model.repo} ({error}): delete {paths[0].parent} and run askonce download"
+                    f"cannot load {model.repo} ({error}): delete {paths[0].parent} and run {_command(model)}"
                 ) from error
         built: T = _loaded[key]
         return built
+
+
+def _command(model: HubModel) -> str:
+    return "askonce download --multilingual" if model is MULTILINGUAL else "askonce download"
 
 
 def _folder(model: HubModel, models: str) -> Path:
@@ -102,5 +106,5 @@ def _fetch(model: HubModel, models: str | None) -> tuple[Path, ...]:
     except Exception as error:  # the hub's client, its HTTP library and the file system each have their own
         raise ModelError(
             f"cannot download {model.repo} ({error}): where the hub is out of reach, fill a folder elsewhere "
-            "with askonce download --models FOLDER and give it as the models setting"
+            f"with {_command(model)} --models FOLDER and give it as the models setting"
         ) from error

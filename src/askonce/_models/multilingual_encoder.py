@@ -4,13 +4,13 @@ The graph takes one sequence's word vectors, so the word table (384 of the file'
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askonce._errors import ModelError
-from askonce._match import language
 from askonce._models import hub
 from askonce._models.graph import GraphBuilder
 from askonce._models.runtime import ModelSession
@@ -24,6 +24,7 @@ _LAYERS = 12
 _EPSILON = 1e-12
 _WINDOW = 128  # tokens; the model was not trained past this
 _MAX_CHARS = _WINDOW * 16  # no piece is longer than 16, so longer text is never tokenised
+_RECENT = 256  # vectors kept, since the screen and then the search need the same one
 _START, _END = 0, 2  # the ids of <s> and </s>
 
 
@@ -50,6 +51,7 @@ class _MultilingualModel:
         self.words = weights.rows("embeddings.word_embeddings.weight")
         positions = weights["embeddings.position_embeddings.weight"][:_WINDOW]
         self.places = positions + weights["embeddings.token_type_embeddings.weight"][0]
+        self.recent_vector = lru_cache(_RECENT)(self.vector)
 
     def vector(self, text: str) -> NDArray[np.float32]:
         ids = [_START, *self.tokens(text[:_MAX_CHARS])[: _WINDOW - 2], _END]
@@ -71,8 +73,8 @@ class MultilingualEncoder:
         self._network: _MultilingualModel | None = None
 
     def load(self) -> None:
-        language.load(self.multilingual)
         self._network = hub.load(hub.MULTILINGUAL, self._models, _MultilingualModel)
+        _shared[:] = [self]
 
     def reads(self, text: str) -> bool:
         if len(text) > _MAX_CHARS or not any(map(str.isalpha, text)):
@@ -83,9 +85,17 @@ class MultilingualEncoder:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         network = self._loaded()
-        return np.array([network.vector(text) for text in texts], np.float32).reshape(len(texts), _WIDTH)
+        return np.array([network.recent_vector(text[:_MAX_CHARS]) for text in texts], np.float32).reshape(-1, _WIDTH)
 
     def _loaded(self) -> _MultilingualModel:
         if self._network is None:
             raise ModelError(f"{hub.MULTILINGUAL.repo} is not loaded")
         return self._network
+
+
+_shared: list[MultilingualEncoder] = []
+
+
+def loaded_encoder() -> MultilingualEncoder | None:
+    """The one that this process has loaded, if any. Like every model, it is shared by all caches in the process."""
+    return _shared[0] if _shared else None

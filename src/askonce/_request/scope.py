@@ -23,7 +23,7 @@ MAX_QUESTION = 4_000_000  # characters; a longer one is not cached
 MAX_MATCHED = 4_000  # characters; a longer question is kept as a digest, and gets exact hits only
 
 # A classifier or a translator treats such a message like any other text, so its answer holds for the same text.
-_HARMLESS_AS_MATERIAL = ("asker", "action", "time", "language")
+_HARMLESS_AS_MATERIAL = ("asker", "action", "time")
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 _NO_INPUTS = Inputs()
@@ -88,8 +88,7 @@ def prepare(query: Query, settings: Settings) -> Request:
         passages, asked = split_lines(asked)
         readings += [(asked, passages)] if passages else []  # the screen reads both, since this split is a guess
     scope = query.scope or _scope(query, [query.context, passages, *([query.passages] if query.passages else [])])
-    private = query.user is not None or settings.any_language
-    screened = (screen_question(*reading, private=private, transparent=query.transparent) for reading in readings)
+    screened = (screen_question(*reading, transparent=query.transparent) for reading in readings)
     categories = [category for category in screened if category is not None] if settings.screen else []
     literal_id = digest(f"{scope}={asked}")
     if categories:

@@ -1,50 +1,61 @@
 """Finds the questions and answers that must be neither served nor stored."""
 
-import re
 from itertools import islice
 
-from askonce._match.language import is_english
+from askonce._match.language import listed_language
 from askonce._match.passages import split_passages
-from askonce._screen.answers import is_non_answer as non_answer
-from askonce._screen.answers import reveals_user_state
+from askonce._models.multilingual_encoder import loaded_encoder
+from askonce._screen.answers import is_non_answer, reveals_user_state
+from askonce._screen.multilingual import (
+    foreign_category,
+    is_foreign,
+    is_foreign_non_answer,
+    longest_lifetime,
+    reveals_foreign_state,
+)
 from askonce._screen.names import addressees
 from askonce._screen.personal import find_in_answer, find_in_passages, find_in_question, normalize_characters
 from askonce._screen.questions import uncacheable_reason
 
-__all__ = ["holds_private_data", "non_answer", "screen_answer", "screen_question", "warm"]
+__all__ = ["holds_private_data", "longest_lifetime", "non_answer", "screen_answer", "screen_question", "warm"]
 
 _ECHOES = 100  # values looked for in an answer; each costs a pass over it
-_WORD = re.compile(r"[^\W\d_]{2}")
 
 # Repeats are a cache's whole traffic, so questions that passed are not read again. No other is kept in memory.
 _passed = set[tuple[str, bool, bool]]()
 _REMEMBERED, _REMEMBERED_LENGTH = 8_192, 300
 
 
-def screen_question(question: str, passages: str = "", *, private: bool, transparent: bool = False) -> str | None:
+def screen_question(question: str, passages: str = "", *, transparent: bool = False) -> str | None:
     """The category that keeps a request out of the cache, or None.
 
-    `private` lets through languages that the screen cannot read: the scope is one user's, or the owner opted in.
     `transparent` lets through "asker" and "action": a model that sees only the request knows no asker and does nothing.
     """
     if passages and (found := next(find_in_passages(normalize_characters(passages)), None)):
         return found[0]
-    if (question, private, transparent) in _passed:
+    key = question, transparent, loaded_encoder() is None
+    if key in _passed:
         return None
-    category = _category(normalize_characters(question), private, transparent)
+    category = _category(normalize_characters(question), transparent)
     if category is None and len(question) <= _REMEMBERED_LENGTH:
         if len(_passed) >= _REMEMBERED:
             _passed.clear()
-        _passed.add((question, private, transparent))
+        _passed.add(key)
     return category
 
 
-def _category(question: str, private: bool, transparent: bool) -> str | None:
+def _category(question: str, transparent: bool) -> str | None:
     if found := next(find_in_question(question), None):
         return found[0]
-    if not private and not is_english(question) and _WORD.search(question):
-        return "language"
+    if is_foreign(question) and (
+        (category := foreign_category(question, transparent=transparent)) or listed_language(question)
+    ):
+        return category
     return uncacheable_reason(question, transparent=transparent)
+
+
+def non_answer(reply: str) -> bool:
+    return is_non_answer(reply) or (is_foreign(reply) and is_foreign_non_answer(reply))
 
 
 def screen_answer(text: str, question: str) -> str | None:
@@ -60,7 +71,7 @@ def screen_answer(text: str, question: str) -> str | None:
     for category, value in islice(find_in_question(normalize_characters(split_passages(question)[1])), _ECHOES):
         if value in text:
             return category
-    return "asker" if reveals_user_state(text) else None
+    return "asker" if reveals_user_state(text) or (is_foreign(text) and reveals_foreign_state(text)) else None
 
 
 def holds_private_data(question: str, answer: str) -> bool:
@@ -70,4 +81,4 @@ def holds_private_data(question: str, answer: str) -> bool:
 
 def warm() -> None:
     """Load what the first requests would otherwise wait for: the English words, the numbering plans and the weights."""
-    screen_question("Which is it?", "Call us on 0800 123 4567 or 1-800-555-0100.", private=False)
+    screen_question("Which is it?", "Call us on 0800 123 4567 or 1-800-555-0100.")

@@ -8,6 +8,7 @@ from itertools import islice
 
 from askonce._decide.reader import load_reader
 from askonce._engine.backfill import EMBEDDER, embed_entry
+from askonce._engine.languages import EncoderLoader
 from askonce._errors import AskonceError, ModelError
 from askonce._models.interface import Embedder
 from askonce._stores.interface import Store
@@ -55,7 +56,8 @@ class _Strict:
 class Reembedding:
     def __init__(self, store: Store, embedder: Embedder, models: str | None, clock: Callable[[], float]) -> None:
         self._store, self._embedder, self._clock = store, _Strict(embedder), clock
-        self._reader = load_reader(embedder, models)
+        self._reader = load_reader(self._embedder, models)
+        self._languages = EncoderLoader(models)
         self._result = Reembedded(embedder.name)
 
     def run(self, tick: Callable[[], object]) -> Reembedded:
@@ -75,15 +77,20 @@ class Reembedding:
             tick()
             if not entry.live(self._clock()):
                 continue
-            if entry.embedding is not None and entry.embedding.embedder == self._embedder.name:
+            if self._is_moved(entry):
                 self._result.already += 1
             else:
                 yield entry
 
     def _stored_since(self, started: float) -> Iterator[Entry]:
         for entry in self._store.scan():
-            if entry.created > started and entry.embedding and entry.embedding.embedder != self._embedder.name:
+            if entry.created > started and entry.embedding and not self._is_moved(entry):
                 yield entry
+
+    def _is_moved(self, entry: Entry) -> bool:
+        self._languages.notice(entry.question, blocking=True)
+        embedder = self._reader.embedder(entry.question) or self._embedder
+        return entry.embedding is not None and entry.embedding.embedder == embedder.name
 
     def _move(self, entries: Iterator[Entry]) -> None:
         with ThreadPoolExecutor(1 if self._embedder.local else SERVICE_CALLS) as pool:
@@ -99,7 +106,7 @@ class Reembedding:
 
     def _embed(self, entry: Entry) -> Embedding | _Failure | None:
         try:
-            return embed_entry(entry, self._embedder, self._reader)
+            return embed_entry(entry, self._reader)
         except _Failure as error:
             return error
 

@@ -49,6 +49,7 @@ class Rehearsal(ExitStack):
 def stepwise(engine: Engine) -> AbstractContextManager[object]:
     """Holds learning back until this thread calls `catch_up`, so that timing cannot change a result."""
     engine.write_through.stop()
+    engine.models.languages.blocking = True
     return engine.learning.task.busy
 
 
