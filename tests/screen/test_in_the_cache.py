@@ -26,7 +26,7 @@ def cache(embedder, tmp_path):
         ("Is the zebra house open today?", "time"),
         ("Book a zebra ride", "action"),
         ("Tell me a zebra joke", "fresh"),
-        ("Wo kann ich ein Zebra sehen?", "language"),
+        ("Ist das Zebra heute zu sehen?", "time"),
         (f"{NOTICE}My password is zebra123.\nQuestion: How long do returns take?", "secret"),
     ],
 )
@@ -38,11 +38,13 @@ def test_a_screened_request_is_not_served_embedded_or_written(cache, embedder, t
     assert not [file for file in tmp_path.iterdir() if file.is_file() and b"zebra" in file.read_bytes().lower()]
 
 
-def test_another_language_is_cached_within_one_user(cache):
-    question = "Wie ändere ich mein Passwort?"
-    cache.ask(question, Model(), user="u1")
-    assert [cache.lookup(question, user=user).reason for user in ("u1", None)] == ["exact", "screen"]
-    assert cache.lookup("Mein Passwort ist Geheim123", user="u1").detail == "secret"
+@pytest.mark.parametrize("question", ["Mein Passwort ist Geheim123", "我的密码是geheim123，怎么改"])
+def test_a_password_is_found_in_another_language(cache, question):
+    assert cache.lookup(question).detail == "secret"
+
+
+def test_chinese_advice_on_passwords_holds_none(cache):
+    assert cache.ask("怎么改密码", lambda _: "验证原密码后输入新的6位数字即可，修改免费。").stored
 
 
 @pytest.mark.parametrize(
@@ -115,4 +117,4 @@ def test_german_prose_is_no_seed_phrase_or_introduction(cache, question):
 
 @pytest.mark.parametrize("question", ["sms mfa possible?", "sso vpn setup", "csv xlsx export", "gpu cpu pricing"])
 def test_acronyms_in_lower_case_are_no_other_language(cache, question):
-    assert cache.lookup(question).detail != "language"
+    assert cache.lookup(question).reason == "no_neighbour"

@@ -64,7 +64,7 @@ def test_so_is_an_answer_or_a_passage(value, sentence):
 
 @given(st.text() | st.lists(st.sampled_from([*"+(0123456789٣²@.:- \n\0\ud800'", "my ", "password "])).map("".join))
 def test_any_text_gets_a_verdict(text):
-    categories = {None, "secret", "personal_data", "language", "asker", "time", "action", "fresh"}
+    categories = {None, "secret", "personal_data", "asker", "time", "action", "fresh"}
     assert {screen_question(text, text), screen_answer(text, text)} <= categories
     assert non_answer(text) in (True, False)
 

@@ -158,7 +158,7 @@ class Learner:
         else:
             label = wrong = float(not verdict)
         if opinion is not None:  # it is evidence already, and misses that it picked are no fair sample
-            wrong = hindsight(self.reader.model, assessment, fresh, self._weigh(request, opinion))
+            wrong = hindsight(self.reader.model(fresh.question), assessment, fresh, self._weigh(request, opinion))
         elif telling:
             self._add_evidence(request.scope, log_likelihood(assessment.wrong, label))
         outdated = self._changes.after_miss(request.scope, decision, fresh, verdict)

@@ -73,7 +73,9 @@ def is_other_language(text: str) -> bool:
     if (code := _listed_language(sample)) is not None:
         return code != ENGLISH
     words = _WORD.findall(sample.lower())
-    return foreign_words(sample) > 0 or any(not word.isascii() and len(word) > 3 for word in words)
+    if not _ENGLISH.isdisjoint(words):
+        return False
+    return foreign_words(sample) > 0 or sum(len(word) for word in words if not word.isascii()) > 3
 
 
 def listed_language(text: str) -> str | None:
@@ -85,8 +87,8 @@ def listed_language(text: str) -> str | None:
 def _listed_language(text: str) -> str | None:
     words = _LETTERS.findall(text.lower())
     english = _is_english(text)
-    if english and not _ENGLISH.isdisjoint(words):
-        return ENGLISH
+    if not _ENGLISH.isdisjoint(words) and (english or _quotes_another_script(words)):
+        return ENGLISH if english else None
     if _KANA.search(text):
         return "ja"
     if han := "".join(_HAN.findall(text)):
@@ -99,6 +101,12 @@ def _listed_language(text: str) -> str | None:
     if english and best < _english_fit(words) + _LEAD:
         return ENGLISH
     return code if best > second else None
+
+
+def _quotes_another_script(words: list[str]) -> bool:
+    """As "What does 你好 mean?" does."""
+    other = sum(len(word) for word in words if not _LATIN.fullmatch(word))
+    return 0 < 2 * other < sum(map(len, words))
 
 
 def _english_fit(words: list[str]) -> int:

@@ -18,6 +18,7 @@ _SETS = """function_words negations prepositions conjunctions auxiliaries interr
     particles negating_prefixes wording joints""".split()
 _GRAMMAR = "negations prepositions conjunctions auxiliaries interrogatives past first_person second_person".split()
 _CONTRASTS = {"opposites": "antonym", "dates": "date", "units": "unit", "names": "name"}
+_HIRAGANA_WORD = "(?<![^はがをのとに])(?:(?![はがをのとにで])[ぁ-ゟ]){2,}"  # between particles
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 
@@ -137,6 +138,6 @@ def lexicon(code: str) -> Lexicon:
 
 
 def _segmenter(words: set[str], numerals: str) -> re.Pattern[str]:
-    """Forward maximum matching. What is not listed is a number, a run of katakana, or a word of one character."""
+    """Forward maximum matching. What is not listed is a number, a run of kana, or a word of one character."""
     listed = "|".join(sorted((word for word in words if word.isalpha()), key=lambda word: (-len(word), word)))
-    return re.compile(rf"(?P<number>[{numerals}]{{2,}})|{listed}|[ァ-ー]+|[^ぁ-ゟ]")
+    return re.compile(rf"(?P<number>[{numerals}]{{2,}})|{listed}|[ァ-ー]+|{_HIRAGANA_WORD}|[^ぁ-ゟ]")

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from rapidfuzz.distance import OSA, Levenshtein, Postfix, Prefix
 
-from askonce._match.lexicon import Lexicon
+from askonce._match.lexicon import ENGLISH, Lexicon
 from askonce._match.question import Question, is_word
 
 MOST_COMPARED = 12  # unshared terms on each side that are compared pairwise, which keeps the time linear
@@ -17,6 +17,7 @@ _CENTRAL = 7  # and up to which opposite words are no accident of two long stori
 _TEMPLATE = 120  # characters shared word for word, from which they outweigh the rest in a vector
 _ROOT = 5  # letters
 _FORM = re.compile(r"""[.?!]+\Z| \.+ |\n[ \t]*|  +|\b[A-Z][a-z]+|[^\w\s,.?!'"():;/–—-]""")
+_ALIKE_ASKS = ({"way", "place"}, {"way", "reason"}, {"duration", "time"})
 _OPPOSED_PREFIXES = (("hyper", "hypo"), ("over", "under"), ("pre", "post"), ("in", "ex"), ("in", "out"), ("en", "de"))
 
 
@@ -85,6 +86,8 @@ def veto(asked: Question, stored: Question) -> Veto | None:
         return between("antonym", *opposed)
     if changed == 0 and asked.negations != stored.negations and asked.asks == stored.asks:
         return Veto("negation")
+    if asked.lexicon.code != ENGLISH and _asks_otherwise(asked, stored):  # in English, the verifier sees this
+        return Veto("form")
     names = mine & asked.names, theirs & stored.names
     rare = mine & (asked.rare | asked.names), theirs & (stored.rare | stored.names)
     if (all(names) or (all(rare) and changed <= _CLOSE)) and not _one_thing(asked, *rare):
@@ -102,6 +105,14 @@ def veto(asked: Question, stored: Question) -> Veto | None:
     if changed and _shared_characters(asked.text, stored.text) >= _TEMPLATE:
         return between("template", mine, theirs)
     return None
+
+
+def _asks_otherwise(asked: Question, stored: Question) -> bool:
+    """How much and how long, or how and when."""
+    if not (asked.asks and stored.asks) or not asked.asks.isdisjoint(stored.asks):
+        return False
+    both = asked.asks | stored.asks
+    return "thing" not in both and not any(both <= alike for alike in _ALIKE_ASKS)
 
 
 def _units(question: Question) -> set[int]:

@@ -2,10 +2,10 @@
 
 from itertools import islice
 
-from askonce._match.language import listed_language
+from askonce._match.language import is_other_language
 from askonce._match.passages import split_passages
 from askonce._models.multilingual_encoder import loaded_encoder
-from askonce._screen.answers import is_non_answer, reveals_user_state
+from askonce._screen.answers import has_refusal_phrase, is_non_answer, reveals_user_state
 from askonce._screen.multilingual import (
     foreign_category,
     is_foreign,
@@ -48,14 +48,16 @@ def _category(question: str, transparent: bool) -> str | None:
     if found := next(find_in_question(question), None):
         return found[0]
     if is_foreign(question) and (
-        (category := foreign_category(question, transparent=transparent)) or listed_language(question)
+        (category := foreign_category(question, transparent=transparent)) or is_other_language(question)
     ):
         return category
     return uncacheable_reason(question, transparent=transparent)
 
 
 def non_answer(reply: str) -> bool:
-    return is_non_answer(reply) or (is_foreign(reply) and is_foreign_non_answer(reply))
+    if is_other_language(reply):
+        return has_refusal_phrase(reply) or is_foreign_non_answer(reply)
+    return is_non_answer(reply)
 
 
 def screen_answer(text: str, question: str) -> str | None:
@@ -71,7 +73,8 @@ def screen_answer(text: str, question: str) -> str | None:
     for category, value in islice(find_in_question(normalize_characters(split_passages(question)[1])), _ECHOES):
         if value in text:
             return category
-    return "asker" if reveals_user_state(text) or (is_foreign(text) and reveals_foreign_state(text)) else None
+    reveals = reveals_foreign_state if is_other_language(text) else reveals_user_state
+    return "asker" if reveals(text) else None
 
 
 def holds_private_data(question: str, answer: str) -> bool:

@@ -30,9 +30,12 @@ def is_non_answer(reply: str) -> bool:
     start = reply.lstrip()[:_OPENING_CHARACTERS]
     if not start.strip(" \t\r\n\0.…?\"'[]{}-") or start.startswith(("Traceback (most recent", '{"error"')):
         return True
-    if _FOREIGN.search(_QUOTED.sub("", start[:160]).lower().replace("’", "'")):
-        return True
-    return bool(classifiers()["non_answer"].logits([opening(start)])[0, 0] > 0)
+    return has_refusal_phrase(start) or bool(classifiers()["non_answer"].logits([opening(start)])[0, 0] > 0)
+
+
+def has_refusal_phrase(reply: str) -> bool:
+    """In another language than English."""
+    return bool(_FOREIGN.search(_QUOTED.sub("", reply.lstrip()[:160]).lower().replace("’", "'")))
 
 
 def sentences(answer: str) -> list[list[str]]:

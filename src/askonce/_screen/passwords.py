@@ -44,6 +44,8 @@ _INVENTED = re.compile(  # a word with digits behind it, or digits for its lette
     r"(?:(?:[A-Z]|[a-z]{2})[a-z]{3,20}(?:[A-Z][a-z]{2,20}\d{3,4}|\d{2,4})\b"
     r"|(?=\w{0,20}[a-z]{2})(?:[A-Za-z]{1,20}+\d{1,4}+){2}[A-Za-z\d]*+)"
 )
+# Without spaces the rest of a sentence looks like one value, so a password must show in it.
+_UNSPACED, _TYPED, _REACH = re.compile("[ぁ-ー㐀-鿿]"), re.compile(r"[A-Za-z\d!@#$%&_-]{4}"), 24
 _SUFFIXED = re.compile(r"[0-9](?<=[A-Za-z].)")
 _WORD_RUN = re.compile(r"(?<![^\s:\"'])(?:[a-z]{3,8}+\b,?\s?(?:\d\d?[.)] ?)?){12,}+")
 _GRAMMATICAL = word(_LISTS["grammatical"])
@@ -75,6 +77,8 @@ def passwords(text: str, *, examples: bool) -> Iterator[str]:
     mentioned = _CUE.search(lower)
     for match in _LABELLED.finditer(text) if mentioned else ():
         value, own = value_of(match), match["link"] == " is" and before(match, 3).lower() == "my "
+        if _UNSPACED.search(value) and not _TYPED.search(value[:_REACH]):
+            continue
         if (own or is_real(value, examples)) and not in_path(match) and _follows_label(match, value, examples):
             yield value
     if not examples and _SYMBOL.search(text):
