@@ -1,5 +1,6 @@
 """Finds the questions and answers that must be neither served nor stored."""
 
+import re
 from itertools import islice
 
 from askonce._match.language import is_other_language
@@ -20,6 +21,7 @@ from askonce._screen.questions import uncacheable_reason
 __all__ = ["holds_private_data", "longest_lifetime", "non_answer", "screen_answer", "screen_question", "warm"]
 
 _ECHOES = 100  # values looked for in an answer; each costs a pass over it
+_TOKEN = re.compile(r"(?=.*\d)[!-~]{8,}")  # a message that is only this may be a pasted key or password
 
 # Repeats are a cache's whole traffic, so questions that passed are not read again. No other is kept in memory.
 _passed = set[tuple[str, bool, bool]]()
@@ -47,6 +49,8 @@ def screen_question(question: str, passages: str = "", *, transparent: bool = Fa
 def _category(question: str, transparent: bool) -> str | None:
     if found := next(find_in_question(question), None):
         return found[0]
+    if is_foreign(question) and _TOKEN.fullmatch(question.strip()):
+        return "secret"
     if is_foreign(question) and (
         (category := foreign_category(question, transparent=transparent)) or is_other_language(question)
     ):

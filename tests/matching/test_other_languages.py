@@ -1,0 +1,180 @@
+import asyncio
+import time
+
+import pytest
+
+import askonce
+from askonce._decide.reader import read_question
+from askonce._match.language import is_other_language, listed_language
+from askonce._match.normalize import normalize
+from askonce._match.vetoes import veto
+from askonce._models import multilingual_encoder
+from askonce._models.hub import MULTILINGUAL
+
+QUESTION, REWORDED = "¿Cómo puedo cambiar la contraseña?", "¿Cómo se puede cambiar la contraseña?"
+ANSWER = "Para cambiar la contraseña, abre Ajustes, elige Seguridad y escribe la nueva."
+
+
+@pytest.fixture
+def cache():
+    multilingual_encoder.MultilingualEncoder().load()
+    with askonce.Cache("memory://", deadline=60, verifier=False) as opened:
+        yield opened
+
+
+@pytest.fixture
+def unloaded(monkeypatch):
+    """As in a process that has met no other language yet."""
+    monkeypatch.setattr(multilingual_encoder, "_shared", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Comment puis-je modifier ma réservation ?", "fr"),
+        ("Come faccio la voltura?", "it"),
+        ("cuanto tarda el envio", "es"),
+        ("Como posso alterar a minha senha?", "pt"),
+        ("Gibt es Aufladegebühren?", "de"),
+        ("Hoe wijzig ik mijn wachtwoord?", "nl"),
+        ("怎么取消订单", "zh"),
+        ("送料はいくらですか", "ja"),
+        ("Is the café à la carte?", "en"),
+        ("Com puc canviar la meva contrasenya?", None),
+        ("Hur ändrar jag mitt lösenord?", None),
+        ("如何取消訂單", None),
+    ],
+)
+def test_languages_are_told_apart(text, code):
+    assert listed_language(normalize(text)) == code
+
+
+@pytest.mark.parametrize("text", ["asdfgh qwrty", "What does 你好 mean?", "kubectl", "12 + 7", ""])
+def test_stray_text_on_an_english_site_is_no_other_language(text):
+    assert not is_other_language(text)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "kind"),
+    [
+        ("¿Puedo pagar en tres meses?", "¿Puedo pagar en 6 meses?", "number"),
+        ("Kann ich 1.500 Euro überweisen?", "Kann ich 1,500 Euro überweisen?", "number"),
+        ("寄十五公斤多少钱", "寄五十公斤多少钱", "number"),
+        ("Posso viajar com bagagem?", "Posso viajar sem bagagem?", "negation"),
+        ("为什么能登录", "为什么不能登录", "negation"),
+        ("Comment activer l'alarme ?", "Comment désactiver l'alarme ?", "antonym"),
+        ("Wie schalte ich den Ton ein?", "Wie schalte ich den Ton aus?", "antonym"),
+        ("Quanto costa un biglietto per Bergamo?", "Quanto costa un biglietto per Pescara?", "name"),
+        ("Zijn jullie op maandag open?", "Zijn jullie op zondag open?", "date"),
+        ("东京有门店吗？北京呢", "东京有门店吗？上海呢", "name"),
+        ("¿Hay tren de Toledo a Cuenca?", "¿Hay tren de Cuenca a Toledo?", "order"),
+        ("人民币怎么换成美元", "美元怎么换成人民币", "order"),
+        ("退款要多久", "退款要多少钱", "form"),
+        ("¿Cuánto tarda el envío?", "cuanto tarda el envio", None),
+        ("Wo finde ich die Rechnung?", "Wo finde ich die Abrechnung?", None),
+    ],
+)
+def test_vetoes(one, other, kind):
+    found = veto(*(read_question(normalize(text), text) for text in (one, other)))
+    assert (found and found.kind) == kind
+
+
+@pytest.mark.parametrize(
+    ("question", "reworded", "answer"),
+    [
+        (QUESTION, REWORDED, ANSWER),
+        (
+            "Wie kann ich das Passwort ändern?",
+            "Wie kann man das Passwort ändern?",
+            "Das Passwort ändern Sie im Profil.",
+        ),
+        ("怎么修改密码", "请问如何修改密码", "打开设置，选择安全，然后修改密码。"),
+    ],
+)
+def test_a_rewording_hits(cache, question, reworded, answer):
+    cache.ask(question, lambda _: answer)
+    reply = cache.lookup(reworded)
+    assert (reply.reason, reply.answer) == ("semantic", answer)
+
+
+def test_an_answer_stays_in_its_language_and_all_share_one_store(cache):
+    cache.ask(QUESTION, lambda _: ANSWER)
+    assert not cache.lookup("Como posso mudar a senha?").hit
+    assert not cache.ask("How can I change the password?", lambda _: "Change the password under Settings.").hit
+    assert cache.lookup("How do I change the password?").answer == "Change the password under Settings."
+    assert cache.lookup(REWORDED).answer == ANSWER
+    assert cache.health().status == "ok"
+
+
+@pytest.mark.parametrize("cross_language", [False, True])
+def test_a_threshold_crosses_languages_only_on_request(cache, cross_language):
+    with askonce.Cache("memory://", deadline=60, threshold=0.7, guard=False, cross_language=cross_language) as mixed:
+        mixed.ask(QUESTION, lambda _: ANSWER)
+        assert mixed.lookup("Como posso mudar a senha?").hit == cross_language
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Как отменить заказ?", "Откройте список заказов и нажмите кнопку отмены."),
+        ("如何取消訂單", "打開訂單頁面，選擇要取消的商品，然後確認。"),
+    ],
+)
+def test_a_language_without_word_lists_gets_exact_hits_for_an_hour(cache, question, answer):
+    cache.ask(question, lambda _: answer)
+    reply = cache.lookup(question)
+    assert reply.reason == "exact"
+    assert 3500 < reply.ttl <= 3600
+    assert cache.lookup(f"{question} {question}").reason == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("question", "category"),
+    [("Qual è il mio saldo?", "asker"), ("Vai chover amanhã?", "time"), ("Vertel een mop", "fresh")],
+)
+def test_questions_are_screened_with_the_encoder_and_without(cache, request, question, category):
+    assert cache.lookup(question).detail == category
+    request.getfixturevalue("unloaded")
+    with askonce.Cache("memory://", max_wrong=0) as exact_only:
+        assert exact_only.lookup(question).detail == category
+
+
+def test_answers_are_screened(cache):
+    assert cache.ask(QUESTION, lambda _: "Il tuo saldo è di 430 €.").not_stored == "screen"
+    assert cache.ask(QUESTION, lambda _: "Si è verificato un errore, riprova più tardi.").not_stored == "non_answer"
+
+
+def test_the_encoder_loads_when_another_language_arrives(unloaded):
+    with askonce.Cache("memory://", deadline=60, verifier=False) as cache:
+        cache.ask("How can I change the password?", lambda _: "Change the password under Settings.")
+        assert multilingual_encoder.loaded_encoder() is None
+        cache.ask(QUESTION, lambda _: ANSWER)
+        assert cache.lookup(QUESTION).reason == "exact"
+        for _ in range(600):
+            if (reply := cache.lookup(REWORDED)).hit:
+                break
+            time.sleep(0.1)
+        assert reply.answer == ANSWER
+
+
+def test_without_the_encoder_exact_repeats_hit_for_five_minutes(unloaded, monkeypatch, caplog):
+    def missing(self):
+        raise askonce.ModelError(f"cannot download {MULTILINGUAL.repo}")
+
+    monkeypatch.setattr(multilingual_encoder.MultilingualEncoder, "load", missing)
+    with askonce.Cache("memory://", deadline=60, verifier=False) as cache:
+        cache.ask(QUESTION, lambda _: ANSWER)
+        cache.ask(QUESTION, lambda _: ANSWER, user="ana")
+        assert cache.lookup(QUESTION).ttl <= 300 < cache.lookup(QUESTION, user="ana").ttl
+        assert not cache.lookup(REWORDED).hit
+        assert cache.health().status == "ok"
+    assert caplog.text.count("get exact hits only: cannot download") == 1
+
+
+def test_an_event_loop_gets_the_same_hit(cache):
+    async def ask_twice():
+        async with askonce.AsyncCache("memory://", deadline=60, verifier=False) as aio:
+            await aio.save(await aio.lookup(QUESTION), ANSWER)
+            return await aio.lookup(REWORDED)
+
+    assert asyncio.run(ask_twice()).answer == ANSWER
