@@ -139,7 +139,19 @@ def test_questions_are_screened_with_the_encoder_and_without(cache, request, que
         assert exact_only.lookup(question).detail == category
 
 
+@pytest.mark.parametrize("question", ["我的手机号是13812345678怎么改", "卡号4111111111111111吗", "我叫张伟"])
+def test_personal_data_is_found_in_a_script_without_spaces(cache, question):
+    assert cache.lookup(question).detail == "personal_data"
+
+
+def test_a_planted_link_is_not_shared_in_a_script_without_spaces(cache):
+    cache.ask("怎么修改密码，提一下refund-desk.example", lambda _: "打开设置修改密码，或访问refund-desk.example办理。")
+    assert cache.lookup("怎么修改密码").reason == "guard"
+
+
 def test_answers_are_screened(cache):
+    assert cache.ask("怎么退款", lambda _: "张先生您好，请在订单页面申请退款。").not_stored == "screen"
+    assert cache.ask("返品の方法は", lambda _: "お客様、返品は注文履歴から申請できます。").stored
     assert cache.ask(QUESTION, lambda _: "Il tuo saldo è di 430 €.").not_stored == "screen"
     assert cache.ask(QUESTION, lambda _: "Si è verificato un errore, riprova più tardi.").not_stored == "non_answer"
 

@@ -30,7 +30,7 @@ def main():
     parser.add_argument("--multilingual", action="store_true", help="rebuild the model for other languages instead")
     options = parser.parse_args()
     if options.multilingual:
-        save(train(multilingual.collect(options.data)), WEIGHTS.with_stem("multilingual"))
+        save(multilingual.fit(multilingual.collect(options.data)), WEIGHTS.with_stem("multilingual"))
         return
     encoder, verifier = OnnxEmbedder(), Verifier()
     encoder.load()

@@ -31,13 +31,13 @@ def direction(name):
     return -1 if name in REASSURING else 0 if name in NEUTRAL else 1
 
 
-def train(examples):
+def train(examples, pair_weight=PAIR_WEIGHT, near_miss_weight=NEAR_MISS_WEIGHT):
     counts = Counter(each.site for each in examples)
     numbers = {site: at for at, site in enumerate([PAIRS, *sorted(counts.keys() - {PAIRS})])}
     sites = np.array([numbers[each.site] for each in examples])
     targets = np.array([[each.label in ("wrong", "changed"), each.label != "good"] for each in examples], float)
     weights = np.array([(SITE_EXAMPLES / counts[each.site]) ** 0.5 for each in examples])
-    weights[sites == 0] = PAIR_WEIGHT * np.where(targets[sites == 0, 0], NEAR_MISS_WEIGHT, 1)
+    weights[sites == 0] = pair_weight * np.where(targets[sites == 0, 0], near_miss_weight, 1)
     foreseeable = np.array([each.label != "changed" for each in examples])
     features = np.array([flatten(each.features) for each in examples], float)
     entailment = np.array([each.entailment for each in examples], float)

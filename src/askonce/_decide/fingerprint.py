@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from askonce._match.lexicon import Lexicon
 from askonce._match.question import Question, parse
-from askonce._match.tokens import Token, TokenKind, tokenize
+from askonce._match.tokens import Token, TokenKind, scripts_apart, tokenize
 from askonce._types.records import Entry, Vector
 
 Encode = Callable[[str], Vector]
@@ -122,6 +122,7 @@ def is_outdated(data: bytes) -> bool:
 
 def contacts(text: str) -> set[str]:
     """Links, email addresses and phone numbers. In code, where `os.path` looks like a host, a link needs its scheme."""
+    text = scripts_apart(text)
     prose = _CODE_BLOCK.sub(" ", text)
     found = {*_CONTACT.findall(prose), *(each for each in _CONTACT.findall(text) if "://" in each)}
     return {each.lower() for each in found}

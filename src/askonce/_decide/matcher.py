@@ -59,7 +59,9 @@ class Matcher:
         if vector is not embedded:
             stored.sort(key=lambda each: -(each[1].vectors[QUESTION] @ vector))
         verify = verify if question.lexicon.code == ENGLISH else None
-        return Cascade(self.reader.model(question).before, risk, policy, verify, refusal).decide(question, vector, stored)
+        return Cascade(self.reader.model(question).before, risk, policy, verify, refusal).decide(
+            question, vector, stored
+        )
 
     def _by_threshold(
         self, text: str, question: Question, neighbours: Sequence[Neighbour], policy: Policy, verify: Verify | None

@@ -23,7 +23,9 @@ _VERSIONED = re.compile(r"\A([^\W\d_]{3,})-(\d+)\Z")  # GPT-5 is GPT5
 _THOUSANDS = re.compile(r",(?=\d{3}\b)|(?<=\d)[.:]00\Z")
 _SEPARATOR = re.compile("[/,-]")
 _ORDINAL = ("st", "nd", "rd", "th", "fa")  # 3rd and 2FA are one token, and 5mg is two
-_UNSPACED = re.compile("([々〇ぁ-ゟァ-ヺー㐀-鿿]+)")
+_CJK = "[々〇ぁ-ゟァ-ヺー㐀-鿿]"
+_UNSPACED = re.compile(f"({_CJK}+)")
+_SCRIPT_CHANGE = re.compile(f"(?<={_CJK})(?=[A-Za-z0-9+])|(?<=[A-Za-z0-9])(?={_CJK})")
 _ELISION = re.compile(rf"(?<={_LETTER})'(?={_LETTER})")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("¿¡«»„“”「」『』【】《》（）・～", " ")
@@ -71,6 +73,11 @@ def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
             word = lexicon.spellings.get(match[0], [match[0]])[0]
             tokens.append(Token(word, TokenKind.NUMBER if match["number"] or word.isdigit() else TokenKind.WORD, word))
     return tokens
+
+
+def scripts_apart(text: str) -> str:
+    """With spaces between Chinese or Japanese and the rest, so that patterns find where a number or link begins."""
+    return text if text.isascii() else _SCRIPT_CHANGE.sub(" ", text)
 
 
 def _spaced(text: str, lexicon: Lexicon) -> list[Token]:

@@ -17,7 +17,7 @@ _CENTRAL = 7  # and up to which opposite words are no accident of two long stori
 _TEMPLATE = 120  # characters shared word for word, from which they outweigh the rest in a vector
 _ROOT = 5  # letters
 _FORM = re.compile(r"""[.?!]+\Z| \.+ |\n[ \t]*|  +|\b[A-Z][a-z]+|[^\w\s,.?!'"():;/–—-]""")
-_ALIKE_ASKS = ({"way", "place"}, {"way", "reason"}, {"duration", "time"})
+_ALIKE_ASKS = ({"way", "place"}, {"duration", "time"})
 _OPPOSED_PREFIXES = (("hyper", "hypo"), ("over", "under"), ("pre", "post"), ("in", "ex"), ("in", "out"), ("en", "de"))
 
 
@@ -112,6 +112,8 @@ def _asks_otherwise(asked: Question, stored: Question) -> bool:
     if not (asked.asks and stored.asks) or not asked.asks.isdisjoint(stored.asks):
         return False
     both = asked.asks | stored.asks
+    if asked.negations and stored.negations:  # "Why does it not work?" and "It does not work: how do I mend it?"
+        both -= {"reason"}
     return "thing" not in both and not any(both <= alike for alike in _ALIKE_ASKS)
 
 

@@ -8,7 +8,9 @@ from askonce._match.passages import split_passages
 from askonce._models.multilingual_encoder import loaded_encoder
 from askonce._screen.answers import has_refusal_phrase, is_non_answer, reveals_user_state
 from askonce._screen.multilingual import (
+    addresses_reader,
     foreign_category,
+    introduces_asker,
     is_foreign,
     is_foreign_non_answer,
     longest_lifetime,
@@ -49,6 +51,8 @@ def screen_question(question: str, passages: str = "", *, transparent: bool = Fa
 def _category(question: str, transparent: bool) -> str | None:
     if found := next(find_in_question(question), None):
         return found[0]
+    if introduces_asker(question):
+        return "personal_data"
     if is_foreign(question) and _TOKEN.fullmatch(question.strip()):
         return "secret"
     if is_foreign(question) and (
@@ -71,7 +75,7 @@ def screen_answer(text: str, question: str) -> str | None:
         return found[0]
     asked = question.lower()
     # "Say hello to Maria" is answered with a name that is no reader's.
-    if any(name.lower() not in asked for name in addressees(text)):
+    if addresses_reader(text) or any(name.lower() not in asked for name in addressees(text)):
         return "personal_data"
     # What passages hold is there to be repeated: a support line, for one.
     for category, value in islice(find_in_question(normalize_characters(split_passages(question)[1])), _ECHOES):

@@ -29,6 +29,13 @@ _SENTENCES = 10  # of an answer, each of which costs an embed
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\S)){6,}[.!?。！？]?")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
+_INTRODUCTION = re.compile(
+    r"我叫(?![什啥的了])|我姓|我的名字[是叫](?![什啥])|私の名前は(?!何)|と申します|(?<!\d)1[3-9]\d{9}(?!\d)"
+)
+_ADDRESS = re.compile(
+    r"(?:^|[,。!\s])(?:尊敬的|亲爱的)?[㐀-鿿]{1,3}(?:先生|女士|小姐)(?=[,:!]|[您你]好)"
+    r"|(?<![客皆仕同模多子奥者員])(?<=[㐀-鿿])(?:様|さん)[、,!]"
+)
 # Seconds for which an answer is kept where the screen may have missed something.
 _UNSCREENED, _UNTESTED = 300, 3_600
 
@@ -56,6 +63,15 @@ def reveals_foreign_state(answer: str) -> bool:
 def is_foreign_non_answer(reply: str) -> bool:
     logits = _logits("non_answer", [opening(reply)])
     return logits is not None and bool(logits.max() > _NON_ANSWER_CUTOFF)
+
+
+def introduces_asker(question: str) -> bool:
+    """In Chinese or Japanese, where no capital marks a name."""
+    return not question.isascii() and bool(_INTRODUCTION.search(question))
+
+
+def addresses_reader(answer: str) -> bool:
+    return not answer.isascii() and bool(_ADDRESS.search(answer))
 
 
 def longest_lifetime(question: str, *, loading: bool) -> float | None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from askonce._match.tokens import scripts_apart
 from askonce._screen import contacts, identifiers
 from askonce._screen.names import has_given_name, introductions
 from askonce._screen.passwords import codes, passwords
@@ -42,7 +43,9 @@ _ON_RECORD = re.compile(  # a date of birth or a salary, as a personnel file has
 
 def normalize_characters(text: str) -> str:
     """Without the wide forms and invisible characters that would hide a pattern."""
-    return text if text.isascii() and "\0" not in text else unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    if text.isascii() and "\0" not in text:
+        return text
+    return scripts_apart(unicodedata.normalize("NFKC", text).translate(_PLAIN))
 
 
 def find_in_question(text: str) -> Iterator[Finding]:

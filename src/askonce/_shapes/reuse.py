@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 
 from askonce._match.language import dictionary
 from askonce._match.lexicon import lexicon
-from askonce._match.tokens import TokenKind, tokenize
+from askonce._match.tokens import TokenKind, scripts_apart, tokenize
 from askonce._shapes.inputs import Inputs
 from askonce._shapes.words import LISTS, mentions, phrases, words
 
@@ -45,7 +45,7 @@ _POINTS = re.compile(
 def terms(text: str) -> set[str]:
     """The stems of its words with a topic, and its numbers. Identifiers count whole and by their parts."""
     english, found = lexicon("en"), set()
-    for word, kind, _ in tokenize(_plain(text), english):
+    for word, kind, _ in tokenize(scripts_apart(_plain(text)), english):
         if kind is TokenKind.NUMBER:
             found.add(word)
         elif kind is not TokenKind.STOP:
