@@ -35,7 +35,7 @@ def play(rehearsal, name, log):
     """Prints the log's figures, and returns its semantic hits."""
     engine, reasons, hits = rehearsal.engine(lambda: NOW), Counter(), []
     intents = {row["answer"]: row["intent"] for row in log}
-    for row in log:
+    for number, row in enumerate(log):
         reply = engine.begin(Query(row["question"], transparent=True))
         reasons[str(reply.reason)] += 1
         if not reply.hit:
@@ -44,7 +44,7 @@ def play(rehearsal, name, log):
             reasons["of another intent"] += intents[reply.answer] != row["intent"]
             hits.append({"log": name, "question": row["question"], "reference": row["answer"], "served": reply.answer})
         engine.learning.drain()
-        if reasons.total() % 20 == 0:
+        if number % 20 == 0:
             engine.flush()
     share = (reasons["semantic"] + reasons["exact"]) / len(log)
     print(f"{name}: {share:.1%} of {len(log)} hit;", ", ".join(f"{why} {n}" for why, n in reasons.most_common()))

@@ -16,10 +16,10 @@ FOLDER = HERE / "languages"
 ENGLISH_SITES = ("shop", "vaccine", "hr", "print-shop", "everyday", "it-help", "pharmacy", "telecom")
 ENGLISH_GROUPS = 3  # one in so many is used
 REPEATS = 3  # of the groups in other languages, which are few
-PAIR_WEIGHT, NEAR_MISS_WEIGHT = 0.15, 1  # no verifier stands behind this model, so near misses count in full
-# The labelled pairs were picked for being doubtful, so the model overstates the risk of ordinary traffic. This
-# correction, in log odds, was set by the labels of the German log.
-OFFSET = -0.6
+PAIR_WEIGHT, NEAR_MISS_WEIGHT = 0.15, 1.5  # no verifier stands behind this model, so near misses count for more
+# Trained on doubtful pairs, both networks overstate the risk of the best of several candidates. These corrections, in
+# log odds, were set by hand, from the labelled hits of the German, Spanish, French and Chinese logs.
+OFFSET, HINDSIGHT_OFFSET = -1.35, -0.9
 
 
 class ExamplesIn(Examples):
@@ -55,6 +55,7 @@ def other_examples(encoder):
 def fit(examples):
     model = train(examples * 2, PAIR_WEIGHT, NEAR_MISS_WEIGHT)  # twice the steps
     model.before.output_bias[:] += OFFSET
+    model.after.output_bias[:] += HINDSIGHT_OFFSET
     return model
 
 

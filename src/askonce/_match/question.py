@@ -70,6 +70,8 @@ def parse(text: str, capitals: frozenset[str] = frozenset(), language: str = ENG
     names = frozenset(stem for stem, term in terms.items() if term.word in capitals)
     phrases = [f"{word}_{following}" for word, following in pairwise(spoken)]
     asks = [words.asks.get(pair) or words.asks.get(word) for word, pair in zip(spoken, [*phrases, ""], strict=False)]
+    # The second word of a phrase asks nothing by itself: "por qué" is why, and not what.
+    asks = [ask for ask, before in zip(asks, ["", *phrases], strict=False) if before not in words.asks]
     openers = [word for word, before in zip(spoken, [None, *tokens], strict=False) if _opens(before)]
     subject = next((word for word in spoken if word in words.first_person or word in words.second_person), None)
     return Question(
