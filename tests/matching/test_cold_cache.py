@@ -74,7 +74,7 @@ def test_a_near_miss_does_not(cache, a, b):
 @pytest.mark.parametrize(
     ("a", "b"),
     [
-        ("Wie aktiviere ich MFA?", "Wie kann ich MFA aktivieren?"),
+        ("Jak włączyć MFA?", "Jak mogę włączyć MFA?"),
         ("ร้านเปิดกี่โมง", "ร้านปิดกี่โมง"),
         ("word " * 300 + "one", "word " * 300 + "two"),
     ],

@@ -166,7 +166,9 @@ class SemanticLookup:
         own = bool(request.inputs.identity) and candidate.question == request.question
         return candidate.id in reported if own else bool(reported)
 
-    def _neighbours(self, request: Request, scope: str, embedder: str, vector: Vector, deadline: Deadline) -> Sequence[Neighbour]:
+    def _neighbours(
+        self, request: Request, scope: str, embedder: str, vector: Vector, deadline: Deadline
+    ) -> Sequence[Neighbour]:
         def nearest() -> list[Neighbour]:
             return self._store.nearest(scope, embedder, vector, NEIGHBOURS, self._clock())
 

@@ -11,7 +11,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from askonce._match.language import listed_language
+from askonce._match.language import is_other_language, listed_language
 from askonce._match.lexicon import ENGLISH, unaccented
 from askonce._match.normalize import normalize
 from askonce._models.multilingual_encoder import loaded_encoder
@@ -49,7 +49,7 @@ def foreign_category(question: str, *, transparent: bool) -> str | None:
     ends = [question] if len(question) <= _END else [question[:_END], question[-_END:]]
     ends = [normalize(end) for end in ends]
     cues = _cues(" ".join(ends))
-    logits = _logits("question", ends)
+    logits = _logits("question", ends) if is_other_language(question) else None
     margins = cues if logits is None else logits.max(axis=0) + _CUE * cues - _CUTOFFS
     first = _UNSEEN if transparent else 0
     return LABELS[first + margins[first:].argmax()] if margins[first:].max() > 0 else None
@@ -78,7 +78,7 @@ def longest_lifetime(question: str, *, loading: bool) -> float | None:
     """A limit on the life of an answer whose question the screen could not vouch for."""
     if not is_foreign(question):
         return None
-    if loading or loaded_encoder() is None:
+    if loading or loaded_encoder() is None or not is_other_language(question):
         return _UNSCREENED
     return None if listed_language(normalize(question)) else _UNTESTED
 
