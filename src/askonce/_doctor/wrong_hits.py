@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from askonce._decide.reader import read_question
 from askonce._doctor.evidence import MIN_CASES, DiagnosticData, Finding, share
-from askonce._match.question import parse
 from askonce._match.vetoes import veto
 from askonce._metrics import wording
 from askonce._metrics.formats import count, percent
@@ -36,7 +36,7 @@ def _over_budget(evidence: DiagnosticData) -> Iterator[Finding]:
 
 def _near_opposites(evidence: DiagnosticData) -> Iterator[Finding]:
     hits = evidence.hits[-MAX_READ:]
-    conflicts = (veto(parse(hit.data["question"]), parse(hit.data["matched"])) for hit in hits)
+    conflicts = (veto(*(read_question(hit.data[key], None) for key in ("question", "matched"))) for hit in hits)
     kinds = Counter(found.kind for found in conflicts if found)
     if kinds and not evidence.settings.guard:
         named = ", ".join(f"{kind} ({n})" for kind, n in kinds.most_common(3))
