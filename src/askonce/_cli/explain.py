@@ -1,11 +1,11 @@
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 import click
 
 from askonce._cli.config import Config
 from askonce._cli.options import config_options, json_option
-from askonce._cli.scopes import SCOPE_SETTINGS, scope_options
+from askonce._cli.scopes import SCOPE_SETTINGS, echo_joining, scope_options
 from askonce._cli.terminal import echo_json, echo_table, plain
 from askonce._metrics.formats import percent
 from askonce._types.reasons import Reason
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from askonce._tools.scopes import Scope
 
 SHOWN = 10
+HINT = ". Give your program's --context and --tenant, or a --request with the proxy's upstream (--openai) and key"
 MEANINGS = {
     Reason.EXACT: "this very question is stored",
     Reason.SEMANTIC: "a stored question means the same",
     Reason.SCREEN: "such a question is neither served nor stored",
-    Reason.NO_NEIGHBOUR: "nothing is stored in this scope. Give your program's --context and --tenant, or a sample"
-    " --request with the proxy's upstream (--openai) and key",
+    Reason.NO_NEIGHBOUR: "nothing is stored in this scope",
     Reason.DISSIMILAR: "no stored question is near enough",
     Reason.GUARD: "the nearest question differs in something that can change the answer",
     Reason.VERIFIER: "the questions do not entail each other",
@@ -41,22 +41,28 @@ def command(question: str, config: Config, scope: "Scope", as_json: bool) -> Non
     """Show the neighbours, the evidence and the decision for a question. Changes nothing."""
     from askonce._engine.explanation import explanation
     from askonce._request.entry import answer_text
+    from askonce._tools.joining import in_sample
     from askonce._tools.rehearsal import DEADLINE, require_health
 
     with config.open_existing(deadline=DEADLINE, judge=config.judge) as engine:
         attempt = engine.explain(scope.query(question, {}))
         require_health(engine, but="judge")
+        searched = attempt.entry or attempt.neighbours
+        joining = None if searched else in_sample(attempt.request, engine.store, config.settings)
     found = replace(explanation(attempt), answer=answer_text(attempt.entry) if attempt.entry else None)
     if as_json:
-        echo_json(found)
+        echo_json(asdict(found) | {"split": joining and asdict(joining) | {"settings": joining.settings}})
     else:
-        _echo(found)
+        _echo(found, compared=joining is not None)
+        if joining:
+            echo_joining("Compared with the most similar recent request", joining)
 
 
-def _echo(found: "Explanation") -> None:
+def _echo(found: "Explanation", *, compared: bool) -> None:
     reason = found.reason if found.detail is None else f"{found.reason}, {found.detail}"
     click.secho(f"{'Hit' if found.hit else 'Miss'} ({reason})", bold=True, nl=False)
-    click.echo(f": {MEANINGS[found.reason]}." if found.reason in MEANINGS else "")
+    meaning = MEANINGS.get(found.reason, "") + HINT * (found.reason is Reason.NO_NEIGHBOUR and not compared)
+    click.echo(f": {meaning}." if meaning else "")
     facts = [
         ["Matched as", plain(found.question)],
         ["Answer", plain(found.answer or "")],

@@ -7,6 +7,7 @@ import click
 from askonce._cli.config import Config
 from askonce._cli.files import report_options, source_argument, write_report
 from askonce._cli.options import config_options, json_option
+from askonce._cli.scopes import echo_joining
 from askonce._cli.terminal import echo_json, echo_table, echo_verdict, progress
 from askonce._files.rows import InputFile
 from askonce._metrics.formats import count, money, percent
@@ -36,7 +37,7 @@ def _budgets(context: click.Context, option: click.Parameter, text: str) -> list
 @report_options("askonce-replay.html")
 @config_options(
     *("max_wrong", "threshold", "ttl", "tag_ttl", "tenant_max_wrong", "screen", "guard", "verifier", "embedder"),
-    *("any_language", "cross_language", "max_entries", "models", "prices"),
+    *("any_language", "cross_language", "max_entries", "models", "prices", "prompt_variables", "later_turns"),
     *("judge", "judge_borderline", "judge_daily_dollars"),
 )
 @json_option
@@ -59,7 +60,8 @@ def command(
     from askonce._files.log import read_log
     from askonce._metrics import wording
     from askonce._tools import findings
-    from askonce._tools.adoption import adoption, how_it_was_run
+    from askonce._tools.adoption import adoption, gain, how_it_was_run
+    from askonce._tools.joining import in_log
     from askonce._tools.rehearsed_judge import rehearsed_judge
     from askonce._tools.replay import replay
 
@@ -67,17 +69,27 @@ def command(
     judge = rehearsed_judge(config.judge, config.settings)
     runs = replay(progress(log.exchanges, "Replaying"), config.settings, config.embedder, budgets, judge)
     main, *others = (findings.totals(run, config.settings.prices, model) for run in runs)
+    joining = in_log([each.query for each in log.exchanges if each.query], config.settings)
+    joined = None
+    if joining and joining.settings:
+        rows = progress(log.exchanges, "Replaying with scopes joined")
+        (run,) = replay(rows, joining.applied(config.settings), config.embedder, (), judge)
+        joined = findings.totals(run, config.settings.prices, model)
+    gained = gain(main, joined) if joined else ""
     rules = sorted([main, *others], key=lambda each: (each.threshold is not None, each.max_wrong))
     labelled = [each.intent is not None for each in log.exchanges]
     wrong_by = "intent" if all(labelled) else "both" if any(labelled) else "judge"
-    verdict = adoption(main, log, config.settings)
+    verdict = adoption(main, log, config.settings, joining, joined)
     notes = how_it_was_run(main, log, config.settings, wrong_by, judge.label if judge else None)
     reasons = [(wording.reason(name), n) for name, n in main.reasons.items()]
     if as_json:
         about = {"verdict": asdict(verdict), "wrong_by": wrong_by, "columns": asdict(log.columns)}
-        echo_json(asdict(main) | about | {"other_budgets": list(map(asdict, others)), "notes": notes})
+        split = joining and asdict(joining) | {"settings": joining.settings, "joined": joined and asdict(joined)}
+        echo_json(asdict(main) | about | {"other_budgets": list(map(asdict, others)), "split": split, "notes": notes})
     else:
         echo_verdict(verdict.headline, verdict.reasons)
+        if joining:
+            echo_joining("What keeps requests apart", joining, gained)
         _echo(main, rules, reasons, notes)
     if report:
         write_report(
@@ -85,6 +97,8 @@ def command(
             "replay.html",
             name=source.path.name,
             verdict=verdict,
+            joining=joining,
+            gained=gained,
             main=main,
             rules=[(_rule(each), each) for each in rules],
             reasons=reasons,

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,11 +17,12 @@ from askonce._errors import ConfigError
 from askonce._types.labels import SCOPE_LABELS
 
 if TYPE_CHECKING:
+    from askonce._tools.joining import Joining
     from askonce._tools.scopes import Scope
 
 ANTHROPIC_VERSION = "2026-10-21"  # what version 2 of its SDK sends
 SCOPE_SETTINGS = (
-    *("store", "namespace", "embedder", "models", "screen", "any_language"),
+    *("store", "namespace", "embedder", "models", "screen", "any_language", "prompt_variables", "later_turns"),
     *("openai", "anthropic", "bedrock", "scope_by_user"),
 )
 """Settings that must be those of the program or the proxy whose scope is meant."""
@@ -76,6 +78,16 @@ def command(config: Config, as_json: bool) -> None:
             click.echo(f"There are {len(rows) - LISTED:,} more, which --json lists.")
     else:
         click.echo("Nothing is stored yet. Send the application one question, and its scope will show here.")
+
+
+def echo_joining(title: str, joining: "Joining", gain: str = "") -> None:
+    click.secho(f"\n{title}", bold=True)
+    for sentence in filter(None, (*joining.causes, joining.remedy, joining.advice)):
+        click.echo(textwrap.fill(sentence, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
+    for setting in joining.settings:  # never wrapped, so that it can be copied
+        click.echo(f"    {setting}")
+    if gain:
+        click.echo(textwrap.fill(gain, 100, initial_indent="  ", subsequent_indent="  "))
 
 
 def scope_options(command: Command) -> Command:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from askonce._doctor import kept_out
 from askonce._doctor.evidence import UNRELATED, DiagnosticData, Finding, share
 from askonce._doctor.similarity import PairwiseSimilarity
+from askonce._doctor.splits import SAMPLE, Lines, recorded, remedies, splits
 from askonce._metrics import wording
 from askonce._metrics.formats import count, duration, percent
 from askonce._protocols.seen_scopes import SHORT_ID
@@ -139,15 +140,13 @@ def _split(evidence: DiagnosticData, likeness: PairwiseSimilarity) -> Iterator[_
     )
     if by_context >= SIZEABLE:
         scopes = len({miss.data["scope"] for miss in evidence.misses})
+        parts, remedy = _splitting_parts(evidence)
         yield _Cause(
             "split_scope",
             "the scope keeps changing",
             f"{percent(by_context)} of misses came with a prompt or context that was new, or unlike that of a "
-            f"similar question; {count(len(evidence.misses))} misses fell into {count(scopes)} scopes. "
-            "The usual cause is a timestamp, request id or name in the system prompt. Earlier turns, passages and API "
-            "keys split it too.",
-            "Keep what changes with each request out of the system prompt and `context`. Round a date that you need "
-            "to the day.",
+            f"similar question; {count(len(evidence.misses))} misses fell into {count(scopes)} scopes. {parts}",
+            remedy,
         )
     by_user = max(
         _asked_again(evidence, lambda miss: (miss.tenant, miss.data["model"]), lambda miss: miss.user),
@@ -160,6 +159,22 @@ def _split(evidence: DiagnosticData, likeness: PairwiseSimilarity) -> Iterator[_
             f"{percent(by_user)} of missed questions or ones like them came from another user of the same tenant.",
             "Pass `user`, or set `scope_by_user`, only where the answer depends on who asks.",
         )
+
+
+def _splitting_parts(evidence: DiagnosticData) -> tuple[str, str]:
+    """The cause and its remedy."""
+    found = splits([((miss.tenant, miss.user), each) for miss, each in recorded(evidence.misses[-SAMPLE:])])
+    if not found:
+        return (
+            "The usual cause is a timestamp, request id or name in the system prompt.",
+            "Keep what changes with each request out of the system prompt and `context`.",
+        )
+    cause = "; ".join(each.clause("miss", "misses") for each in found)
+    remedy = remedies(each.difference for each in found)
+    if lines := [each.difference for each in found if isinstance(each.difference.where, Lines)]:
+        sample = "--context JSON" if lines[0].opaque else "--request FILE"
+        remedy += f" Prompts are not stored, so give a new one to `askonce explain QUESTION {sample}` for the pattern."
+    return f"{cause[0].upper()}{cause[1:]}.", remedy
 
 
 def _asked_again(

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
-from askonce._errors import InputError
+from askonce._errors import ConfigError, InputError
 from askonce._files import cells, times
 from askonce._files.chats import CHAT_NAMES, calls, read_messages
 from askonce._files.columns import TENANT_NAMES, ColumnUse, Layout
@@ -12,12 +12,15 @@ from askonce._files.log_columns import choose_intent_column, choose_time_column
 from askonce._files.provider_logs import from_bedrock, from_chat, from_request
 from askonce._files.rows import InputFile, Row
 from askonce._files.trace_exports import LANGFUSE, LITELLM, from_langfuse, from_litellm, is_generation
+from askonce._request.entry import prose
 from askonce._request.query import Query
 from askonce._request.scope import digest
+from askonce._request.shaping import library_conversation
 from askonce._types.labels import SCOPE_LABELS, label, tag_list
 from askonce._types.reply import Answer
 
 SCOPE_COLUMNS = (*SCOPE_LABELS, "model", "context", "system", "history", "conversation")
+MAX_EARLIER_TURNS = 40  # more are scope word for word
 
 _PLAIN = Layout(
     {
@@ -100,7 +103,8 @@ def _calls(row: Row, layout: Layout) -> list[_Call]:
     if "operation" in values and "model" in values and isinstance(values.get("question"), dict):
         query, answer = from_bedrock(values["operation"], values["model"], values["question"], values.get("answer"))
         if query is not None:
-            query.context = [query.context, _caller(values.get("identity"))]
+            query.caller = _caller(values.get("identity"))
+            _narrow(query, query.caller)
         return [(query, answer, None)]
     if "request" in values and "question" not in values:
         response = cells.structure(row, "response_body") or cells.structure(row, "answer")
@@ -134,8 +138,25 @@ def _exchange(row: Row, query: Query | None, answer: Answer | None, created: str
 
 def _plain(row: Row) -> tuple[Query, Answer]:
     model, question = cells.name(row, "model"), cells.text(row, "question")
-    context = [model, *(cells.structure(row, column) for column in ("context", "system", "history"))]
-    return Query(question, context, model=model), Answer(cells.required(row, "answer"), usage=cells.usage(row))
+    context = {"model": model} | {column: cells.structure(row, column) for column in ("system", "context")}
+    query, history = Query(question, model=model), cells.structure(row, "history")
+    try:
+        _converse(query, context, history)
+    except ConfigError:  # not a list of messages, so it is scope word for word
+        _converse(query, context, [{"role": "assistant", "content": json.dumps(history)}])
+    return query, Answer(cells.required(row, "answer"), usage=cells.usage(row))
+
+
+def _converse(query: Query, context: Any, history: Any) -> None:
+    query.conversation = chat = library_conversation(context, history)
+    query.context = chat.context(chat.system, chat.turns)
+
+
+def _narrow(query: Query, part: Any) -> None:
+    """Adds to the scope, also to that which is left once greetings, passages and variables are out."""
+    query.context = [query.context, part]
+    if chat := query.conversation:
+        query.conversation = replace(chat, context=lambda system, turns: [chat.context(system, turns), part])
 
 
 def _caller(identity: Any) -> Any:
@@ -167,12 +188,19 @@ def _timed(source: InputFile, exchanges: list[Exchange], day_first: bool | None)
 
 
 def _with_earlier_turns(exchanges: list[Exchange]) -> list[Exchange]:
-    """A later turn can only hit after the very same earlier ones."""
+    """Gives each row the earlier turns of its conversation, unless it holds them itself."""
     said: dict[tuple[str | None, ...], str] = {}
+    turns: dict[tuple[str | None, ...], list[dict[str, Any]]] = {}
     for each in exchanges:
         if each.conversation is not None and (query := each.query) is not None:
             conversation = query.tenant, query.user, each.conversation
-            if earlier := said.get(conversation):
-                query.context = [query.context, earlier]
+            earlier, history, chat = said.get(conversation), turns.setdefault(conversation, []), query.conversation
+            held = chat.turns[: chat.asked_at] if chat else []
+            if chat and chat.opaque and not chat.asked_at and len(history) <= MAX_EARLIER_TURNS:
+                _converse(query, chat.system, history)
+            elif earlier and not any(turn.get("role") == "assistant" for turn in held):
+                _narrow(query, earlier)
+            reply = prose(each.answer) if each.answer else ""
+            history += [{"role": "user", "content": query.question}, {"role": "assistant", "content": reply}]
             said[conversation] = digest(json.dumps([earlier, query.question, each.answer and each.answer.value]))
     return exchanges

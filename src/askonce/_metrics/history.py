@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from askonce._request.attempt import Attempt
 from askonce._request.inner import is_asker_tag, owner_tags
+from askonce._request.outline import outline
 from askonce._request.scope import digest
 from askonce._stores.interface import MAX_EVENTS, Store
 from askonce._types.labels import split_reply_id
@@ -55,7 +56,7 @@ def _event(attempt: Attempt, reply: Reply, now: float) -> Event:
     request, entry, decision = attempt.request, attempt.entry, attempt.decision
     query = request.query
     tags = owner_tags(query.entry_tags)
-    data = {
+    data: dict[str, object] = {
         "reason": reply.reason,
         "detail": reply.detail,
         "similarity": reply.similarity,
@@ -65,6 +66,8 @@ def _event(attempt: Attempt, reply: Reply, now: float) -> Event:
         "risk": decision and decision.risk,
     }
     if entry is None or decision is None:
+        if found := outline(request):
+            data["outline"] = found.as_json()
         return Event(reply.id, now, "miss", query.tenant, query.user, data, tags)
     served = {
         "question": request.question,

@@ -96,6 +96,8 @@ def plan(
         query.question, query.exact_only = split.question, split.exact_only
         query.prompt, query.typed_alike = split.rest, partial(typed_alike, split.question)
         query.context = [caller.context, _digest(scope)]
+        query.caller = caller.identity or by_headers.get("key")
+        query.route = [caller.context, protocol.name, upstream, parameters, by_headers]
 
         def context(system: Any, turns: list[Json]) -> Any:
             rest = split.rest | {split.turns_field: turns} | ({split.prompt_field: system} if system else {})

@@ -40,6 +40,8 @@ class Query:
     scope: str | None = None  # a stored entry's, in place of the one that the fields above would make
     conversation: Conversation | None = None  # what `context` stands for, if parts of it need not be scope
     size: int = 0  # roughly, of the conversation and passages, in characters
+    caller: Any = None  # the credential in `context`, for diagnosis
+    route: Any = None  # the rest of `context` that is not in the body, likewise
     passages: Sequence[Any] = ()  # given apart from the prompt
     prompt_variables: tuple[str, ...] = ()  # besides the cache's own
     later_turns: bool | None = None  # None: the cache's own

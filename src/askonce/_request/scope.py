@@ -15,6 +15,7 @@ from askonce._request.shaping import share
 from askonce._screen import screen_question
 from askonce._settings import Settings, check_budget, check_seconds
 from askonce._shapes.inputs import Inputs
+from askonce._shapes.shape import Shape
 from askonce._types.labels import UNSTORABLE, label, reply_id, tag_list
 from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
@@ -55,6 +56,7 @@ class Request:
     inputs: Inputs = _NO_INPUTS  # what the model sees outside the scope
     first_turn: str | None = None  # for a later question that stands alone: the scope that it may also read
     word_for_word: "Request | None" = None  # the same request with nothing taken out of its scope
+    shape: Shape | None = None  # what is left of its conversation, if anything was taken out
 
     @property
     def exact_only(self) -> bool:
@@ -112,7 +114,8 @@ def prepare(query: Query, settings: Settings) -> Request:
         scope=wider,
         id=digest(f"{exact} {normalized}"),
         literal_id=digest(f"{exact}={asked}"),
-        verbatim=verbatim or shared.exact_only,
+        verbatim=verbatim or shared.shape.exact_only,
+        shape=shared.shape,
         inputs=shared.inputs,
         first_turn=None if shared.first_turn is None else _scope(query, shared.first_turn),
         word_for_word=None if wider == scope else request,

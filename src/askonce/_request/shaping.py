@@ -7,7 +7,7 @@ from askonce._errors import ConfigError
 from askonce._request.query import Query
 from askonce._settings import Settings
 from askonce._shapes.inputs import Inputs
-from askonce._shapes.shape import ASKING, Conversation, Json, reshape
+from askonce._shapes.shape import ASKING, Conversation, Json, Shape, reshape
 
 
 class Shared(NamedTuple):
@@ -16,7 +16,7 @@ class Shared(NamedTuple):
     scope: list[Any]
     first_turn: list[Any] | None
     inputs: Inputs
-    exact_only: bool
+    shape: Shape
 
 
 def library_conversation(context: Any, history: Sequence[Mapping[str, Any]] | None) -> Conversation:
@@ -27,11 +27,11 @@ def library_conversation(context: Any, history: Sequence[Mapping[str, Any]] | No
     ):
         raise ConfigError("history must be a list of messages, such as {'role': 'user', 'content': 'Hi'}")
     turns = [_in_parts(turn) for turn in history or ()]
+    return Conversation(context, [*turns, ASKING], len(turns), _with_history, opaque=True)
 
-    def with_history(system: Any, turns: list[Json]) -> Any:
-        return {"context": system, "history": turns} if len(turns) > 1 else system
 
-    return Conversation(context, [*turns, ASKING], len(turns), with_history, opaque=True)
+def _with_history(system: Any, turns: list[Json]) -> Any:
+    return {"context": system, "history": turns} if len(turns) > 1 else system
 
 
 def _in_parts(turn: Mapping[str, Any]) -> Json:
@@ -64,4 +64,4 @@ def share(query: Query, settings: Settings, asked: str, template: str) -> Shared
         return [conversation.context(shape.system, turns), shape.template or template, *taken]
 
     first_turn = None if shape.first_turn is None else scope(shape.first_turn)
-    return Shared(scope(shape.turns), first_turn, inputs, shape.exact_only)
+    return Shared(scope(shape.turns), first_turn, inputs, shape)

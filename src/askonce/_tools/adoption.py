@@ -9,6 +9,7 @@ from askonce._metrics.formats import count, duration, money, percent
 from askonce._metrics.summary import checks_needed
 from askonce._settings import Settings
 from askonce._tools.findings import ReplayTotals
+from askonce._tools.joining import Joining
 from askonce._tools.replay import Obstacle
 
 MIN_REQUESTS = 200  # fewer have hardly begun to repeat
@@ -21,8 +22,8 @@ _OBSTACLES = {
     "harmless here, --no-screen shows what caching them would save",
     Obstacle.NOT_STORED: "repeated a question whose answer could not be stored, because it declined, failed or held "
     "personal data",
-    Obstacle.OTHER_SCOPE: "repeated a question under another prompt, conversation, tenant or user. Take what changes "
-    "out of the prompt, or --ignore a column to see what sharing would save",
+    Obstacle.OTHER_SCOPE: "repeated a question under another prompt, conversation, tenant or user. To see what "
+    "sharing between tenants or users would save, --ignore their column",
 }
 
 
@@ -42,13 +43,33 @@ class Adoption:
     reasons: str
 
 
-def adoption(totals: ReplayTotals, log: TrafficLog, settings: Settings) -> Adoption:
+def gain(totals: ReplayTotals, joined: ReplayTotals) -> str:
+    """What the same log came to with the settings that join its scopes."""
+    if joined.hits <= totals.hits:
+        return "On this log, that would have served no more requests."
+    unit = "tokens" if joined.dollars_spent is None else f"spend ({money(joined.dollars_saved)})"
+    return (
+        f"That would have answered {percent(joined.hit_rate)} of requests instead of {percent(totals.hit_rate)}, and "
+        f"saved {percent(joined.share_saved)} of {unit} instead of {percent(totals.share_saved)}."
+        + f" {_wrong(joined)}"
+        * bool(joined.semantic_hits)
+    )
+
+
+def adoption(
+    totals: ReplayTotals, log: TrafficLog, settings: Settings, joining: Joining | None, joined: ReplayTotals | None
+) -> Adoption:
     unit = "tokens" if totals.dollars_spent is None else f"the {money(totals.dollars_spent)} spent"
     rate, share = percent(totals.hit_rate), percent(totals.share_saved)
     saves = f"It would have answered {rate} of requests and saved {share} of {unit}."
     obstacle, lost = max(totals.lost_repeats.items(), key=lambda item: item[1], default=(Obstacle.EXPIRED, 0))
     obstructed = lost >= SIZEABLE * totals.requests
     cause = f"{percent(lost / totals.requests)} of requests {_OBSTACLES[obstacle]}." if obstructed else ""
+    if joining and joined and joined.share_saved >= totals.share_saved + WORTHWHILE:
+        step = f"With the settings below, it would have saved {percent(joined.share_saved)}."
+        cause, obstructed = " ".join([*joining.causes, step]), True
+    elif joining and obstructed and obstacle is Obstacle.OTHER_SCOPE:
+        cause = " ".join([*joining.causes, cause])
     low, high = totals.wrong_interval
 
     def verdict(advice: Advice, headline: str, *reasons: str) -> Adoption:
