@@ -11,6 +11,7 @@ from tests.support.fakes import ScriptedEmbedder, backdate
 from tests.support.servers import free_port
 
 N = 220
+FILLERS = ("please", "thanks", "kindly", "hello", "really")
 
 
 def word(seed):
@@ -33,7 +34,7 @@ def healthy_traffic(site, topics=40, **options):
     for topic in range(topics):
         for wording in range(5):
             similarity = 0.91 + (topic + 3 * wording) % 9 / 100
-            site.reword(word(topic), f"{word(topic)} {word(wording)}", similarity, answer=prose(topic), **options)
+            site.reword(word(topic), f"{word(topic)} {FILLERS[wording]}", similarity, answer=prose(topic), **options)
 
 
 def one_offs(site, **options):
