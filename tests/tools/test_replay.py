@@ -110,6 +110,16 @@ def test_a_bedrock_invocation_log(run, write):
     assert (found["hits"], found["tokens_saved"], found["reasons"]["bypass"]) == (1, 30, 1)
 
 
+def test_other_budgets_play_only_the_start_of_a_long_log(run, write):
+    log = write("log.csv", [RESET, RESET, REWORDED, RESET, REWORDED, RESET])
+    whole, cut = (run("replay", log, "--json", "--no-report", "--budget-rows", rows) for rows in ("6", "2"))
+    assert [(each["requests"], each["hits"]) for each in cut["other_budgets"]] == [(2, 1)] * 3
+    assert cut == whole | {"other_budgets": cut["other_budgets"], "notes": cut["notes"]}
+    printed = run("replay", log, "--budget-rows", "2")
+    assert "The trade-off, on the first 2 requests" in printed
+    assert "budget 1% 50%" in printed
+
+
 def test_the_summary_compares_budgets(run, write):
     printed = run("replay", write("log.csv", [RESET, RESET, REWORDED, REWORDED]), "--no-report", "--budgets", "0")
     assert "exact hits only 50%" in printed

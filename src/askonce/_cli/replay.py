@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from askonce._tools.findings import ReplayTotals
 
 BUDGETS = "0,0.02,0.05"
+COMPARED_ROWS = 2_000
 
 
 def _budgets(context: click.Context, option: click.Parameter, text: str) -> list[float]:
@@ -34,6 +35,13 @@ def _budgets(context: click.Context, option: click.Parameter, text: str) -> list
 @click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2026.")
 @click.option("--model", help="Price the rows that name no model as this one.")
 @click.option("--budgets", default=BUDGETS, show_default=True, callback=_budgets, help="Others to try; '' for none.")
+@click.option(
+    "--budget-rows",
+    type=click.IntRange(min=1),
+    default=COMPARED_ROWS,
+    show_default=True,
+    help="Compare the budgets on this many of the log's first requests.",
+)
 @report_options("askonce-replay.html")
 @config_options(
     *("max_wrong", "threshold", "ttl", "tag_ttl", "tenant_max_wrong", "screen", "guard", "verifier", "embedder"),
@@ -47,6 +55,7 @@ def command(
     day_first: bool | None,
     model: str | None,
     budgets: list[float],
+    budget_rows: int,
     report: Path | None,
     as_json: bool,
 ) -> None:
@@ -67,7 +76,7 @@ def command(
 
     log = read_log(source, day_first=day_first)
     judge = rehearsed_judge(config.judge, config.settings)
-    runs = replay(progress(log.exchanges, "Replaying"), config.settings, config.embedder, budgets, judge)
+    runs = replay(progress(log.exchanges, "Replaying"), config.settings, config.embedder, budgets, judge, budget_rows)
     main, *others = (findings.totals(run, config.settings.prices, model) for run in runs)
     joining = in_log([each.query for each in log.exchanges if each.query], config.settings)
     joined = None
@@ -76,11 +85,15 @@ def command(
         (run,) = replay(rows, joining.applied(config.settings), config.embedder, (), judge)
         joined = findings.totals(run, config.settings.prices, model)
     gained = gain(main, joined) if joined else ""
-    rules = sorted([main, *others], key=lambda each: (each.threshold is not None, each.max_wrong))
+    own = findings.totals(runs[0].opening, config.settings.prices, model) if others and runs[0].opening else main
+    rules = sorted([own, *others], key=lambda each: (each.threshold is not None, each.max_wrong))
     labelled = [each.intent is not None for each in log.exchanges]
     wrong_by = "intent" if all(labelled) else "both" if any(labelled) else "judge"
     verdict = adoption(main, log, config.settings, joining, joined)
     notes = how_it_was_run(main, log, config.settings, wrong_by, judge.label if judge else None)
+    played = "the whole log" if own is main else f"the first {count(own.requests)} requests"
+    if own is not main:
+        notes.append(f"The budgets were compared on {played}. Raise --budget-rows to compare them on more.")
     reasons = [(wording.reason(name), n) for name, n in main.reasons.items()]
     if as_json:
         about = {"verdict": asdict(verdict), "wrong_by": wrong_by, "columns": asdict(log.columns)}
@@ -90,7 +103,7 @@ def command(
         echo_verdict(verdict.headline, verdict.reasons)
         if joining:
             echo_joining("What keeps requests apart", joining, gained)
-        _echo(main, rules, reasons, notes)
+        _echo(main, rules, played, reasons, notes)
     if report:
         write_report(
             report,
@@ -100,6 +113,8 @@ def command(
             joining=joining,
             gained=gained,
             main=main,
+            own=own,
+            played=played,
             rules=[(_rule(each), each) for each in rules],
             reasons=reasons,
             notes=[f"The log was played through an empty cache, with {_rule(main)}.", *notes, str(log.columns)],
@@ -116,7 +131,9 @@ def _rule(totals: "ReplayTotals") -> str:
     return f"budget {percent(totals.max_wrong)}" if totals.threshold is None else f"threshold {totals.threshold:g}"
 
 
-def _echo(main: "ReplayTotals", rules: "list[ReplayTotals]", reasons: list[tuple[str, int]], notes: list[str]) -> None:
+def _echo(
+    main: "ReplayTotals", rules: "list[ReplayTotals]", played: str, reasons: list[tuple[str, int]], notes: list[str]
+) -> None:
     low, high = main.wrong_interval
     wrong = f"{main.wrong_hits:,} of {main.checked:,} semantic hits; 95% interval {percent(low)} to {percent(high)}"
     click.secho(f"\n{main.requests:,} requests, {_rule(main)}", bold=True)
@@ -129,7 +146,7 @@ def _echo(main: "ReplayTotals", rules: "list[ReplayTotals]", reasons: list[tuple
     click.secho("\nMisses", bold=True)
     echo_table([[reason, count(n), percent(n / main.requests)] for reason, n in reasons], "<>>")
     if len(rules) > 1:
-        click.secho("\nThe trade-off", bold=True)
+        click.secho(f"\nThe trade-off, on {played}", bold=True)
         rows = [[_rule(r), percent(r.hit_rate), percent(r.wrong_rate), money(r.dollars_saved)] for r in rules]
         echo_table([["", "hits", "wrong", "saved"], *rows], "<>>>")
     click.echo("\n" + "\n".join(notes))

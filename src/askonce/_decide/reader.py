@@ -56,7 +56,7 @@ def read_question(text: str, wording: str | None) -> Question:
     return parse(text, capitalised(wording or text), listed_language(text) or ENGLISH)
 
 
-def load_reader(embedder: Embedder, models: str | None) -> Reader:
-    encoder = OnnxEmbedder(models)
+def load_reader(embedder: Embedder, models: str | None, encoder: Embedder | None = None) -> Reader:
+    encoder = encoder or OnnxEmbedder(models)
     encoder.load()
     return Reader(encoder, embedder)

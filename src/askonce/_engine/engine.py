@@ -36,6 +36,7 @@ from askonce._match.language import is_other_language
 from askonce._metrics.metering import metered
 from askonce._metrics.stats import Stats, summarise, take_reading
 from askonce._models.choose import EmbedderSpec, choose_embedder
+from askonce._models.interface import Embedder
 from askonce._models.verifier import Verifier
 from askonce._process import forks, shutdown
 from askonce._process.threads import WorkerPool
@@ -66,6 +67,7 @@ class Engine:
         check: Check | None = None,
         clock: Callable[[], float] | None = None,
         verifier: Verifier | None = None,
+        encoder: Embedder | None = None,
     ) -> None:
         self.settings = settings
         custom_judge, chat_client = choose_judge(judge, borderline=settings.judge_borderline)
@@ -83,6 +85,7 @@ class Engine:
             settings.models,
             lambda reader: Learner(self.store, chosen, reader, custom_judge, now),
             breaker,
+            encoder,
         )
         self._flights, self._material_scopes = SingleFlight(), MaterialScopes()
         self.write_through = WriteThrough(settings.deadline)

@@ -29,8 +29,9 @@ class Models:
         folder: str | None,
         make_learner: Callable[[Reader], Learner],
         breaker: CircuitBreaker,
+        encoder: Embedder | None,
     ) -> None:
-        self.embedder, self.verifier = embedder, verifier
+        self.embedder, self.verifier, self._encoder = embedder, verifier, encoder
         self.languages = EncoderLoader(folder)
         # Both are there once the embedder has loaded.
         self.matcher: Matcher | None = None
@@ -88,7 +89,7 @@ class Models:
     def _load_embedder(self) -> None:
         with self._breaker.guarding("embedder"):
             self.embedder.load()
-            reader = load_reader(self.embedder, self._folder)
+            reader = load_reader(self.embedder, self._folder, self._encoder)
             learner = self._make_learner(reader)
             with self._breaker.guarding("learning"):
                 learner.sync()

@@ -14,6 +14,7 @@ from askonce._engine.engine import Engine
 from askonce._errors import ModelError
 from askonce._models.choose import EmbedderSpec, choose_embedder
 from askonce._models.interface import Embedder
+from askonce._models.onnx_embedder import OnnxEmbedder
 from askonce._models.verifier import Verifier
 from askonce._settings import Settings
 from askonce._tools.rehearsed_judge import RehearsedJudge
@@ -30,12 +31,15 @@ class Rehearsal(ExitStack):
         self._settings = replace(self._settings, judge_deadline=DEADLINE, judge_daily_dollars=math.inf)
         self.judge = judge
         self._embedder = _Remembering(choose_embedder(embedder, settings.models))
+        self._encoder = _Remembering(OnnxEmbedder(settings.models))  # reads the answers for the risk model
         self._verifier = Verifier(settings.models)
 
     def engine(self, clock: Callable[[], float], **settings: Any) -> Engine:
         """An empty cache that learns only in `catch_up`, so that a run gives the same result every time."""
         chosen = replace(self._settings, **settings)
-        engine = Engine("memory://", chosen, self._embedder, self.judge, clock=clock, verifier=self._verifier)
+        engine = Engine(
+            "memory://", chosen, self._embedder, self.judge, clock=clock, verifier=self._verifier, encoder=self._encoder
+        )
         self.callback(engine.close)
         self.enter_context(stepwise(engine))
         engine.load()

@@ -11,6 +11,7 @@ from askonce._engine.ticket import attempt_of
 from askonce._files.log import Exchange
 from askonce._learn.learner import WrongRate
 from askonce._match.passages import split_passages
+from askonce._metrics.stats import summarise, take_reading
 from askonce._models.choose import EmbedderSpec
 from askonce._request.attempt import Attempt
 from askonce._request.entry import answer_text, prose
@@ -62,6 +63,7 @@ class Run:
     outcomes: list[Outcome] = field(default_factory=list)
     audited: WrongRate | None = None
     judge_dollars: float = 0.0  # what a live cache would have paid its judge
+    opening: "Run | None" = None  # its first rows, where the other budgets played only those
 
 
 def replay(
@@ -70,8 +72,9 @@ def replay(
     embedder: EmbedderSpec,
     budgets: Sequence[float],
     judge: RehearsedJudge | None = None,
+    compared: int | None = None,
 ) -> list[Run]:
-    """A run for the settings as they are, then one for each of the other budgets."""
+    """A run for the settings as they are, then one for each of the other budgets, of the first `compared` rows."""
     now = float(START)
     variants = [(settings.max_wrong, settings.threshold)]
     variants += [(budget, None) for budget in sorted(set(budgets)) if (budget, None) not in variants]
@@ -80,11 +83,15 @@ def replay(
             _Player(rehearsal.engine(lambda: now, max_wrong=budget, threshold=threshold), judge)
             for budget, threshold in variants
         ]
-        for exchange in exchanges:
+        finished: list[Run] = []
+        for number, exchange in enumerate(exchanges):
+            if number == compared:  # before the clock moves on
+                players[0].mark()
+                players, finished = players[:1], [player.finish() for player in players[1:]]
             now = now + 0.001 if exchange.time is None else exchange.time
             for player in players:
                 player.play(exchange)
-        return [player.finish() for player in players]
+        return [player.finish() for player in players] + finished
 
 
 class _Player:
@@ -100,6 +107,12 @@ class _Player:
         require_health(self._engine)
         if len(self._run.outcomes) % UPKEEP_ROWS == 0:
             self._engine.flush()
+
+    def mark(self) -> None:
+        """Keeps the run so far. Unlike `finish`, it flushes nothing, so the rest goes as it would have."""
+        run, engine = self._run, self._engine
+        paid = summarise(take_reading(engine.store, engine.recorder, None), engine.settings).savings.judge.dollars
+        run.opening = Run(run.max_wrong, run.threshold, list(run.outcomes), judge_dollars=paid or 0)
 
     def finish(self) -> Run:
         stats = self._engine.stats()
