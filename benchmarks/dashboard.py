@@ -1,7 +1,6 @@
-"""Fills a cache from Banking77 and photographs its dashboard: `python -m benchmarks.dashboard DATA`.
+"""Fills a cache from the bank log and photographs its dashboard: `python -m benchmarks.dashboard DATA`.
 
-The decisions are real. The calendar, the model's time and its token counts are simulated, and the review queue is
-marked by the data's own intent labels.
+The decisions are real, with default settings. The calendar, the model's time and its token counts are simulated.
 """
 
 import argparse
@@ -17,23 +16,17 @@ from itertools import islice
 from pathlib import Path
 
 from askonce import Answer
-from askonce._dashboard.queue import give_verdict
 from askonce._engine.engine import Engine
-from askonce._engine.feedback import Judgement
-from askonce._match.normalize import normalize
-from askonce._metrics import review
 from askonce._request.query import Query
 from askonce._settings import Settings
-from askonce._stores.interface import MAX_EVENTS
 from askonce._tools.rehearsal import stepwise
 from tests.support.browser import launch
 from tests.support.fakes import Clock
 
 DAY = 86400
-DAYS = 14
+DAYS = 4
 MODEL = "gpt-4o"
 PROMPT_TOKENS = 3_000
-SAMPLES = 20
 TOPICS = ("transfer", "top", "pin", "exchange", "refund", "card")
 
 
@@ -43,12 +36,12 @@ def fill(store, rows):
     days = [day for day in range(DAYS) for _ in range(3 if time.gmtime(start + day * DAY).tm_wday > 4 else 5)]
     times = sorted(start + (chance.choice(days) + chance.random()) * DAY for _ in rows)
     clock = Clock(start)
-    with closing(Engine(store, Settings(ttl=30 * DAY, screen=False, deadline=60), clock=clock)) as engine:
+    with closing(Engine(store, Settings(deadline=60), clock=clock)) as engine:
         engine.load()
         with stepwise(engine):
             for index, (row, clock.now) in enumerate(zip(rows, times, strict=True)):
                 topic = next((topic for topic in TOPICS if topic in row["intent"]), "account")
-                query = Query(row["question"], tenant="retail", model=MODEL, tags=(f"help/{topic}",))
+                query = Query(row["question"], tenant="retail", model=MODEL, tags=(f"help/{topic}",), transparent=True)
                 reply = engine.begin(query, coalesce=False)
                 if not reply.hit:
                     ticket, seconds = reply._origin, chance.lognormvariate(0.5, 0.35)  # in place of waiting for a model
@@ -59,11 +52,6 @@ def fill(store, rows):
                 if index % 50 == 0:
                     engine.housekeeping.upkeep.run()
         engine.flush()
-        intents = {normalize(row["question"]): row["intent"] for row in rows}
-        for _ in range(SAMPLES):
-            for hit in review.sample(engine.store, engine.store.events(MAX_EVENTS)):
-                same = intents[hit.data["question"]] == intents[hit.data["matched"]]
-                give_verdict(engine, hit.id, Judgement.RIGHT if same else Judgement.WRONG_MATCH)
 
 
 def photograph(store, picture):
@@ -85,7 +73,7 @@ def main():
     parser.add_argument("--picture", type=Path, default=Path("docs/dashboard.png"))
     parser.add_argument("--store", type=Path, help="keep the cache in this new file, to look around in it")
     arguments = parser.parse_args()
-    with (arguments.data / "banking77.log.jsonl").open(encoding="utf-8") as log:
+    with (arguments.data / "assistant" / "bank.log.jsonl").open(encoding="utf-8") as log:
         rows = [json.loads(line) for line in islice(log, arguments.rows)]
     with tempfile.TemporaryDirectory() as folder:
         store = arguments.store or Path(folder, "cache.db")

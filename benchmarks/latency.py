@@ -68,7 +68,8 @@ def lookups(warm, measured, folder, peer_python):
         for question in (row["question"] for row in (*measured, *stored[: len(measured)])):
             seconds, reply = timed(cache.lookup, question)
             if reply.reason not in ("screen", "audit"):
-                times[reply.reason if reply.hit else "miss"].append((seconds, bare(question)))
+                kind = "miss" if not reply.hit else "verified" if reply.detail == "verified" else reply.reason
+                times[kind].append((seconds, bare(question)))
             if reply.reason == "semantic":
                 served.append(question)
     # In a pass of its own, so that neither cache clears the processor's caches for the other.
@@ -87,11 +88,11 @@ def start_up(*arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--warm", type=int, default=11_000, help="rows that fill the cache")
-    parser.add_argument("--measured", type=int, default=2_000)
+    parser.add_argument("--warm", type=int, default=1_600, help="rows that fill the cache")
+    parser.add_argument("--measured", type=int, default=800)
     parser.add_argument("--gptcache", metavar="PYTHON", help="of an environment with gptcache and sqlalchemy")
     options = parser.parse_args()
-    rows = [json.loads(line) for line in (options.data / "banking77.log.jsonl").open(encoding="utf-8")]
+    rows = [json.loads(line) for line in (options.data / "assistant" / "bank.log.jsonl").open(encoding="utf-8")]
     warm, measured = rows[: options.warm], rows[options.warm :][: options.measured]
 
     folder = tempfile.mkdtemp()

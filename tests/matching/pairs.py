@@ -1,4 +1,4 @@
-"""Model-written, model-labelled questions, as pairs. Rules are tuned on data/tuning, and never on data/held-out."""
+"""Model-written, model-labelled questions, as pairs. The risk model is not trained on them."""
 
 import json
 import random
@@ -51,10 +51,10 @@ LOOK_ALIKES = [
 """Questions that differ in little but form, and in meaning too."""
 
 
-def own_pairs(name):
+def held_out_pairs():
     """A question with each rewording, and each of those three with each near miss."""
     pairs = []
-    for line in (DATA / f"{name}.jsonl").read_text(encoding="utf-8").splitlines():
+    for line in (DATA / "held-out.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
         pairs += [{"a": row["question"], "b": b, "same": True, "kind": row["kind"]} for b in row["same"]]
         pairs += [
