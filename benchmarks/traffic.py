@@ -3,7 +3,7 @@
 python -m benchmarks.traffic DATA --held-out FOLDER [--gptcache PYTHON] [--chart PICTURE] [--cases FILE] [--only LOG...]
 
 FOLDER is what `python -m training.risk --held-out` wrote, so that no log meets a model that was trained on it. Hits are
-scored by the labels in benchmarks/labels. `--cases` writes those that have none yet, shuffled and without their cache.
+scored by the labels in training/labels/hits. `--cases` writes those that have none yet, shuffled and without their cache.
 """
 
 import argparse
@@ -27,7 +27,7 @@ import openai
 import askonce
 from benchmarks import traffic_peers
 from benchmarks.traffic_chart import chart
-from training.risk.data import SHARED, read_label_files, read_log
+from training.risk.data import HITS, SHARED, read_label_files, read_log
 
 HERE = Path(__file__).parent
 PROMPT = "You are this site's support assistant. Answer from the help centre."
@@ -209,7 +209,7 @@ def main():
             for peer, cosine, python in peers + [("GPTCache", 0.85, options.gptcache)] * bool(options.gptcache):
                 served = traffic_peers.play(log, cosine, python)
                 runs.append(Run(name, peer, cosine, len(served) / len(log), served))
-    labels = read_label_files(HERE / "labels")
+    labels = read_label_files(HITS)
     report(runs, labels)
     if options.cases:
         write_cases(options.cases, runs, logs, labels)

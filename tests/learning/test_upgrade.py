@@ -40,4 +40,4 @@ def test_audits_and_entries_are_carried_over(tmp_path):
             rate = cache.stats().wrong
             assert (rate.audits, rate.wrong) == (audits, wrong)
             assert cache.explain(asked[0][0]).reason == "exact"
-            until(lambda cache=cache: cache.stats() and cache.explain("Tell me how to close my account").hit)
+            until(lambda cache=cache: cache.lookup("Tell me how to close my account").hit)

@@ -42,6 +42,7 @@ def between(one, other):
         ("grammar", "How do I apply a discount code?", "How do I apply for a discount code?"),
         ("grammar", "Who owns Twitter?", "Who owned Twitter?"),
         ("grammar", "Which customers have orders over 100?", "Which customers have over 100 orders?"),
+        ("direction", "How long does a transfer to China take?", "When will money sent from China arrive?"),
         ("template", PASSAGE + "When does it open?", PASSAGE + "What does it cost?"),
     ],
 )
@@ -65,6 +66,11 @@ def test_a_sure_difference_is_vetoed(kind, one, other):
 )
 def test_a_rewording_is_not_vetoed(one, other):
     assert between(one, other) is None
+
+
+def test_a_question_with_a_second_part_is_vetoed_one_way():
+    both, one = "How do I drop a course and will I be refunded?", "How do I drop a course?"
+    assert (between(both, one).kind, between(one, both)) == ("compound", None)
 
 
 def test_a_veto_names_the_words():

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).parent.parent
+HITS = HERE / "labels" / "hits"
 SHARED = ("bank", "shop", "vaccine")
 LABELS = {"g": "good", "o": "off", "w": "wrong"}
 
@@ -42,9 +43,12 @@ def read_label_files(folder):
 
 
 def read_labels(data):
+    """Labels of served hits, made beside the log's own answer, overrule the quicker ones made without it."""
     labels = read_label_files(HERE / "labels")
     for case in read_rows(data / "assistant" / "served.jsonl"):
         labels.setdefault(case["log"], {})[case["asked"], case["served"]] = case["label"]
+    for name, checked in read_label_files(HITS).items():
+        labels.setdefault(name, {}).update(checked)
     return labels
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from askonce._decide.entailment import DIRECTIONS, INPUTS
 from askonce._decide.features import flatten
 from askonce._decide.network import RiskModel
+from training.risk.data import HITS, read_label_files
 from training.risk.examples import PAIRS
 from training.risk.monotone import fit
 
@@ -20,18 +21,18 @@ NEUTRAL = "neighbours relevant mean_agreement asked_terms stored_terms asked_yes
 ENTAILMENT = [0, 1, 1, 1, 1] * DIRECTIONS
 
 SITE_EXAMPLES = 2500  # a site with more counts for less each, so that none dominates
+HIT_WEIGHT = 2  # labels of served hits are stricter, and lie where the decision is made
 PAIR_WEIGHT = 0.5
-NEAR_MISS_WEIGHT = 0.1  # half of the written pairs are near misses, and far less of any traffic is
-# A hit is the best of several candidates, and on sites held out from training it was wrong less often than a lone
-# candidate with the same inputs. In log odds:
-SELECTION = -0.2
+NEAR_MISS_WEIGHT = 0.06  # half of the written pairs are near misses, and far less of any traffic is
+# Served hits on held-out logs, labelled blind, were wrong somewhat more often than predicted. In log odds:
+MARGIN = 0.2
 
 
 def direction(name):
     return -1 if name in REASSURING else 0 if name in NEUTRAL else 1
 
 
-def train(examples, pair_weight=PAIR_WEIGHT, near_miss_weight=NEAR_MISS_WEIGHT):
+def train(examples, pair_weight=PAIR_WEIGHT, near_miss_weight=NEAR_MISS_WEIGHT, margin=MARGIN):
     counts = Counter(each.site for each in examples)
     numbers = {site: at for at, site in enumerate([PAIRS, *sorted(counts.keys() - {PAIRS})])}
     sites = np.array([numbers[each.site] for each in examples])
@@ -39,6 +40,8 @@ def train(examples, pair_weight=PAIR_WEIGHT, near_miss_weight=NEAR_MISS_WEIGHT):
     weights = np.array([(SITE_EXAMPLES / counts[each.site]) ** 0.5 for each in examples])
     weights[sites == 0] = pair_weight * np.where(targets[sites == 0, 0], near_miss_weight, 1)
     foreseeable = np.array([each.label != "changed" for each in examples])
+    checked = read_label_files(HITS)
+    weights *= [HIT_WEIGHT if each.rows in checked.get(each.source, ()) else 1 for each in examples]
     features = np.array([flatten(each.features) for each in examples], float)
     entailment = np.array([each.entailment for each in examples], float)
 
@@ -61,7 +64,7 @@ def train(examples, pair_weight=PAIR_WEIGHT, near_miss_weight=NEAR_MISS_WEIGHT):
 
     names = next(each.comparison for each in examples if each.comparison)
     after, _ = fit(after_inputs, [0, *map(direction, names)], targets[logged, :1], weights[logged], 0 * sites[logged])
-    before.output_bias[0] += SELECTION
+    before.output_bias[0] += margin
     return RiskModel(before, after)
 
 

@@ -19,7 +19,7 @@ REPEATS = 3  # of the groups in other languages, which are few
 PAIR_WEIGHT, NEAR_MISS_WEIGHT = 0.15, 1.5  # no verifier stands behind this model, so near misses count for more
 # Trained on doubtful pairs, both networks overstate the risk of the best of several candidates. These corrections, in
 # log odds, were set by hand, from the labelled hits of the German, Spanish, French and Chinese logs.
-OFFSET, HINDSIGHT_OFFSET = -1.35, -0.9
+OFFSET, MARGIN, HINDSIGHT_OFFSET = -1.35, -0.2, -0.9
 
 
 class ExamplesIn(Examples):
@@ -53,7 +53,7 @@ def other_examples(encoder):
 
 
 def fit(examples):
-    model = train(examples * 2, PAIR_WEIGHT, NEAR_MISS_WEIGHT)  # twice the steps
+    model = train(examples * 2, PAIR_WEIGHT, NEAR_MISS_WEIGHT, MARGIN)  # twice the steps
     model.before.output_bias[:] += OFFSET
     model.after.output_bias[:] += HINDSIGHT_OFFSET
     return model

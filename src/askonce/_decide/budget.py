@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 LEVELS = np.linspace(-9, 1, 101)  # log odds of a wrong hit, as the shipped model gives them
 
 _SPENT = 0.95  # of the budget; the rest is a margin for the model's own error
-_RISKIEST = 1.75  # times the budget, for any one hit. Near misses begin to pass soon above it
+_RISKIEST = 1.7  # times the budget, for any one hit. Near misses begin to pass soon above it
 _SETTLED = 30  # requests, at which a scope's own traffic counts as much as that cap
 
 

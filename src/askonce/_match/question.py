@@ -50,6 +50,7 @@ class Question:
     yes_or_no: bool
     past: bool
     clauses: int
+    parts: int  # how many things it asks
     about_wording: bool  # it asks for a translation or the like, so no synonym will do
 
 
@@ -95,6 +96,7 @@ def parse(text: str, capitals: frozenset[str] = frozenset(), language: str = ENG
         yes_or_no=not words.auxiliaries.isdisjoint(openers) or not words.interrogatives.isdisjoint(spoken),
         past=not words.past.isdisjoint(spoken),
         clauses=clauses,
+        parts=_parts(spoken, words),
         about_wording=(
             text_task(text.lower(), set(spoken)) is not None or not words.wording.isdisjoint((*spoken, *phrases))
         )
@@ -113,6 +115,12 @@ def _is_rare(word: str, stem: str, words: Lexicon) -> bool:
         return max(dictionary().get(word, 0), dictionary().get(stem, 0)) < _RARE
     # Amid Chinese or Japanese, a word in Latin letters is mostly a name.
     return word.isascii() if words.segmenter else not is_known(word, words)
+
+
+def _parts(spoken: list[str], words: Lexicon) -> int:
+    """A further question begins with a question word or an auxiliary, after a question mark or an "and"."""
+    begins = (before for before, word in pairwise(spoken) if word in words.asks or word in words.auxiliaries)
+    return 1 + sum(before == "?" or before in words.conjunctions for before in begins)
 
 
 def _opens(before: Token | None) -> bool:

@@ -100,6 +100,11 @@ def veto(asked: Question, stored: Question) -> Veto | None:
         return between("case", cased, cased)
     if changed <= _CLOSE and (exchanged := _exchanged(asked, stored, changed)):
         return between("order", exchanged, exchanged)
+    shared = asked.term_set & stored.term_set
+    if turned := [stem for stem in shared if _roles(stem, asked, stored) == {"source", "destination"}]:
+        return between("direction", turned, turned)
+    if mine and asked.parts > stored.parts and (asked.yes_or_no or asked.asks):
+        return between("compound", mine, ())
     if changed == 0 and (twisted := _twisted(asked, stored)):
         return between("grammar", twisted, twisted)
     if changed and _shared_characters(asked.text, stored.text) >= _TEMPLATE:
@@ -169,6 +174,10 @@ def _kinds(stem: str, question: Question) -> set[str]:
 def _form(text: str) -> list[str]:
     """The symbols, layout, capitals and closing marks that normalising has kept because they may carry meaning."""
     return _FORM.findall(text)
+
+
+def _roles(stem: str, *questions: Question) -> set[str | None]:
+    return {each.lexicon.roles.get(each.terms[stem].preposition) for each in questions}
 
 
 def _exchanged(asked: Question, stored: Question, changed: int) -> tuple[str, str] | None:
