@@ -30,7 +30,8 @@ def main():
     parser.add_argument("--multilingual", action="store_true", help="rebuild the model for other languages instead")
     options = parser.parse_args()
     if options.multilingual:
-        save(multilingual.fit(multilingual.collect(options.data)), WEIGHTS.with_stem("multilingual"))
+        for name, model in multilingual.fit(multilingual.collect(options.data)).items():
+            save(model, WEIGHTS.with_stem(name))
         return
     encoder, verifier = OnnxEmbedder(), Verifier()
     encoder.load()

@@ -3,6 +3,8 @@
 The bank log is left out, since its German translation is what this model is checked on.
 """
 
+from dataclasses import replace
+
 from askonce._match.language import listed_language
 from askonce._match.lexicon import ENGLISH
 from askonce._match.normalize import normalize
@@ -19,7 +21,8 @@ REPEATS = 3  # of the groups in other languages, which are few
 PAIR_WEIGHT, NEAR_MISS_WEIGHT = 0.15, 1.5  # no verifier stands behind this model, so near misses count for more
 # Trained on doubtful pairs, both networks overstate the risk of the best of several candidates. These corrections, in
 # log odds, were set by hand, from the labelled hits of the German, Spanish, French and Chinese logs.
-OFFSET, MARGIN, HINDSIGHT_OFFSET = -1.35, -0.2, -0.9
+# Without spaces a term is one character, so different questions look more alike, and the same weights get less credit.
+OFFSETS, MARGIN, HINDSIGHT_OFFSET = {"multilingual": -1.2, "unspaced": -0.5}, -0.2, -0.9
 
 
 class ExamplesIn(Examples):
@@ -53,10 +56,13 @@ def other_examples(encoder):
 
 
 def fit(examples):
+    """The models, by the names of their files."""
     model = train(examples * 2, PAIR_WEIGHT, NEAR_MISS_WEIGHT, MARGIN)  # twice the steps
-    model.before.output_bias[:] += OFFSET
     model.after.output_bias[:] += HINDSIGHT_OFFSET
-    return model
+    return {
+        name: replace(model, before=replace(model.before, output_bias=model.before.output_bias + offset))
+        for name, offset in OFFSETS.items()
+    }
 
 
 def collect(data):
