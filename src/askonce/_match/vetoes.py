@@ -7,7 +7,7 @@ from itertools import combinations
 
 from rapidfuzz.distance import OSA, Levenshtein, Postfix, Prefix
 
-from askonce._match.lexicon import ENGLISH, Lexicon
+from askonce._match.lexicon import ENGLISH, Lexicon, unaccented
 from askonce._match.question import Question, is_word
 
 MOST_COMPARED = 12  # unshared terms on each side that are compared pairwise, which keeps the time linear
@@ -236,7 +236,7 @@ def _inflects(one: str, other: str, question: Question) -> bool:
     """As in "owns" and "owned", or "customer" and "customers". A typo, a unit's spelling or "working" is no matter."""
     words = question.lexicon
     slight = abs(len(one) - len(other)) <= 2 and words.stem(one) not in words.aliases
-    return one != other and slight and is_word(one, words) and is_word(other, words)
+    return unaccented(one) != unaccented(other) and slight and is_word(one, words) and is_word(other, words)
 
 
 def _shared_characters(one: str, other: str) -> int:
