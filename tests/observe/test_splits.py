@@ -235,5 +235,17 @@ def test_a_pattern_fits_values_that_it_has_not_seen(template, examples):
     assert re.fullmatch(r"Be brief\.\n.*\nBe kind\.", frames.pop())
 
 
+def test_a_pattern_from_one_day_fits_the_next():
+    lines = [f"Help {name} on Monday, 3 May 2026 at 10:{10 + n} AM." for n, name in enumerate(NAMES)]
+    tomorrow = "Help Eve Stone on Tuesday, 4 May 2026 at 2:00 PM."
+    assert take_variables(tomorrow, patterns(lines))[0] == take_variables(lines[0], patterns(lines))[0]
+
+
+def test_other_passages_are_not_taken_for_a_split_or_an_expiry(site):
+    system = "Be brief.\n<document>Refunds and parcels are handled at desk {} of our shop.</document>"
+    found = json.loads(replay([chat_row(number, system=system.format(number)) for number in range(N)], "--json"))
+    assert (found["split"], found["lost_repeats"]) == (None, {"other_inputs": N - 2})
+
+
 def test_a_line_without_fixed_text_gets_no_pattern():
     assert patterns(NAMES) == []

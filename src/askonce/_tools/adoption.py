@@ -22,6 +22,8 @@ _OBSTACLES = {
     "harmless here, --no-screen shows what caching them would save",
     Obstacle.NOT_STORED: "repeated a question whose answer could not be stored, because it declined, failed or held "
     "personal data",
+    Obstacle.OTHER_INPUTS: "repeated a question with other passages or prompt values than its stored answer may have "
+    "drawn on",
     Obstacle.OTHER_SCOPE: "repeated a question under another prompt, conversation, tenant or user. To see what "
     "sharing between tenants or users would save, --ignore their column",
 }

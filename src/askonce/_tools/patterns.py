@@ -14,6 +14,7 @@ _MAX_LINE = 2_000
 _STEADY = 0.9  # the share of the examples that hold a word of the template
 _WORD = re.compile(r"\0\w+\0|\w(?:[\w'’@.:/+-]*\w)?")
 _LABEL = re.compile(r"\w[\"'*]*\s*[:=][\s*]*[\"']?$|<\w+>$")
+_JOINER = re.compile(r",? (?:\w{1,2} )?")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 
 
@@ -43,9 +44,9 @@ def _varying(line: str, words: Sequence[re.Match[str]], lines: Sequence[str]) ->
     # One day's log has one date, but tomorrow's has another.
     likely = _likely(line, words)
     for order in (range(len(words)), range(len(words) - 1, -1, -1)):
-        for before, at in pairwise(order):
+        for before, at in pairwise(each for each in order if likely[each] or values[each]):
             apart = line[min(words[at].end(), words[before].end()) : max(words[at].start(), words[before].start())]
-            values[at] |= values[before] and likely[at] and apart in (" ", ", ")
+            values[at] |= values[before] and bool(_JOINER.fullmatch(apart))
     return values
 
 
@@ -67,7 +68,7 @@ def _runs(words: Sequence[re.Match[str]], values: Sequence[bool]) -> list[tuple[
     last = -1
     for at in (at for at, value in enumerate(values) if value):
         between = words[at].string[words[last].end() : words[at].start()]
-        if runs and re.fullmatch(r"\W*|,? \w{1,2} ", between):
+        if runs and (_JOINER.fullmatch(between) or not _WORD.search(between)):
             runs[-1] = runs[-1][0], words[at].end()
         else:
             runs.append(words[at].span())

@@ -15,6 +15,7 @@ from askonce._metrics.stats import summarise, take_reading
 from askonce._models.choose import EmbedderSpec
 from askonce._request.attempt import Attempt
 from askonce._request.entry import answer_text, prose
+from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal, catch_up, require_health
 from askonce._tools.rehearsed_judge import RehearsedJudge
@@ -24,6 +25,9 @@ from askonce._types.reply import Reply
 START = 1_800_000_000  # the clock of a log without times
 UPKEEP_ROWS = 500
 
+_Stored = dict[str, dict[str, bool]]
+"""By scope, and by its passages and values, whether a question's answer was stored."""
+
 
 class Obstacle(StrEnum):
     """Why a question that was asked before, word for word, missed."""
@@ -32,6 +36,7 @@ class Obstacle(StrEnum):
     SCREENED = "screened"
     NOT_STORED = "not_stored"
     OTHER_SCOPE = "other_scope"
+    OTHER_INPUTS = "other_inputs"
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +104,7 @@ class _Player:
         self._engine, self._judge = engine, judge
         self._run = Run(engine.settings.max_wrong, engine.settings.threshold)
         self._origins: dict[str, Exchange] = {}
-        self._asked: dict[str, dict[str, bool]] = {}  # by question and scope, whether its answer was stored
+        self._asked: dict[str, _Stored] = {}  # by question
 
     def play(self, exchange: Exchange) -> None:
         self._run.outcomes.append(self._outcome(exchange))
@@ -135,11 +140,11 @@ class _Player:
             topic = min(supporters, key=lambda each: each.created).question if supporters else attempt.entry.question
             return replace(missed, origin=origin, topic=topic, similarity=reply.similarity, risk=risk, wrong=wrong)
         scopes = self._asked.setdefault(attempt.request.wording or exchange.query.question, {})
-        obstacle = _obstacle(reply.reason, scopes, attempt.request.scope)
+        obstacle = _obstacle(reply.reason, scopes, attempt.request)
         saved = reply if exchange.answer is None else self._engine.finish(reply, exchange.answer)
         if saved.stored:
             self._origins[saved.id] = exchange
-        scopes[attempt.request.scope] = saved.stored
+        scopes.setdefault(attempt.request.scope, {})[attempt.request.inputs.identity] = saved.stored
         return replace(missed, obstacle=obstacle)
 
     def _is_wrong(self, asked: Exchange, origin: Exchange, attempt: Attempt, reply: Reply) -> float | None:
@@ -155,14 +160,18 @@ class _Player:
         return learner.chance_wrong(attempt.request, attempt.decision, attempt.entry, prose(asked.answer), opinion)
 
 
-def _obstacle(reason: Reason, scopes: dict[str, bool], scope: str) -> Obstacle | None:
+def _obstacle(reason: Reason, scopes: _Stored, request: Request) -> Obstacle | None:
     if not scopes or reason == Reason.AUDIT:
         return None
     if reason == Reason.SCREEN:
         return Obstacle.SCREENED
-    if scope not in scopes:
+    if (stored := scopes.get(request.scope)) is None:
         return Obstacle.OTHER_SCOPE
-    return Obstacle.EXPIRED if scopes[scope] else Obstacle.NOT_STORED
+    if not any(stored.values()):
+        return Obstacle.NOT_STORED
+    if request.inputs.identity not in stored:
+        return Obstacle.OTHER_INPUTS
+    return Obstacle.EXPIRED if stored[request.inputs.identity] else Obstacle.NOT_STORED
 
 
 def _typed(exchange: Exchange) -> str:
