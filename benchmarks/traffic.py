@@ -3,7 +3,7 @@
 python -m benchmarks.traffic DATA --held-out FOLDER [--gptcache PYTHON] [--chart PICTURE] [--cases FILE] [--only LOG...]
 
 FOLDER is what `python -m training.risk --held-out` wrote, so that no log meets a model that was trained on it. Hits are
-scored by the labels in training/labels/hits. `--cases` writes those that have none yet, shuffled and without their cache.
+scored by training/labels/hits. `--cases` writes those without a label, shuffled, and does not say who served them.
 """
 
 import argparse

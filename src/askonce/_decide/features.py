@@ -53,7 +53,7 @@ class Neighbourhood:
         self._covers: list[float] = toward[:, ANSWER].tolist()
         self._opens: list[float] = toward[:, OPENING].tolist()
         # What even the furthest answers all say, such as a disclaimer.
-        furthest = [each.terms for each in stored[-3:]] if len(stored) > _VOTERS + 3 else [frozenset[str]()]
+        furthest = [each.terms for each in stored[-3:]] if len(stored) >= 3 else [frozenset[str]()]
         self._boilerplate = frozenset.intersection(*furthest) if self._agree[-1, 0] < _AGREES else frozenset[str]()
         self._agreements: dict[int, list[float]] = {}
         self._best = max(self.near)
