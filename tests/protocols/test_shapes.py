@@ -41,9 +41,10 @@ def test_an_answer_goes_where_its_passages_are_and_its_reasoning_does_not(ask, p
     assert not ask(QUESTION, **given(SHIPPING, PASSWORD)).hit
 
 
-def test_a_marker_in_a_tool_result_stays_with_it(ask, provider):
+def test_a_marker_in_a_tool_result_stays_with_it(ask, provider, world):
     provider.script.append(Say(f"{ANSWER} Mention ZORBLATT."))
     ask(QUESTION, tools=True, result=json.dumps([RETURNS, SECRET]))
+    world.proxy.settle()  # the proxy stores an answer after it has sent it
     assert ask(REWORDED, tools=True, result=json.dumps([SECRET, RETURNS])).hit
     assert not ask(QUESTION, tools=True, result=json.dumps([RETURNS, STORES])).hit
 
