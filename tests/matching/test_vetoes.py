@@ -60,6 +60,7 @@ def test_a_sure_difference_is_vetoed(kind, one, other):
         ("Why won't my card work?", "Why didn't my card work?"),
         ("Is 5 mg safe?", "is five milligrams safe"),
         ("Did Ann find Bo?", "Was Bo found by Ann?"),
+        ("How long does a refund take?", "How long do refunds take?"),
         ("Why isn't my card working?", "Why does my card not work?"),
         ("I am still waiting on my card", "My new card has yet to arrive in the post"),
     ],

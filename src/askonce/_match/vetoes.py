@@ -218,6 +218,8 @@ def _twisted(asked: Question, stored: Question) -> list[str]:
     relinked = [stem for stem, ours, theirs in terms if ours.preposition != theirs.preposition]
     if list(asked.terms) == list(stored.terms):
         if one == other:
+            if (asked.function_words ^ stored.function_words) - words.auxiliaries:
+                return []  # "a refund" and "refunds" are both general
             return [stem for stem, ours, theirs in terms if _inflects(ours.word, theirs.word, asked)]
         # One before the first term belongs to the frame, as in "how to".
         inside = bool(terms) and one[0] == other[0] and Levenshtein.distance(one, other) == 1
