@@ -74,7 +74,8 @@ class Classifier:
         return windows.reshape(len(rows), -1)
 
     def convolve(self, windows: Floats) -> Floats:
-        filters: Floats = np.maximum(windows @ self.weights["filters"], 0)
+        # Row by row: for one whole product OpenBLAS wakes its threads, which then spin for milliseconds.
+        filters: Floats = np.maximum((windows[:, None] @ self.weights["filters"])[:, 0], 0)
         return filters
 
     def hidden(self, pooled: Floats) -> Floats:
