@@ -82,7 +82,8 @@ def _backward(
     model: Classifier, windows: np.ndarray, lengths: np.ndarray, labels: np.ndarray, kept: np.ndarray
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The loss's gradient at the filters' outputs, and for the layers above them."""
-    weights, filters = model.weights, model.convolve(windows)
+    weights = model.weights
+    filters = np.maximum(windows @ weights["filters"], 0)  # as `convolve`, which is slow for a whole batch
     pooled = pool(filters, lengths)
     hidden = model.hidden(pooled * kept)
     chances = (1 + np.tanh(model.output(hidden) / 2)) / 2
