@@ -19,12 +19,14 @@ MAX_TEXT = 200_000  # characters that are searched
 
 _FEWEST_WORDS = 4
 _LINE_WORDS = 8  # from which a sentence on a line of its own may be a whole passage
+_LONGEST_BLOCK = 2_000  # characters of headings, lists and tables through which prose is looked for
 _MAX_LISTS = 8  # brackets at which a list is looked for
 
-_ONE = r"(?:document|doc|passage|source|chunk|excerpt|snippet|article|result|search[ _-]result|reference|extract)"
+_ONE = r"(?:document|doc|passage|source|chunk|excerpt|snippet|article|result|search[ _-]?result|reference|extract)"
 _MANY = rf"(?:{_ONE}s|context|knowledge(?:[ _-]base)?|information)"
 _ELEMENT = re.compile(rf"<({_ONE})(\s[^<>]{{0,400}})?>", re.I)
 _SECTION = re.compile(rf"<((?:(?:retrieved|relevant)[_-])?{_MANY})>", re.I)
+_ITEM = re.compile(r"<(item)(\s[^<>]{0,400})?>")
 _RUN = re.compile(rf"{SLOT}(?:\s*{SLOT})+")
 _LIST = re.compile(r"""\[\s*(?:[{"']|Document\()""")
 _ANNOUNCES = re.compile(
@@ -43,6 +45,13 @@ _NUMBERED = re.compile(
 )
 _BULLET = re.compile(r"[ \t]*(?:[-*•]|\(?(\d{1,3})[.)])[ \t]+")
 _RULE = re.compile(r"""^[ \t]*(?:[-=*_#~]{3,}|\"{3}|```)[ \t]*\r?$""", re.M)
+# What a chunk may open with. The first chunk's kind marks the others.
+_HEADS = (
+    _NUMBERED,
+    re.compile(r"^[ \t]*(file_path|file_name|filename|page_label|source|title|url): ", re.I | re.M),
+    re.compile(r"^[ \t]*(#) ", re.M),
+)
+_FENCE = re.compile(r"^[-=]{5,}$", re.M)
 _SENTENCE_END = re.compile(r"""[.!?。！？]["')\]*]*\s*\Z""")
 _NEW_SECTION = re.compile(
     r"^[#*\[< \t]{0,9}(?:(?:user |customer )?(?:question|query)|instructions?|rules|guidelines|task|examples?"
@@ -56,6 +65,7 @@ _SCORE = re.compile(
     r"""\s?[:=]\s?["']?-?\d{1,2}\.\d++(?! ?(?-i:[a-z%])|/)["')\]]?""",
     re.I,
 )
+_SCORE_TAG = re.compile(r"\s{0,40}<((?:relevance_)?score|similarity|distance)>-?\d{1,2}\.[\de-]{1,30}</\1>")
 _METADATA = re.compile(r"^[ \t]*(?:date|time|name|language|title|source)[ \t]*:", re.I | re.M)
 
 
@@ -90,7 +100,7 @@ def _is_reference(text: str) -> bool:
 def find_passages(text: str, *, in_question: bool = False) -> tuple[str, list[Passage]]:
     """The frame and the passages. Beside a question, lines such as `---` are enough to mark them."""
     if len(text) <= MAX_TEXT and SLOT not in text:
-        for find in (_elements, _listed, _section, _announced, _ruled if in_question else None):
+        for find in (_elements, _items, _listed, _section, _fenced, _announced, _ruled if in_question else None):
             frame, found = find(text) if find else (text, [])
             if not all(each.fixed for each in found):
                 return _RUN.sub(SLOT, frame), found
@@ -108,7 +118,7 @@ def read_result(text: str) -> list[Passage]:
     frame, found = _elements(text)
     if found:
         return [*found, Passage(_RUN.sub(SLOT, frame), fixed=True)]
-    rest, found = _blocks(text)
+    rest, found = _chunks(text, closed=True)
     return [*found, Passage(rest, fixed=True)] if rest.strip() or not found else found
 
 
@@ -174,24 +184,35 @@ def _dump(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
-def _elements(text: str) -> tuple[str, list[Passage]]:
+def _elements(text: str, element: re.Pattern[str] = _ELEMENT) -> tuple[str, list[Passage]]:
     """`<document index="1">…</document>`, one after another."""
     frame, found, at = [], [], 0
-    while (tag := _ELEMENT.search(text, at)) and (end := text.find(f"</{tag[1]}>", tag.end())) >= 0:
+    while (tag := element.search(text, at)) and (end := text.find(f"</{tag[1]}>", tag.end())) >= 0:
         attributes = tag[2] or ""
         position = _POSITION.search(attributes)
-        body = f"{_POSITION.sub('', attributes, 1)}\n{text[tag.end() : end].strip()}"
-        found.append(passage(body, position[1] if position else ""))
+        body = f"{_POSITION.sub('', attributes, 1)}\n{_SCORE_TAG.sub('', text[tag.end() : end]).strip()}"
+        scores = " ".join(score[0] for score in _SCORE_TAG.finditer(text, tag.end(), end))
+        found.append(passage(body, position[1] if position else "", scores))
         frame += [text[at : tag.start()], SLOT]
         at = end + len(tag[1]) + 3
     return "".join([*frame, text[at:]]), found
+
+
+def _items(text: str) -> tuple[str, list[Passage]]:
+    """`<item>` may hold anything, so the words before it must say what."""
+    first = _ITEM.search(text)
+    return _elements(text, _ITEM) if first and _is_named(text, first.start()) else (text, [])
+
+
+def _is_named(text: str, start: int) -> bool:
+    return bool(_NAMES_LIST.search(text[max(start - 300, 0) : start]))
 
 
 def _listed(text: str) -> tuple[str, list[Passage]]:
     """A JSON list, or a Python list as a template prints it."""
     for _, start in zip(range(_MAX_LISTS), _LIST.finditer(text), strict=False):
         value, end = _literal(text, start.start())
-        named = _NAMES_LIST.search(text[max(start.start() - 300, 0) : start.start()])
+        named = _is_named(text, start.start())
         if isinstance(value, list) and (named or all(isinstance(item, dict) and "role" not in item for item in value)):
             found = [read_item(item) for item in value]
             if not all(each.fixed for each in found):
@@ -227,7 +248,18 @@ def _section(text: str) -> tuple[str, list[Passage]]:
     end = text.rfind(f"</{tag[1]}>") if tag else -1
     if tag is None or (start := text.rfind(tag[0], 0, max(end, 0))) < 0:
         return text, []
-    return _framed(text, start + len(tag[0]), end)
+    return _framed(text, start + len(tag[0]), end, closed=True)
+
+
+def _fenced(text: str) -> tuple[str, list[Passage]]:
+    """Chunks with heads between two long rules, as LlamaIndex sets them out. An example may come before them."""
+    rule = _FENCE.search(text)
+    if rule is None or not _is_named(text, rule.start()) or not _heads(text[rule.end() :]):
+        return text, []
+    fences = [each for each in _FENCE.finditer(text, rule.end()) if each[0] == rule[0]]
+    if len(fences) != 1 or _heads(text[fences[0].end() :]):
+        return text, []  # the rules stand between the chunks
+    return _framed(text, rule.end(), fences[0].start(), closed=True)
 
 
 def _announced(text: str) -> tuple[str, list[Passage]]:
@@ -251,9 +283,56 @@ def _ruled(text: str) -> tuple[str, list[Passage]]:
     return _framed(text, 0, len(text)) if _RULE.search(text) else (text, [])
 
 
-def _framed(text: str, start: int, end: int) -> tuple[str, list[Passage]]:
-    rest, found = _blocks(text[start:end])
+def _framed(text: str, start: int, end: int, *, closed: bool = False) -> tuple[str, list[Passage]]:
+    rest, found = _chunks(text[start:end], closed=closed)
     return f"{text[:start]}{SLOT}{rest}{text[end:]}", found
+
+
+def _heads(text: str) -> list[int]:
+    """Where each chunk begins, if the text opens with a head: "[1]", "file_path: …" or "# Title"."""
+    for head in _HEADS:
+        found = list(head.finditer(text))
+        if found and not text[: found[0].start()].strip():
+            return [each.start() for each in found if head is _NUMBERED or each[1] == found[0][1]]
+    return []
+
+
+def _chunks(text: str, *, closed: bool) -> tuple[str, list[Passage]]:
+    """As `_blocks`, but from one head to the next is one passage, with all its paragraphs, lists and tables.
+
+    Unless the text is `closed`, by a tag, a rule or a result's end, the prompt may go on after the last chunk.
+    """
+    starts = _heads(text)
+    if len(starts) < 2 and not (starts and closed):
+        return _blocks(text)
+    chunks = [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
+    rest, after = "", list[Passage]()
+    if not closed:
+        end = _end_of_article(chunks[-1])
+        chunks[-1], (rest, after) = chunks[-1][:end], _blocks(chunks[-1][end:])
+    return rest, [*(_chunk(each) for each in chunks if each), *after]
+
+
+def _end_of_article(chunk: str) -> int:
+    """Before the first rule, or the first block that does not read like an article."""
+    rule = _RULE.search(chunk)
+    end = 0
+    for gap in re.finditer(r"\n\s*\n|\Z", chunk[: rule.start()] if rule else chunk):
+        rest, found = _blocks(chunk[end : gap.end()])
+        if any(each.fixed for each in found) or gap.end() - end > _LONGEST_BLOCK:
+            break
+        if not rest:
+            end = gap.end()
+    return end
+
+
+def _chunk(text: str) -> Passage:
+    label = ""
+    if marker := _NUMBERED.search(text):
+        above = text[: marker.start()]
+        if all(": " in line for line in above.split("\n") if line.strip()):  # nothing but metadata
+            label, text = marker[1] or marker[2], above + text[marker.end() :]
+    return passage("\n".join(filter(None, map(str.strip, _RULE.sub("", text).split("\n")))), label)
 
 
 def _blocks(text: str) -> tuple[str, list[Passage]]:

@@ -133,6 +133,9 @@ def _without_greetings(turns: list[Json], system: Any) -> tuple[list[Json], list
     """The turns without those that open the chat with a greeting, and their texts."""
     if all(map(_instructs, turns)):
         return turns, []
+    if _is_prompt(turns):
+        rest, texts = _without_greetings(turns[1:], [system, turns[0]])
+        return [turns[0], *rest], texts
     prompt = "\n".join(_strings([system, *filter(_instructs, turns)]))
     spoken, end, texts = LANGUAGES, 0, list[str]()
     languages, kept = spoken, 0
@@ -152,6 +155,14 @@ def _without_greetings(turns: list[Json], system: Any) -> tuple[list[Json], list
     # A greeting in another language may set the language of the answer.
     marker = [] if "en" in languages else [{"role": "system", "content": [{"greeted_in": min(languages)}]}]
     return [*filter(_instructs, turns[:end]), *marker, *turns[end:]], texts[:kept]
+
+
+def _is_prompt(turns: list[Json]) -> bool:
+    """Whether the first turn is a system prompt in the user's role, as LlamaIndex sends it to reasoning models."""
+    if [turn.get("role") for turn in turns[:2]] != ["user", "user"]:
+        return False
+    text = _plain_text(turns[0])
+    return bool(text) and not greeting_languages(text, assistant=False, prompt="")
 
 
 def _plain_text(turn: Json) -> str:
