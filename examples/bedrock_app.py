@@ -30,7 +30,7 @@ def main() -> None:
         bedrock = cache.wrap(boto3.client("bedrock-runtime"), tags="handbook", ttl=3600)
 
         answer(bedrock, "How do I claim travel expenses?")
-        answer(bedrock, "What is the process for claiming travel expenses?")
+        answer(bedrock, "How can I claim travel expenses?")
         # Wrapping again is cheap, and narrows the scope for one call.
         answer(cache.wrap(bedrock, role="contractor"), "How do I claim travel expenses?")
 

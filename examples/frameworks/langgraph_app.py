@@ -6,11 +6,11 @@ from langchain.agents import create_agent
 from langchain_core.documents import Document
 from langchain_core.messages import SystemMessage
 from langchain_core.prompts import ChatPromptTemplate
-from langchain_core.tools import create_retriever_tool
+from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
-from langchain_community.retrievers import BM25Retriever
+from search import top_results
 
 MODEL = "gpt-5-mini"
 PROMPT = "You are the support assistant of an online shop."
@@ -21,9 +21,8 @@ RAG_PROMPT = ChatPromptTemplate.from_template(
 )
 
 
-def retriever(articles: dict[str, str]) -> BM25Retriever:
-    documents = [Document(text, metadata={"source": name}) for name, text in articles.items()]
-    return BM25Retriever.from_documents(documents, k=3)
+def documents(articles: dict[str, str], query: str) -> list[Document]:
+    return [Document(result.text, metadata={"source": result.title}) for result in top_results(articles, query)]
 
 
 async def chat(*messages: str) -> str:
@@ -46,7 +45,7 @@ class State(TypedDict):
 
 async def rag(articles: dict[str, str], question: str) -> str:
     def retrieve(state: State) -> dict:
-        return {"context": retriever(articles).invoke(state["question"])}
+        return {"context": documents(articles, state["question"])}
 
     def generate(state: State) -> dict:
         context = "\n\n".join(document.page_content for document in state["context"])
@@ -58,6 +57,11 @@ async def rag(articles: dict[str, str], question: str) -> str:
 
 
 async def agent(articles: dict[str, str], question: str) -> str:
-    search = create_retriever_tool(retriever(articles), "search", "Search the help centre.")
+    @tool(response_format="content_and_artifact")
+    def search(query: str) -> tuple[str, list[Document]]:
+        """Search the help centre."""
+        found = documents(articles, query)
+        return "\n\n".join(f"Source: {each.metadata}\nContent: {each.page_content}" for each in found), found
+
     graph = create_agent(ChatOpenAI(model=MODEL), [search], system_prompt=PROMPT)
     return (await graph.ainvoke({"messages": question}))["messages"][-1].text

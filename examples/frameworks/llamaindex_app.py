@@ -1,7 +1,7 @@
 """A chat, a RAG pipeline and an agent in LlamaIndex. Only OPENAI_API_BASE points them at the proxy."""
 
 from llama_index.core.agent.workflow import FunctionAgent
-from llama_index.core.chat_engine import SimpleChatEngine
+from llama_index.core.chat_engine import CondensePlusContextChatEngine, SimpleChatEngine
 from llama_index.core.query_engine import RetrieverQueryEngine
 from llama_index.core.schema import TextNode
 from llama_index.core.tools import RetrieverTool
@@ -27,6 +27,11 @@ async def chat(*messages: str) -> str:
 async def rag(articles: dict[str, str], question: str) -> str:
     engine = RetrieverQueryEngine.from_args(retriever(articles), llm=OpenAI(MODEL))
     return str(await engine.aquery(question))
+
+
+async def chat_with_documents(articles: dict[str, str], question: str) -> str:
+    engine = CondensePlusContextChatEngine.from_defaults(retriever(articles), llm=OpenAI(MODEL))
+    return str(await engine.achat(question))
 
 
 async def agent(articles: dict[str, str], question: str) -> str:

@@ -1,4 +1,4 @@
-"""BM25 search, for the frameworks that bring no retriever."""
+"""BM25 search, which stands where a vector store would."""
 
 import re
 from dataclasses import dataclass

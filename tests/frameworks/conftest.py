@@ -37,9 +37,12 @@ def provider(command):
         yield provider
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="class")
 def proxy(command, provider, tmp_path_factory):
-    """The real command. Only its deadline is raised, so that a busy machine makes no misses."""
+    """The real command. Only its deadline is raised, so that a busy machine makes no misses.
+
+    Each class of tests has its own and stays within 20 hits, after which audits would begin.
+    """
     folder = tmp_path_factory.mktemp("proxy")
     log = folder / "log"
     arguments = ["serve", "--openai", f"{provider.url}/v1", "--port", "0", "--store", "cache.db", "--deadline", "30"]
@@ -86,11 +89,13 @@ def run():
         yield runner.run
 
 
-@pytest.fixture(params=["langgraph_app", "llamaindex_app", "pydantic_ai_app", "openai_agents_app"])
-def app(request, loopback_only, proxy, model, monkeypatch):
-    """An example application. Its key is new, so it starts with no stored answers."""
+@pytest.fixture
+def app(request, loopback_only, proxy, model, run, monkeypatch):
+    """A function of an example, named as "module.function". Its key is new, so it starts with no stored answers."""
     settings = {"OPENAI_BASE_URL": f"{proxy}/v1", "OPENAI_API_BASE": f"{proxy}/v1", "OPENAI_API_KEY": uuid.uuid4().hex}
     for name, value in (QUIET | settings).items():
         monkeypatch.setenv(name, value)
     monkeypatch.syspath_prepend(EXAMPLES)
-    return importlib.import_module(request.param)
+    module, name = request.param.split(".")
+    function = getattr(importlib.import_module(f"{module}_app"), name)
+    return lambda *arguments: run(function(*arguments))

@@ -1,42 +1,68 @@
-"""Real frameworks, with real retrievers, through the proxy. The model is a stand-in."""
+"""Real frameworks, with BM25 retrieval, through the proxy. The model is a stand-in."""
+
+import uuid
 
 import pytest
 
-from tests.frameworks.shop import ARTICLES, OTHER_QUESTION, QUESTION, REWORDED, answer
+from tests.frameworks.shop import ARTICLES, CHUNKS, OTHER_QUESTION, QUESTION, REWORDED, answer
 
-# BM25 breaks ties by position, so an index that was built in another order finds other passages beside the best.
-REINDEXED = dict(reversed(ARTICLES.items()))
-CHANGED = ARTICLES | {"refunds": ARTICLES["refunds"].replace("5", "9")}
-
-
-@pytest.fixture(params=["rag", "agent"])
-def ask(request, app, run):
-    return lambda articles, question: run(getattr(app, request.param)(articles, question))
+FRAMEWORKS = ["langgraph", "llamaindex", "pydantic_ai", "openai_agents"]
+CHATS, PIPELINES, AGENTS = ([f"{name}.{kind}" for name in FRAMEWORKS] for kind in ("chat", "rag", "agent"))
 
 
-def test_a_chat_hits_after_any_greeting(app, run, model):
-    assert run(app.chat("hi", QUESTION)) == answer()
-    assert run(app.chat("Good morning!", REWORDED)) == answer()
-    assert run(app.chat(REWORDED)) == answer()
-    assert len(model.answered) == 1
-    assert "4 euros" in run(app.chat("hi", OTHER_QUESTION))
+def apps(*names):
+    return pytest.mark.parametrize("app", names, indirect=True)
 
 
-def test_a_reworded_question_hits_while_its_source_stands(ask, model, monkeypatch):
-    assert ask(ARTICLES, QUESTION) == answer()
-    assert ask(REINDEXED, REWORDED) == answer()
-    assert len(model.answered) == 1
-
-    assert ask(CHANGED, REWORDED) == answer(9)
-    assert ask(CHANGED, QUESTION) == answer(9)
-    assert ask(ARTICLES, REWORDED) == answer()
-    assert "4 euros" in ask(ARTICLES, OTHER_QUESTION)
-
-    # Another key shows the model the request that hit, which did hold other passages.
-    monkeypatch.setenv("OPENAI_API_KEY", f"other-{id(model)}")
-    ask(REINDEXED, REWORDED)
-    assert passages(model.answered[-1]) != passages(model.answered[0])
+def reindexed(articles):
+    """BM25 breaks ties by position, so this index finds other passages beside the best."""
+    return dict(reversed(articles.items()))
 
 
-def passages(request):
+def found(request):
     return sorted((text for text in ARTICLES.values() if text in request), key=request.index)
+
+
+class TestChats:
+    @apps(*CHATS)
+    def test_a_reworded_question_hits_after_any_greeting(self, app, model):
+        assert app("hi", QUESTION) == answer()
+        assert app("Good morning!", REWORDED) == answer()
+        assert app(REWORDED) == answer()
+        assert len(model.answered) == 1
+        assert "4 euros" in app("hi", OTHER_QUESTION)
+
+
+class TestHits:
+    @apps(*PIPELINES, *AGENTS, "llamaindex.chat_with_documents")
+    def test_a_reworded_question_hits_among_other_passages(self, app, model, monkeypatch):
+        assert app(ARTICLES, QUESTION) == answer()
+        assert app(reindexed(ARTICLES), REWORDED) == answer()
+        assert len(model.answered) == 1
+
+        # Under another key, the model sees the request that hit.
+        monkeypatch.setenv("OPENAI_API_KEY", uuid.uuid4().hex)
+        app(reindexed(ARTICLES), REWORDED)
+        first, second = map(found, model.answered)
+        assert first != second
+
+    @apps(*AGENTS, "llamaindex.rag", "pydantic_ai.rag")
+    def test_chunks_of_markdown_hit_too(self, app, model):
+        assert app(CHUNKS, QUESTION) == answer()
+        assert app(reindexed(CHUNKS), REWORDED) == answer()
+        assert len(model.answered) == 1
+
+
+@apps(*PIPELINES, *AGENTS, "llamaindex.chat_with_documents")
+class TestMisses:
+    def test_an_answer_never_comes_from_other_passages(self, app, model):
+        changed = ARTICLES | {"refunds": ARTICLES["refunds"].replace("5", "9")}
+        withdrawn = {name: text for name, text in ARTICLES.items() if name != "refunds"}
+        contradicted = ARTICLES | {"delays": "Refunds take 14 business days during the sales."}
+
+        assert app(ARTICLES, QUESTION) == answer()
+        assert app(changed, REWORDED) == answer(9)
+        app(withdrawn, REWORDED)
+        app(contradicted, REWORDED)
+        assert "4 euros" in app(ARTICLES, OTHER_QUESTION)
+        assert len(model.answered) == 5

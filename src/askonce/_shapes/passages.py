@@ -65,7 +65,7 @@ _SCORE = re.compile(
     r"""\s?[:=]\s?["']?-?\d{1,2}\.\d++(?! ?(?-i:[a-z%])|/)["')\]]?""",
     re.I,
 )
-_SCORE_TAG = re.compile(r"\s{0,40}<((?:relevance_)?score|similarity|distance)>-?\d{1,2}\.[\de-]{1,30}</\1>")
+_SCORE_TAG = re.compile(r"<((?:relevance_)?score|similarity|distance)>(-?\d{1,2}\.\d{1,30})</\1>")
 _METADATA = re.compile(r"^[ \t]*(?:date|time|name|language|title|source)[ \t]*:", re.I | re.M)
 
 
@@ -190,9 +190,9 @@ def _elements(text: str, element: re.Pattern[str] = _ELEMENT) -> tuple[str, list
     while (tag := element.search(text, at)) and (end := text.find(f"</{tag[1]}>", tag.end())) >= 0:
         attributes = tag[2] or ""
         position = _POSITION.search(attributes)
-        body = f"{_POSITION.sub('', attributes, 1)}\n{_SCORE_TAG.sub('', text[tag.end() : end]).strip()}"
-        scores = " ".join(score[0] for score in _SCORE_TAG.finditer(text, tag.end(), end))
-        found.append(passage(body, position[1] if position else "", scores))
+        inner = _SCORE_TAG.sub(r"\1: \2", text[tag.end() : end])
+        body = f"{_POSITION.sub('', attributes, 1)}\n{inner.strip()}"
+        found.append(passage(body, position[1] if position else ""))
         frame += [text[at : tag.start()], SLOT]
         at = end + len(tag[1]) + 3
     return "".join([*frame, text[at:]]), found
@@ -267,7 +267,7 @@ def _announced(text: str) -> tuple[str, list[Passage]]:
     numbered = _NUMBERED.search(text)
     leads = list(_ANNOUNCES.finditer(text, 0, numbered.start() if numbered else len(text)))
     # A label is surer than a sentence, which may stand among other instructions.
-    lead = next((each for each in leads if each[0].rstrip("* \r").endswith(":") or len(each[0]) < 30), None)
+    lead = next((each for each in leads if each[0].rstrip("* \r").endswith(":") or _is_label(each)), None)
     lead = lead or next(iter(leads), None)
     if numbered and (lead is None or int(numbered[1] or numbered[2]) <= 1):
         start = numbered.start()
@@ -277,6 +277,10 @@ def _announced(text: str) -> tuple[str, list[Passage]]:
         return text, []
     section = _NEW_SECTION.search(text, start)
     return _framed(text, start, section.start() if section else len(text))
+
+
+def _is_label(lead: re.Match[str]) -> bool:
+    return len(lead[0]) < 30 and not lead.string[: lead.start()].rpartition("\n")[2].strip()
 
 
 def _ruled(text: str) -> tuple[str, list[Passage]]:
@@ -303,7 +307,8 @@ def _chunks(text: str, *, closed: bool) -> tuple[str, list[Passage]]:
     Unless the text is `closed`, by a tag, a rule or a result's end, the prompt may go on after the last chunk.
     """
     starts = _heads(text)
-    if len(starts) < 2 and not (starts and closed):
+    # A lone title may stand over several chunks.
+    if len(starts) < (1 if closed and not text.lstrip().startswith("#") else 2):
         return _blocks(text)
     chunks = [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
     rest, after = "", list[Passage]()
