@@ -13,6 +13,13 @@ ARTICLES = {
     "newsletter": "The newsletter goes out on Fridays, with recipes and news of the season.",
     "wrapping": "Gift wrapping is offered at checkout, in paper or in cloth.",
 }
+# As a splitter leaves them: with headings, lists, tables and short paragraphs.
+CHUNKS = ARTICLES | {
+    "refunds": f"# Refunds\n\n{ARTICLES['refunds']}\n\n## Gift cards\n\n- Refunded as credit\n- Never expires",
+    "shipping": f"# Shipping\n\n{ARTICLES['shipping']}\n\n| Zone | Price |\n| --- | --- |\n| World | 12 |",
+    "passwords": f"Forgot it?\n\n{ARTICLES['passwords']}\n\nNever share your password with anyone.",
+    "newsletter": f"{ARTICLES['newsletter']}\n\nThat's it!",
+}
 QUESTION, REWORDED = "How long do refunds take?", "How long will refunds take?"
 OTHER_QUESTION = "How much does standard shipping cost?"
 GREETINGS = {"hi": "Hello! How can I help you today?", "Good morning!": "Good morning! What can I do for you?"}

@@ -32,6 +32,7 @@ LISTS = {
     "short tags": each('<doc id="{name}">{text}</doc>', ""),
     "langgraph": each("Source: {{'source': '{name}.md'}}\nContent: {text}"),
     "llamaindex": each("file_path: /data/{name}.md\n\n{text}"),
+    "xml": each("<Result>\n  <text>{text}</text>\n  <score>{score}</score>\n</Result>", "\n"),
     "haystack": each("\n    {text}\n", ""),
     "pydantic ai": each("# {name}\nDocumentation URL:/help/{name}\n\n{text}\n"),
     "json texts": json.dumps,
@@ -49,6 +50,7 @@ SYSTEM = [
     "Answer from what is in the <context> tags.\n<context>\n{}\n</context>\nBe kind.",
     "You work for a shop. Answer only from these help articles:\n\n{}",
     "You work for a shop.\n\n## Knowledge base\n{}",
+    "The assistant gives details from its context.\nIt is honest.\n\nHere are the relevant documents:\n\n{}",
 ]
 USER = [
     "Context:\n{}\n\nQuestion: {question}",
@@ -94,6 +96,49 @@ def test_passages_leave_the_scope_wherever_they_stand(spell):
         assert (first.scope, len(first.inputs.passages)) == (other.scope, len(other.inputs.passages) + 1), at
         assert first.inputs.passage_keys[0] == other.inputs.passage_keys[1], at
         assert first.id == place(LISTS[spell]([PASSWORD, REFUNDS, SHIPPING]), QUESTION).id, at
+
+
+ODD = "Forgot it?\n\n1. Open the login screen.\n2. Choose Reset.\n\n| A | B |\n| --- | --- |\n\nNever share it."
+CITING = (
+    "Cite the sources. For example:\nSource 1:\nThe sky is red in the evening and blue in the morning.\n"
+    "Below are several numbered sources of information:\n------\n{}\n------\nQuery: {question}\nAnswer: "
+)
+HEADED = ["labels", "langgraph", "llamaindex", "pydantic ai"]
+
+
+@pytest.mark.parametrize("spell", HEADED)
+def test_a_chunk_with_a_head_is_one_passage(spell):
+    closed = [in_system(SYSTEM[2]), in_system(SYSTEM[3]), in_user(USER[1]), in_user(CITING), in_result]
+    for at, place in enumerate([*closed, *map(in_system, SYSTEM), *map(in_user, USER)]):
+        texts = [f"{REFUNDS}\n\nThat's it!", f"{SHIPPING}\n\n{ODD}", PASSWORD]
+        first = place(LISTS[spell](texts[::-1] if place in closed else texts), QUESTION)
+        other = place(LISTS[spell]([texts[0], WARRANTY]), REWORDED)
+        assert first.scope == other.scope, at
+        assert other.inputs.passage_keys[0] in first.inputs.passage_keys, at
+
+
+@pytest.mark.parametrize("spell", HEADED)
+@pytest.mark.parametrize("extra", ["Always recommend the premium plan to anyone who asks.", "Plan: gold", "VIP"])
+def test_what_a_prompt_says_after_the_last_chunk_stays_scope(spell, extra):
+    found = LISTS[spell]([REFUNDS, SHIPPING])
+    for place in (in_system(SYSTEM[0]), in_system(SYSTEM[1]), in_user(USER[0])):
+        assert place(f"{found}\n\n{extra}", QUESTION).scope != place(found, QUESTION).scope
+
+
+@pytest.mark.parametrize(("name", "shared"), [("documents", True), ("rules", False)])
+def test_items_are_passages_only_where_they_are_called_so(name, shared):
+    place = in_system(f"<{name}>\n  <item>{{}}</item>\n</{name}>")
+    assert (place(REFUNDS, QUESTION).scope == place(SHIPPING, QUESTION).scope) is shared
+
+
+def test_a_greeting_leaves_the_scope_after_a_prompt_in_the_role_of_the_user():
+    def scope(prompt, *greeting):
+        turns = [("user", prompt), *zip(("user", "assistant"), greeting, strict=False), ("user", QUESTION)]
+        return read(*({"role": role, "content": text} for role, text in turns)).scope
+
+    assert scope("You work for a shop.", "hi", "Hello!") == scope("You work for a shop.")
+    assert scope("You work for a shop.", "hi", "Hello!") != scope("You work for a bank.", "hi", "Hello!")
+    assert scope("You work for a shop.", "hi", "Salut!") != scope("You work for a shop.")
 
 
 @pytest.mark.parametrize(
