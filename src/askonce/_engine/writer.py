@@ -17,6 +17,7 @@ from askonce._request.attempt import Attempt
 from askonce._request.entry import grounding, instructions, make_entry, material_kind
 from askonce._screen import longest_lifetime
 from askonce._settings import Settings
+from askonce._shapes.turns import greeting_languages
 from askonce._stores.interface import Store
 from askonce._types.reasons import NotStored, Reason
 from askonce._types.records import Entry
@@ -56,8 +57,12 @@ class Writer:
         entry = make_entry(request, answer, self._settings, self._clock(), kind)
         if isinstance(entry, NotStored):
             return entry
-        # Note whether this prompt labels or restates its input. A tool call or an audit cannot show that.
-        if attempt.entry is None and (kind or not answer.exact_only) and instructions(request).strip():
+        # Note whether this prompt labels or restates its input. A tool call or an audit cannot show that,
+        # and nor can a greeting, which any chat returns in kind.
+        telling = (kind or not answer.exact_only) and not greeting_languages(
+            request.question, assistant=False, prompt=""
+        )
+        if attempt.entry is None and telling and instructions(request).strip():
             self._material_scopes.note(request.scope, kind is not None)
         entry, epoch = replace(entry, started=attempt.missed), attempt.epoch
         if kind is None:
