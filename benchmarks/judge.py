@@ -1,4 +1,4 @@
-"""Hits, wrong hits and cost on the bank log with a simulated model judge. docs/judge.md says how it is simulated.
+"""Hits, wrong hits and cost on the bank log with a simulated model judge. docs/benchmarks.md says how.
 
 python benchmarks/judge.py DATA [--seeds 2] [--only NAME ...]
 """

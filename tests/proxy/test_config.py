@@ -117,7 +117,8 @@ def test_serve_has_a_flag_for_every_setting():
 
 
 def test_the_reference_lists_every_setting_with_its_default():
-    rows = re.findall(r"^\| `(\w+)` \| *(.*?) *\|", (DOCS / "configuration.md").read_text(), re.MULTILINE)
+    section = (DOCS / "reference.md").read_text().partition("\n## Settings\n")[2].partition("\n## ")[0]
+    rows = re.findall(r"^\| `(\w+)` \| *(.*?) *\|", section, re.MULTILINE)
     known = [*SETTINGS.values(), *fields(Key), *fields(RequestPolicy)]
     defaults = [
         (each.name, "" if each.default in (None, MISSING, "", ()) else f"`{each.default}`".lower()) for each in known
@@ -125,7 +126,7 @@ def test_the_reference_lists_every_setting_with_its_default():
     assert sorted(rows) == sorted(defaults)
 
 
-@pytest.mark.parametrize("page", ["configuration.md", "proxy.md"])
+@pytest.mark.parametrize("page", ["reference.md", "proxy.md"])
 def test_the_examples_in_the_docs_load(file, page):
     examples = re.findall(r"```toml\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     assert examples

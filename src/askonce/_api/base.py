@@ -40,7 +40,7 @@ class BaseCache:
     ) -> None:
         """Open `store`, a path or a URL, and return once the local models have loaded or failed.
 
-        Times are in seconds. `docs/configuration.md` lists every setting. Raises `ConfigError` for a bad one, and
+        Times are in seconds. `docs/reference.md` lists every setting. Raises `ConfigError` for a bad one, and
         `StoreRefused` for a store that is damaged or too new. A store that is merely down gives misses.
         """
         if unknown := sorted(settings.keys() - Settings.__dataclass_fields__.keys()):

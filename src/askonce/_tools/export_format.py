@@ -1,4 +1,4 @@
-"""The records of an export, to and from lines of JSON. docs/storage.md describes the format."""
+"""The records of an export, to and from lines of JSON. docs/reference.md describes the format."""
 
 import json
 import re
