@@ -139,6 +139,34 @@ def test_memoize_counts_by_the_model_in_its_context_or_arguments(plain):
     assert [cache.stats(model=name).requests for name in ("small", "large")] == [2, 1]
 
 
+BOT = """
+PROMPT, TEMPERATURE, calls = "Be brief.", 0.2, 0
+
+@cache.memoize
+def answer(question):
+    global calls
+    calls += 1
+    return f"{instructions()} {TEMPERATURE} {model(question)}"
+
+def instructions():
+    return PROMPT + " Be kind."
+"""
+
+
+@pytest.mark.parametrize("edit", [("brief", "thorough"), ("0.2", "0.7"), ("kind", "formal")], ids=lambda edit: edit[0])
+def test_memoize_notices_an_edit_to_its_modules_constants_and_helpers(plain, model, edit):
+    cache = plain()
+
+    def start(source):
+        module = {"__name__": "bot", "cache": cache, "model": model}
+        exec(source, module)
+        return module["answer"]
+
+    bot = start(BOT)
+    assert bot(RESET) == bot(RESET) == start(BOT)(RESET)
+    assert edit[1] in start(BOT.replace(*edit))(RESET)
+
+
 class Customer:
     def __init__(self, name):
         self.name = name

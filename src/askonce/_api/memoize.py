@@ -1,10 +1,12 @@
 """Reads a memoized function's calls as a question and its scope."""
 
+import dis
 import inspect
 import json
 import secrets
 import weakref
 from collections.abc import Callable
+from functools import cached_property
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -25,8 +27,10 @@ class Calls:
         first = next(iter(self._signature.parameters.values()), None)
         if first is None or first.name in ("self", "cls") or first.kind in (first.VAR_POSITIONAL, first.VAR_KEYWORD):
             raise ConfigError("memoize needs a function whose first parameter is the question; in a method, call ask")
+        if not inspect.isfunction(inner := inspect.unwrap(function)):
+            raise ConfigError(f"memoize needs a plain function, not {type(function).__name__}; call ask instead")
         self._question = first.name
-        self._identity = _identity(function)
+        self._identity, self._function = _identity(function), inner
 
     def split(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[str, Options]:
         bound = self._signature.bind(*args, **kwargs)
@@ -37,14 +41,46 @@ class Calls:
         given = self._options.get("context")
         model = rest.get("model") or (given.get("model") if isinstance(given, dict) else None)  # stats go by it
         context = {"function": self._identity, "arguments": rest, "context": given, "model": model}
+        if module := self._module_state():
+            context["module"] = module
         options: Options = self._options | labels
         return question, options | {"context": context}
 
+    @cached_property
+    def _reach(self) -> tuple[set[str], list[str]]:
+        """Found at the first call, since a helper may be defined below the function."""
+        return _reach(self._function)
 
-def _identity(function: Callable[..., Any]) -> str:
+    def _module_state(self) -> list[Any]:
+        """A prompt or a model's name is often a constant of the module, or stands in a helper."""
+        names, helpers = self._reach
+        values = ((name, self._function.__globals__.get(name)) for name in sorted(names))
+        return [*helpers, *([name, repr(value)] for name, value in values if isinstance(value, str | int | float))]
+
+
+def _reach(function: FunctionType) -> tuple[set[str], list[str]]:
+    """The globals that it and the helpers in its module only read, and a digest of each helper's code."""
+    read, written, helpers = set[str](), set[str](), set[CodeType]()
+    pending = [function.__code__]
+    while pending:
+        code = pending.pop()
+        pending += [each for each in code.co_consts if isinstance(each, CodeType)]
+        for step in dis.get_instructions(code):
+            if step.opname == "STORE_GLOBAL":  # a counter, say, which would give each call a scope of its own
+                written.add(step.argval)
+            elif step.opname == "LOAD_GLOBAL" and step.argval not in read:
+                read.add(step.argval)
+                helper = function.__globals__.get(step.argval)
+                while isinstance(helper, FunctionType):
+                    if helper.__globals__ is function.__globals__ and helper is not function:
+                        helpers.add(helper.__code__)
+                        pending.append(helper.__code__)
+                    helper = getattr(helper, "__wrapped__", None)
+    return read - written, sorted(map(_identity, helpers))
+
+
+def _identity(function: Callable[..., Any] | CodeType) -> str:
     """Tells apart functions of one name: an edited prompt, or closures that one factory made for two customers."""
-    if not inspect.isfunction(inspect.unwrap(function)):
-        raise ConfigError(f"memoize needs a plain function, not {type(function).__name__}; call ask instead")
     seen: set[int] = set()
 
     def describe(value: Any) -> Any:
