@@ -22,7 +22,7 @@ PAIR_WEIGHT, NEAR_MISS_WEIGHT = 0.15, 1.5  # no verifier stands behind this mode
 # Trained on doubtful pairs, both networks overstate the risk of the best of several candidates. These corrections, in
 # log odds, were set by hand, from the labelled hits of the German, Spanish, French and Chinese logs.
 # Without spaces a term is one character, so different questions look more alike, and the same weights get less credit.
-OFFSETS, MARGIN, HINDSIGHT_OFFSET = {"multilingual": -1.2, "unspaced": -0.5}, -0.2, -0.9
+OFFSETS, MARGIN, HINDSIGHT_OFFSET = {"multilingual": -0.6, "unspaced": -0.5}, -0.2, -0.9
 
 
 class ExamplesIn(Examples):

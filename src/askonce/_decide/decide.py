@@ -15,8 +15,9 @@ from askonce._decide.network import Network
 from askonce._decide.outcome import Assessment, Decision
 from askonce._decide.precision import imprecise
 from askonce._decide.sharing import unshareable
+from askonce._match.lexicon import ENGLISH
 from askonce._match.question import Question
-from askonce._match.vetoes import Veto, veto
+from askonce._match.vetoes import Veto, unshared, veto
 from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
 from askonce._types.records import Neighbour, Vector
@@ -68,10 +69,20 @@ class Cascade:
 
     def _assess(self, around: Neighbourhood, places: list[int], vetoes: dict[int, Veto]) -> Iterator[Assessment]:
         for place in places:
-            if found := objection(around, place, guard=self.policy.guard):
+            if found := objection(around, place, guard=self.policy.guard) or self._unvouched(around, place):
                 vetoes[place] = found
             else:
                 yield Assessment(self.network, around, place)
+
+    def _unvouched(self, around: Neighbourhood, place: int) -> Veto | None:
+        """Outside English no verifier can tell a synonym from another word, so stored answers have to."""
+        words = around.question.lexicon
+        if words.code == ENGLISH or words.segmenter or not self.policy.guard:
+            return None
+        mine, theirs = unshared(around.question, around.stored[place].question)
+        known = [around.stored[at].question.term_set for at in around.supporters(place)]
+        new = mine.difference(around.stored[place].opening, *known)
+        return Veto("word", tuple(sorted(new)), tuple(sorted(theirs))) if new and theirs else None
 
     def _safest(self, assessments: Iterator[Assessment]) -> Assessment | None:
         seen = []
