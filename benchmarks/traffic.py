@@ -8,6 +8,7 @@ scored by training/labels/hits. `--cases` writes those without a label, shuffled
 
 import argparse
 import json
+import multiprocessing
 import os
 import random
 import shutil
@@ -21,6 +22,7 @@ from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import openai
 
@@ -121,6 +123,12 @@ def at_a_rate(name, log, per_day):
         return Run(name, "askonce, requests a day", per_day, *converse(client, upstream, log, tick))
 
 
+def using(source, function, *arguments):
+    """Calls it in a process that imports askonce from that folder."""
+    with mock.patch("sys.path", [source, *sys.path]), multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(function, arguments)
+
+
 @contextmanager
 def package_with(weights):
     """A copy of the package, with these weights in place of the shipped ones if they exist."""
@@ -174,7 +182,7 @@ def main():
     parser.add_argument("--budgets", type=float, nargs="*", default=[0.01, 0.02])
     parser.add_argument("--only", nargs="*")
     parser.add_argument("--serve", default="", help="further flags for askonce serve, such as another embedder")
-    parser.add_argument("--per-day", type=int, help="play at this rate instead, with the weights that are installed")
+    parser.add_argument("--per-day", type=int, help="play at this rate instead, so that entries expire")
     parser.add_argument("--gptcache", metavar="PYTHON", help="of an environment that has GPTCache")
     parser.add_argument("--keep", type=Path, help="a folder in which runs are kept, and from which they are reused")
     parser.add_argument("--chart", type=Path)
@@ -196,10 +204,10 @@ def main():
     runs = []
     for name in options.only or logs:
         log = logs[name]
-        if options.per_day:
-            runs.append(kept(f"{name}-daily", partial(at_a_rate, name, log, options.per_day)))
-            continue
         with package_with(options.held_out / f"{name}.npz") as source:
+            if options.per_day:
+                runs.append(kept(f"{name}-daily", partial(using, source, at_a_rate, name, log, options.per_day)))
+                continue
             for budget in options.budgets:
                 runs.append(
                     kept(f"{name}-{budget}", partial(through_proxy, name, log, budget, source, options.serve.split()))
