@@ -28,6 +28,7 @@ Refusal = Callable[[Neighbour], str | None]
 CANDIDATES = 6
 FAR = 0.5  # the cosine below which a stored question is no candidate
 
+_UNRELATED = 0.4  # the cosine below which a stored question is on another subject
 _SURE = 0.6  # of the budget: so low a risk needs no further reading
 _VERIFIED = 2  # candidates that the verifier may read
 _HOPELESS = (0.12, 0.03)  # so far above three times the budget, one more reading by the verifier seldom helps
@@ -48,6 +49,7 @@ class Cascade:
     def decide(self, question: Question, vector: Vector, stored: Sequence[tuple[Neighbour, Fingerprint]]) -> Decision:
         if not stored:
             return Decision(Reason.NO_NEIGHBOUR)
+        stored = _informative(stored)
         neighbours = [neighbour for neighbour, _ in stored]
         around = Neighbourhood(question, vector, [fingerprint for _, fingerprint in stored])
         close = [at for at, near in enumerate(around.near) if near >= FAR]
@@ -127,6 +129,13 @@ class Cascade:
         if self._fits(best):
             return Reason.SEMANTIC, "verified" if best.readings else None
         return Reason.RISKY, "off" if self.scope.risk(best.wrong) <= self.scope.limit(self.policy.max_wrong) else None
+
+
+def _informative(stored: Sequence[tuple[Neighbour, Fingerprint]]) -> Sequence[tuple[Neighbour, Fingerprint]]:
+    """A crowd on other subjects, or around an answer that says nothing, must not make a lone candidate look safer."""
+    if stored[0][1].relevant and any(neighbour.similarity >= _UNRELATED for neighbour, _ in stored[1:]):
+        return stored
+    return [stored[0], *(each for each in stored[1:] if each[0].similarity >= FAR)]
 
 
 def _is_off(assessment: Assessment) -> bool:
