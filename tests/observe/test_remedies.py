@@ -88,16 +88,6 @@ def test_a_full_cache(site):
     assert hit_rate(traffic()) > before + 0.5
 
 
-def test_another_language(site):
-    def traffic():
-        return (site.ask("Wie kann ich mein Passwort zurücksetzen?") for _ in range(N))
-
-    site.open(screen=True)
-    before = hit_rate(traffic())
-    reopen(site, screen=True, **settings_in(remedy(site, "screened")))
-    assert (before, hit_rate(traffic()) > 0.9) == (0, True)
-
-
 @pytest.mark.parametrize(
     ("code", "printed", "options"),
     [

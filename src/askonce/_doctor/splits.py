@@ -65,7 +65,7 @@ class Lines:
 
 
 @dataclass(frozen=True, slots=True)
-class Difference:
+class ScopeDifference:
     where: Part | Lines | None  # None: the prompt as a whole
     opaque: bool = False
 
@@ -99,7 +99,7 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    difference: Difference
+    difference: ScopeDifference
     share: float  # of the requests, those unlike the usual one
     among: Sequence[int]  # the requests with the prompt in which it was found most, by their place in the input
 
@@ -112,15 +112,15 @@ def recorded(events: Iterable[Event]) -> list[tuple[Event, Outline]]:
     return [(event, Outline.from_json(found)) for event in events if (found := event.data.get("outline"))]
 
 
-def differences(one: Outline, other: Outline) -> list[Difference]:
+def differences(one: Outline, other: Outline) -> list[ScopeDifference]:
     """Lines are numbered as in `one`. Both must be of the same tenant and user."""
     parts = [part for part in Part if one.parts.get(part) != other.parts.get(part)]
     if Part.CALLER in parts:  # another salt, so nothing else can be compared
-        return [Difference(Part.CALLER)]
+        return [ScopeDifference(Part.CALLER)]
     if Part.EARLIER in parts and Part.FOLLOWED_UP in parts:
         parts.remove(Part.FOLLOWED_UP if Part.EARLIER in one.parts else Part.EARLIER)
-    lines = [Difference(where, one.opaque) for where in _changed(one, other)]
-    return lines + [Difference(part) for part in parts]
+    lines = [ScopeDifference(where, one.opaque) for where in _changed(one, other)]
+    return lines + [ScopeDifference(part) for part in parts]
 
 
 def _changed(one: Outline, other: Outline) -> Sequence[Lines | None]:
@@ -146,16 +146,16 @@ def splits(outlines: Sequence[tuple[Hashable, Outline]]) -> list[Split]:
     for at, (owner, _) in enumerate(outlines):
         by_owner[owner].append(at)
     every = [each for _, each in outlines]
-    found = defaultdict[Difference, list[tuple[int, list[int]]]](list)
+    found = defaultdict[ScopeDifference, list[tuple[int, list[int]]]](list)
     for owned in by_owner.values():
         by_caller = defaultdict[int, list[int]](list)
         for at in owned:
             by_caller[every[at].parts[Part.CALLER]].append(at)
-        found[Difference(Part.CALLER)].append((len(owned) - max(map(len, by_caller.values())), owned))
+        found[ScopeDifference(Part.CALLER)].append((len(owned) - max(map(len, by_caller.values())), owned))
         for called in by_caller.values():
             families = _by_prompt(every, called)
             lone = [family[0] for family in families if len(family) == 1] if len(families) > 1 else []
-            found[Difference(None, every[called[0]].opaque)].append((len(lone), lone))
+            found[ScopeDifference(None, every[called[0]].opaque)].append((len(lone), lone))
             for family in families:
                 for difference, count in _unusual([every[at] for at in family]).items():
                     found[difference].append((count, family))
@@ -175,7 +175,7 @@ def _by_prompt(every: Sequence[Outline], places: list[int]) -> list[list[int]]:
     return families
 
 
-def _unusual(family: Sequence[Outline]) -> Counter[Difference]:
+def _unusual(family: Sequence[Outline]) -> Counter[ScopeDifference]:
     """How many differ, in each part, from an outline made of the commonest values."""
     size = Counter(len(each.lines) for each in family).most_common(1)[0][0]
     sized = [each for each in family if len(each.lines) == size]
@@ -189,5 +189,5 @@ def _unusual(family: Sequence[Outline]) -> Counter[Difference]:
     return Counter({each: len(family) if len(family) - n <= chance else n for each, n in counts.items()})
 
 
-def remedies(found: Iterable[Difference]) -> str:
+def remedies(found: Iterable[ScopeDifference]) -> str:
     return " ".join(dict.fromkeys(each.remedy for each in found))

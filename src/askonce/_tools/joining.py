@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from askonce._doctor.splits import LATER_TURNS, SAMPLE, Difference, Lines, differences, recorded, remedies, splits
+from askonce._doctor.splits import LATER_TURNS, SAMPLE, Lines, ScopeDifference, differences, recorded, remedies, splits
 from askonce._request.outline import Part, outline, scope_parts
 from askonce._request.query import Query
 from askonce._request.scope import Request, prepare
@@ -65,15 +65,15 @@ def in_sample(request: Request, store: Store, settings: Settings) -> Joining | N
     return _joining([each.clause for each in nearest], {each: [request] for each in nearest}, settings)
 
 
-def _distance(found: Iterable[Difference]) -> int:
+def _distance(found: Iterable[ScopeDifference]) -> int:
     return sum(1_000 if each.where is Part.CALLER else 100 if each.where is None else 1 for each in found)
 
 
-def _joining(causes: list[str], examples: dict[Difference, list[Request]], settings: Settings) -> Joining:
+def _joining(causes: list[str], examples: dict[ScopeDifference, list[Request]], settings: Settings) -> Joining:
     written = {each: _patterns(each.where, seen) for each, seen in examples.items() if isinstance(each.where, Lines)}
     new = [pattern for found in written.values() for pattern in found]
     variables = list(dict.fromkeys([*settings.prompt_variables, *new]))[:MAX_PATTERNS]
-    later = Difference(Part.EARLIER) in examples and not settings.later_turns
+    later = ScopeDifference(Part.EARLIER) in examples and not settings.later_turns
     left = (each for each in examples if not written.get(each) and each.where is not Part.EARLIER)
     said = [f"{cause[0].upper()}{cause[1:]}." for cause in causes]
     return Joining(said, remedies(left), variables if len(variables) > len(settings.prompt_variables) else [], later)
