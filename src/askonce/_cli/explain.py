@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from askonce._tools.scopes import Scope
 
 SHOWN = 10
-HINT = ". Give your program's --context and --tenant, or a --request with the proxy's upstream (--openai) and key"
+HINT = ". Name a --scope that `askonce scopes` lists, or give your program's --context and --tenant, or a --request"
 MEANINGS = {
     Reason.EXACT: "this very question is stored",
     Reason.SEMANTIC: "a stored question means the same",
@@ -68,7 +68,7 @@ def _echo(found: "Explanation", *, compared: bool) -> None:
         ["Answer", plain(found.answer or "")],
         [
             "Risk",
-            "" if found.risk is None else f"{percent(found.risk)}; the budget is a mean of {percent(found.max_wrong)}",
+            "" if found.risk is None else _against_budget(found.risk, found.max_wrong),
         ],
         ["Scope", found.scope],
     ]
@@ -85,3 +85,10 @@ def _echo(found: "Explanation", *, compared: bool) -> None:
             for each in shown
         ]
         echo_table(rows, "<><<")
+
+
+def _against_budget(risk: float, budget: float) -> str:
+    from askonce._decide.budget import RISKIEST
+
+    most = percent(RISKIEST * budget)
+    return f"{percent(risk)}; the budget is a mean of {percent(budget)}, and {most} at most for one hit"

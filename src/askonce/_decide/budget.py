@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 LEVELS = np.linspace(-9, 1, 101)  # log odds of a wrong hit, as the shipped model gives them
 
 _SPENT = 0.95  # of the budget; the rest is a margin for the model's own error
-_RISKIEST = 1.7  # times the budget, for any one hit. Near misses begin to pass soon above it
+RISKIEST = 1.7  # times the budget, for any one hit. Near misses begin to pass soon above it
 _SETTLED = 30  # requests, at which a scope's own traffic counts as much as that cap
 
 
@@ -35,9 +35,9 @@ class ScopeRisk:
             risks = 1 / (1 + np.exp(-LEVELS - self.shift))
             overspent = np.cumsum(self.demand * (risks - _SPENT * budget))
             affordable = float(risks[overspent <= 0].max(initial=0))
-            affordable = min(max(affordable, _SPENT * budget), _RISKIEST * budget)
+            affordable = min(max(affordable, _SPENT * budget), RISKIEST * budget)
             seen = float(self.demand[risks <= 5 * budget].sum())
-            limit = (seen * affordable + _SETTLED * _RISKIEST * budget) / (seen + _SETTLED)
+            limit = (seen * affordable + _SETTLED * RISKIEST * budget) / (seen + _SETTLED)
             if len(self._limits) < 100:
                 self._limits[budget] = limit
         return limit

@@ -51,5 +51,9 @@ def reasons(assessment: Assessment) -> list[str]:
     for aspect, effect in sorted(effects.items(), key=lambda each: -abs(each[1])):
         if abs(effect) >= _NOTABLE:
             lead, words = terms.get(aspect, ("", []))
-            said.append(_WORDS[aspect][effect > 0] + (f" {lead}: {', '.join(words)}." if words and effect > 0 else ""))
+            said.append(
+                ("Against: " if effect > 0 else "For: ")
+                + _WORDS[aspect][effect > 0]
+                + (f" {lead}: {', '.join(words)}." if words and effect > 0 else "")
+            )
     return said or ["Nothing about this match stands out from a typical hit."]
