@@ -142,3 +142,13 @@ def test_explain_gives_its_reasons_in_words(cache):
     found = cache.explain("How do I reset my router password?")
     assert (found.reason, found.risk > found.max_wrong) == ("risky", True)
     assert any("It does not mention: router." in reason for reason in found.reasons)
+
+
+@pytest.mark.parametrize("answer", ["See the help page.", "Yes, Maria Lopez is an architect in Madrid."])
+def test_entries_on_other_subjects_do_not_make_a_near_miss_look_safer(cache, answer):
+    cache.ask("Is Maria Lopez an architect?", lambda _: answer)
+    alone = cache.explain("Is Maria Lopez becoming an architect?")
+    for thing in ("card", "transfer", "password", "refund", "statement", "overdraft", "invoice", "subscription"):
+        cache.ask(f"Where do I find my {thing}?", lambda _, thing=thing: f"Your {thing} is under Account in the app.")
+    crowded = cache.explain("Is Maria Lopez becoming an architect?")
+    assert (crowded.hit, crowded.risk) == (False, pytest.approx(alone.risk, rel=0.2))

@@ -10,7 +10,7 @@ from itertools import islice
 from askonce._decide.budget import ScopeRisk, chance
 from askonce._decide.entailment import DIRECTIONS, Verify, read_direction
 from askonce._decide.features import Neighbourhood
-from askonce._decide.fingerprint import Fingerprint
+from askonce._decide.fingerprint import QUESTION, Fingerprint
 from askonce._decide.network import Network
 from askonce._decide.outcome import Assessment, Decision
 from askonce._decide.precision import imprecise
@@ -22,6 +22,7 @@ from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
 from askonce._types.records import Neighbour, Vector
 
+Stored = Sequence[tuple[Neighbour, Fingerprint]]
 Refusal = Callable[[Neighbour], str | None]
 """What rules a neighbour out as a candidate, whatever its question."""
 
@@ -46,10 +47,10 @@ class Cascade:
     verify: Verify | None
     refusal: Refusal | None = None
 
-    def decide(self, question: Question, vector: Vector, stored: Sequence[tuple[Neighbour, Fingerprint]]) -> Decision:
+    def decide(self, question: Question, vector: Vector, stored: Stored) -> Decision:
         if not stored:
             return Decision(Reason.NO_NEIGHBOUR)
-        stored = _informative(stored)
+        stored = _informative(vector, stored)
         neighbours = [neighbour for neighbour, _ in stored]
         around = Neighbourhood(question, vector, [fingerprint for _, fingerprint in stored])
         close = [at for at, near in enumerate(around.near) if near >= FAR]
@@ -131,11 +132,12 @@ class Cascade:
         return Reason.RISKY, "off" if self.scope.risk(best.wrong) <= self.scope.limit(self.policy.max_wrong) else None
 
 
-def _informative(stored: Sequence[tuple[Neighbour, Fingerprint]]) -> Sequence[tuple[Neighbour, Fingerprint]]:
+def _informative(vector: Vector, stored: Stored) -> Stored:
     """A crowd on other subjects, or around an answer that says nothing, must not make a lone candidate look safer."""
-    if stored[0][1].relevant and any(neighbour.similarity >= _UNRELATED for neighbour, _ in stored[1:]):
+    (first, *others), nearest = stored, stored[0][1]
+    if nearest.relevant and any(other.vectors[QUESTION] @ vector >= _UNRELATED for _, other in others):
         return stored
-    return [stored[0], *(each for each in stored[1:] if each[0].similarity >= FAR)]
+    return [first, *(each for each in others if each[1].vectors[QUESTION] @ vector >= FAR)]
 
 
 def _is_off(assessment: Assessment) -> bool:
