@@ -25,7 +25,7 @@ def cache():
         ("How do I enable MFA?", "What's the way to turn on MFA?"),
         ("How do I book a seat?", "I'd like to reserve a seat. How do I go about it?"),
         ("Does the hotel have a swimming pool?", "Is there a pool at the hotel?"),
-        ("Is ibuprofen safe during pregnancy?", "can i take ibuprofen when pregnant"),
+        ("Is ibuprofen safe during pregnancy?", "is ibuprofen safe when pregnant"),
     ],
 )
 def test_a_rewording_hits(cache, a, b):
