@@ -3,7 +3,8 @@
 python -m benchmarks.traffic DATA --held-out FOLDER [--gptcache PYTHON] [--chart PICTURE] [--cases FILE] [--only LOG...]
 
 FOLDER is what `python -m training.risk --held-out` wrote, so that no log meets a model that was trained on it. Hits are
-scored by training/labels/hits. `--cases` writes those without a label, shuffled, and does not say who served them.
+scored by training/labels/hits and benchmarks/labels/traffic, which no model is trained on. `--cases` writes those
+without a label, shuffled, and does not say who served them.
 """
 
 import argparse
@@ -218,6 +219,8 @@ def main():
                 served = traffic_peers.play(log, cosine, python)
                 runs.append(Run(name, peer, cosine, len(served) / len(log), served))
     labels = read_label_files(HITS)
+    for name, untrained in read_label_files(HERE / "labels" / "traffic").items():
+        labels.setdefault(name, {}).update(untrained)
     report(runs, labels)
     if options.cases:
         write_cases(options.cases, runs, logs, labels)
