@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from math import exp, log, log1p
 
@@ -31,7 +32,7 @@ class Neighbourhood:
     """A question and the entries around it, nearest first."""
 
     def __init__(self, question: Question, vector: Vector, stored: Sequence[Fingerprint]) -> None:
-        self.question, self.stored = question, stored
+        self.question, self.stored, self._vector = question, stored, vector
         vectors = np.array([each.vectors for each in stored])
         toward = vectors @ vector
         near, questions = toward[:, QUESTION], vectors[:, QUESTION]
@@ -57,6 +58,10 @@ class Neighbourhood:
         self._boilerplate = frozenset.intersection(*furthest) if self._agree[-1, 0] < _AGREES else frozenset[str]()
         self._agreements: dict[int, list[float]] = {}
         self._best = max(self.near)
+
+    def answer_unread(self) -> "Neighbourhood":
+        """As if no stored answer said anything about its question."""
+        return Neighbourhood(self.question, self._vector, [replace(each, relevant=0.0) for each in self.stored])
 
     def promise(self, place: int) -> float:
         """A rough rank, so that the likeliest candidate is examined first."""

@@ -18,6 +18,9 @@ class Assessment:
     def __init__(self, network: Network, around: Neighbourhood, place: int) -> None:
         self.network, self.around, self.place = network, around, place
         self.features = around.features(place)
+        # A lone answer fits its own question, and so any look-alike too. It may raise the risk but never lower it.
+        lone = len(around.stored) == 1 and around.stored[0].relevant
+        self._views = [self.features, *([around.answer_unread().features(place)] if lone else [])]
         self.readings: list[Logits] = []  # the verifier's, in as many directions as were needed
         self._score()
 
@@ -28,7 +31,8 @@ class Assessment:
     def _score(self) -> None:
         self.wrong: float
         self.flawed: float
-        self.wrong, self.flawed = self.network(flatten(self.features) + entailment_inputs(self.readings)).tolist()
+        read = entailment_inputs(self.readings)
+        self.wrong, self.flawed = max(self.network(flatten(view) + read).tolist() for view in self._views)
 
 
 @dataclass(frozen=True, slots=True)
