@@ -92,12 +92,14 @@ def test_a_judge_moves_the_risk_both_ways(real, verdict):
 
 def test_reports_move_the_risk_both_ways(real):
     cache, site = real(), Site()
-    site.warm(cache)
+    site.warm(cache, TOPICS[:1])
     risks = [risk(cache)]
     for report, topic in ((cache.report_right, TOPICS[1]), (cache.report_wrong, TOPICS[2])):
+        site.warm(cache, [topic], tags=["reported"])
         for reply in [cache.lookup(frame.format(topic)) for frame in FRAMES[1:14]]:
             if reply.reason == "semantic":
                 report(reply.id)
+        cache.invalidate(tag="reported")  # so that each risk is read among the same neighbours
         risks.append(risk(cache))
     assert risks[1] < risks[0] < risks[2]
 

@@ -24,6 +24,9 @@ REWORDINGS = (
     "I'd like to get rid of my account",
     "How would one go about ending an account?",
     "How long does closing my account take?",
+    "How do I close my account properly?",
+    "How are accounts closed?",
+    "How do I fully close my account?",
     "Please explain account closure",
 )
 

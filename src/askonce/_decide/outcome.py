@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from askonce._decide.entailment import Logits, entailment_inputs
 from askonce._decide.features import Neighbourhood, flatten
 from askonce._decide.network import Network
+from askonce._match.lexicon import ENGLISH
 from askonce._types.reasons import Reason
 from askonce._types.records import Neighbour
 
@@ -19,7 +20,8 @@ class Assessment:
         self.network, self.around, self.place = network, around, place
         self.features = around.features(place)
         # A lone answer fits its own question, and so any look-alike too. It may raise the risk but never lower it.
-        lone = len(around.stored) == 1 and around.stored[0].relevant
+        # Only the English model is trained on pairs without answers.
+        lone = len(around.stored) == 1 and around.stored[0].relevant and around.question.lexicon.code == ENGLISH
         self._views = [self.features, *([around.answer_unread().features(place)] if lone else [])]
         self.readings: list[Logits] = []  # the verifier's, in as many directions as were needed
         self._score()
