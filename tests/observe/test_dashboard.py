@@ -243,17 +243,17 @@ def test_correct_an_answer_then_everything_found_then_delete_on_a_phone(any_site
 def test_the_tenant_shown_is_the_tenant_chosen(site, page):
     site.open()
     for tenant in ("acme", "zenith"):
-        site.reword(f"{tenant} topic", f"{tenant} subject", tenant=tenant)
+        assert site.reword(f"{tenant} refunds", f"{tenant} repayments", tenant=tenant).hit
     page.goto(f"{site.serve().url}/dashboard?view=answers")
     for tenant in ("acme", "zenith"):
         with page.expect_navigation():
             page.get_by_label("Tenant").select_option(tenant)
     page.go_back()
-    expect(page.locator(".stored")).to_contain_text("acme topic")
+    expect(page.locator(".stored")).to_contain_text("acme refunds")
     expect(page.get_by_label("Tenant")).to_have_value("acme")
     follow(page.get_by_role("link", name="Review", exact=True))
     expect(page.locator(".hit")).to_have_count(1)
-    expect(page.locator(".hit")).to_contain_text("acme subject")
+    expect(page.locator(".hit")).to_contain_text("acme repayments")
 
 
 @pytest.mark.server

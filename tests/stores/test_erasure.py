@@ -43,7 +43,7 @@ def site(url, clock):
 
         def site(**settings):
             options = {"embedder": embedder, "threshold": 0.9, "guard": False, "verifier": False, "screen": False}
-            cache = askonce.Cache(url, namespace=namespace, clock=clock, **options, **settings)
+            cache = askonce.Cache(url, namespace=namespace, clock=clock, deadline=30, **options, **settings)
             return never_audit(stack.enter_context(cache))
 
         site.embedder, site.namespace = embedder, namespace
