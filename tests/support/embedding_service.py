@@ -1,14 +1,14 @@
 """A loopback server that answers as the embeddings endpoints of OpenAI and Bedrock are documented to."""
 
 import base64
-import json
 import threading
 import zlib
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote
+from http.server import ThreadingHTTPServer
 
 import numpy as np
+
+from tests.support.loopback import JsonHandler
 
 INPUT_TYPES = {"search_document", "search_query", "classification", "clustering"}
 
@@ -34,7 +34,7 @@ class EmbeddingService(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), JsonHandler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls = []
         self.seed = 0
@@ -48,6 +48,15 @@ class EmbeddingService(ThreadingHTTPServer):
         self.open.set()
         self.shutdown()
         self.server_close()
+
+    def respond(self, *request):
+        call = Call(*request)
+        self.calls.append(call)
+        self.open.wait()
+        try:
+            return self.failure or (200, self.answer(call))
+        except AssertionError:
+            return 400, {"message": "Malformed input request"}
 
     def answer(self, call):
         """Asserts what the real service validates."""
@@ -75,28 +84,3 @@ class EmbeddingService(ThreadingHTTPServer):
 
     def _rows(self, call, width):
         return [word_vector(text, width, self.seed).tolist() for text in call.texts]
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        call = Call(unquote(self.path), {name.lower(): value for name, value in self.headers.items()}, body)
-        self.server.calls.append(call)
-        self.server.open.wait()
-        try:
-            status, answer = self.server.failure or (200, self.server.answer(call))
-        except AssertionError:
-            status, answer = 400, {"message": "Malformed input request"}
-        payload = json.dumps(answer).encode()
-        self.send_response(status)
-        if status != 200:
-            self.send_header("x-amzn-ErrorType", "ThrottlingException" if status == 429 else "ValidationException")
-        self.send_header("Content-Length", str(len(payload)))
-        self.end_headers()
-        self.wfile.write(payload)
-
-    def log_message(self, *args):
-        pass

@@ -4,9 +4,10 @@ documented to. No model is behind it: `label` gives each reply."""
 import json
 import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from importlib.resources import files
-from urllib.parse import unquote
+
+from tests.support.loopback import JsonHandler
 
 _CASES = map(json.loads, files("askonce._judge").joinpath("quiz.jsonl").read_bytes().splitlines())
 QUIZ = {(case["question"], case["answer"]): case["fit"] for case in _CASES}
@@ -52,7 +53,7 @@ class JudgeService(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self, label=lambda question, answer: "good"):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), JsonHandler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.spec = f"openai:gpt-4.1-nano?url={self.url}/v1"
         self.label, self.quiz, self.calls = label, dict(QUIZ), []
@@ -70,6 +71,17 @@ class JudgeService(ThreadingHTTPServer):
     def cases(self):
         """What it was asked, apart from the quiz."""
         return [call.case for call in self.calls if call.case not in QUIZ]
+
+    def respond(self, *request):
+        call = JudgeCall(*request)
+        self.calls.append(call)
+        self.open.wait()
+        # Real errors quote the request, and some quote the key.
+        status, refusal = self.status, {"message": f"Refused: {call}"}
+        try:
+            return status, self.answer(call) if status == 200 else refusal
+        except AssertionError:
+            return 400, refusal
 
     def answer(self, call):
         """Asserts what the real service validates."""
@@ -89,30 +101,3 @@ class JudgeService(ThreadingHTTPServer):
         assert call.headers["authorization"].startswith("AWS4-HMAC-SHA256")
         usage = {"inputTokens": INPUT_TOKENS, "outputTokens": OUTPUT_TOKENS, "totalTokens": 0}
         return {"output": {"message": {"role": "assistant", "content": [{"text": text}]}}, "usage": usage}
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        call = JudgeCall(unquote(self.path), {name.lower(): value for name, value in self.headers.items()}, body)
-        self.server.calls.append(call)
-        self.server.open.wait()
-        # Real errors quote the request, and some quote the key.
-        status, answer = self.server.status, {"message": f"Refused: {call}"}
-        try:
-            answer = self.server.answer(call) if status == 200 else answer
-        except AssertionError:
-            status = 400
-        payload = json.dumps(answer).encode()
-        self.send_response(status)
-        if status != 200:
-            self.send_header("x-amzn-ErrorType", "ThrottlingException" if status == 429 else "ValidationException")
-        self.send_header("Content-Length", str(len(payload)))
-        self.end_headers()
-        self.wfile.write(payload)
-
-    def log_message(self, *args):
-        pass
