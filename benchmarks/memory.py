@@ -8,38 +8,14 @@ Needs Linux. One question in fifty nearly fills the embedder's window.
 import argparse
 import json
 import random
-import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from benchmarks.chat_provider import provider
 from tests.support.proxy import served_proxy
 
 PARAGRAPHS = 12
-
-
-def provider(answers):
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-
-        def do_POST(self):
-            question = json.loads(self.rfile.read(int(self.headers["content-length"])))["messages"][-1]["content"]
-            message = {"role": "assistant", "content": answers[question]}
-            choice = {"index": 0, "finish_reason": "stop", "message": message}
-            body = json.dumps({"id": "1", "object": "chat.completion", "model": "m", "choices": [choice]}).encode()
-            self.send_response(200)
-            self.send_header("content-type", "application/json")
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return f"http://127.0.0.1:{server.server_port}/v1"
 
 
 def show(moment, pid):
@@ -61,7 +37,11 @@ def main():
         questions.append(" ".join(one["question"] for one in (row, *others)))
         alike = [one["answer"] for one in rows if one["intent"] == row["intent"]]
         answers[questions[-1]] = "\n\n".join(rng.choices(alike, k=PARAGRAPHS))
-    with served_proxy("--openai", provider(answers)) as proxy, ThreadPoolExecutor(options.callers) as callers:
+    with (
+        provider(answers) as upstream,
+        served_proxy("--openai", upstream.url) as proxy,
+        ThreadPoolExecutor(options.callers) as callers,
+    ):
         show("started", proxy.process.pid)
         for number, response in enumerate(callers.map(proxy.ask, questions), 1):
             outcomes[response.status, "hit" if response.hit else "miss"] += 1

@@ -16,11 +16,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 from collections import Counter
 from contextlib import contextmanager
 from functools import partial
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -29,6 +27,7 @@ import openai
 
 import askonce
 from benchmarks import traffic_peers
+from benchmarks.chat_provider import provider
 from benchmarks.traffic_chart import chart
 from training.risk.data import HITS, SHARED, read_label_files, read_log
 
@@ -47,39 +46,12 @@ class Run(NamedTuple):
     reported: float | None = None
 
 
-@contextmanager
-def provider():
-    """Answers whatever it is asked with its `answer`."""
-
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version, wbufsize = "HTTP/1.1", -1
-
-        def do_POST(self):
-            self.rfile.read(int(self.headers["content-length"]))
-            choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": server.answer}}
-            body = json.dumps({"id": "1", "object": "chat.completion", "model": "m", "choices": [choice]}).encode()
-            self.send_response(200)
-            self.send_header("content-type", "application/json")
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.url = f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
-
-
 def converse(client, upstream, log, before=lambda: None):
     """The share of hits, and the semantic ones."""
     origins, hits, served = {}, 0, []
     for number, row in enumerate(log):
         before()
-        upstream.answer = row["answer"]
+        upstream.answers[row["question"]] = row["answer"]
         messages = [{"role": "system", "content": PROMPT}, {"role": "user", "content": row["question"]}]
         raw = client.chat.completions.with_raw_response.create(model="gpt-5-mini", messages=messages)
         answer, status = raw.parse().choices[0].message.content, raw.headers["cache-status"]
