@@ -9,6 +9,8 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
+import askonce
+
 
 @pytest.fixture
 def lines(caplog):
@@ -31,6 +33,16 @@ def test_text_is_logged_on_request_but_never_screened_text(site, lines):
     site.ask("What does a walrus eat?")
     site.ask("Is ann@example.com my address?")
     assert [line["question"] for line in lines()] == ["what does a walrus eat", None]
+
+
+def test_the_setting_leaves_the_logger_and_other_caches_alone(capsys):
+    logger = logging.getLogger("askonce.decisions")
+    before = logger.level, logger.propagate, list(logger.handlers)
+    for namespace, logs in (("loud", True), ("quiet", False)):
+        with askonce.Cache("memory://", namespace=namespace, max_wrong=0, log_decisions=logs) as cache:
+            cache.lookup("What is a tensor?")
+    assert json.loads(capsys.readouterr().err)["namespace"] == "loud"
+    assert (logger.level, logger.propagate, logger.handlers) == before
 
 
 def test_the_setting_alone_prints_bare_json_and_opentelemetry_stays_unimported():

@@ -23,11 +23,7 @@ class Telemetry:
         self._settings = settings
         self._tracer: Tracer | None = None
         self.find_tracer()
-        if settings.log_decisions:
-            log.setLevel(logging.INFO)
-            if not log.handlers:
-                log.addHandler(logging.StreamHandler())
-                log.propagate = False  # the root's format would put a prefix before the JSON
+        self._stderr = logging.StreamHandler()  # not the root's handler, which would put a prefix before the JSON
 
     def find_tracer(self) -> None:
         """Trace once the application has set OpenTelemetry up. Until then it is not even imported."""
@@ -40,16 +36,26 @@ class Telemetry:
     def decided(self, attempt: Attempt, reply: Reply, seconds: float, now: float) -> None:
         if self._tracer is not None:
             _span(self._tracer, self._facts(attempt, reply), seconds)
-        if log.isEnabledFor(logging.INFO):
+        if self._logs():
             facts = self._facts(attempt, reply) | {"ms": round(seconds * 1000, 3)}
             if self._settings.log_text:
                 # Empty for a question that the screen kept out.
                 facts |= {"question": attempt.request.question or None, "matched": reply.matched}
-            _line(facts, now)
+            self._line(facts, now)
 
     def bypassed(self, detail: str, now: float) -> None:
-        if log.isEnabledFor(logging.INFO):
-            _line({"namespace": self._settings.namespace, "hit": False, "reason": Reason.BYPASS, "detail": detail}, now)
+        if self._logs():
+            facts = {"namespace": self._settings.namespace, "hit": False, "reason": Reason.BYPASS, "detail": detail}
+            self._line(facts, now)
+
+    def _logs(self) -> bool:
+        return self._settings.log_decisions or log.isEnabledFor(logging.INFO)
+
+    def _line(self, facts: dict[str, Any], now: float) -> None:
+        """The logger belongs to the application and its other caches, so its level and handlers are left alone."""
+        line = json.dumps({"time": datetime.fromtimestamp(now, UTC).isoformat(timespec="milliseconds"), **facts})
+        record = log.makeRecord(log.name, logging.INFO, __file__, 0, line, (), None)
+        (self._stderr if self._settings.log_decisions and not log.handlers else log).handle(record)
 
     def _facts(self, attempt: Attempt, reply: Reply) -> dict[str, Any]:
         request = attempt.request
@@ -65,10 +71,6 @@ class Telemetry:
             "tenant": request.query.tenant,
             "model": request.query.model,
         }
-
-
-def _line(facts: dict[str, Any], now: float) -> None:
-    log.info(json.dumps({"time": datetime.fromtimestamp(now, UTC).isoformat(timespec="milliseconds"), **facts}))
 
 
 def _span(tracer: "Tracer", facts: dict[str, Any], seconds: float) -> None:
