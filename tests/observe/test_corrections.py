@@ -41,6 +41,21 @@ def test_a_correction_covers_every_wording_on_every_replica_for_its_lifetime(any
     assert served(site, FIRST, tenant="acme") == [None]
 
 
+@pytest.mark.parametrize("cap", [{"max_entries": 10}, {"max_bytes": 10_000}])
+def test_a_correction_outlasts_a_full_cache_which_keeps_to_its_cap(any_site, cap):
+    site = any_site
+    cache = site.open(**cap)
+    cache.correct(site.ask(FIRST, OLD).id, NEW, ttl=3600)
+    for number in range(25):
+        site.clock.advance(1)
+        for _ in range(2):
+            site.ask(f"What is in aisle {number}?", f"Aisle {number} has shelves. " * 40)
+        cache.stats()
+    size = store_of(cache).size()
+    assert size.entries <= cap.get("max_entries", 20) and size.bytes <= cap.get("max_bytes", 20_000)
+    assert served(site, FIRST) == [NEW]
+
+
 def test_a_model_call_under_way_does_not_replace_a_correction(any_site):
     site = any_site
     cache = site.open()

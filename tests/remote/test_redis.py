@@ -113,6 +113,16 @@ def test_without_the_ledger_nothing_is_served_that_an_invalidation_could_miss(ow
     assert kinds(own.client) == {"format", "ledger"}
 
 
+def test_a_full_server_does_not_evict_a_pinned_entry(opened):
+    with redis_server("--maxmemory", "6mb", "--maxmemory-policy", "volatile-ttl") as server:
+        store = opened(f"{server.url}?timeout=60")
+        store.put(entry("pinned", X, expires=NOW + 600, pinned=True), 0)
+        for i in range(300):
+            store.put(entry(i, answer=f'"{"x" * 30_000}"', expires=NOW + 900), 0)
+        assert not all(store.get(digest(i), NOW) for i in range(300))
+        assert near(store, X) == ["pinned"]
+
+
 @pytest.mark.parametrize("policy", ["allkeys-random", "volatile-lru"])
 def test_invalidation_holds_while_the_server_evicts(opened, policy):
     with redis_server("--maxmemory", "6mb", "--maxmemory-policy", policy) as server:

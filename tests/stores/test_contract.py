@@ -281,6 +281,28 @@ def test_a_cache_full_of_hits_still_admits_new_entries(store):
     assert names(store) == {str(i) for i in (0, *range(3, 20), 22, 23)}
 
 
+def test_a_pinned_entry_is_never_evicted_and_others_go_in_its_place(store):
+    fill(store, entry("pinned", X), entry("unpinned", X, pinned=True))
+    fill(store, entry("pinned", X, pinned=True), entry("unpinned", X))
+    store.add_hits({digest("pinned"): 1})
+    assert store.embed(digest("pinned"), NOW, Embedding(EMBEDDER, Y, b""))
+    fill(store, *(entry(i, created=NOW + 1 + i, hits=5) for i in range(6)))
+    assert (sweep(store, max_entries=4), names(store)) == (4, {"pinned", "3", "4", "5"})
+    assert near(store, Y) == ["pinned"]
+
+
+def test_pinned_entries_beyond_the_cap_leave_room_for_the_newest(store):
+    fill(store, *(entry(f"pinned {i}", pinned=True) for i in range(4)))
+    fill(store, entry("old", created=NOW + 1), entry("new", created=NOW + 2))
+    assert sweep(store, max_entries=2) == 1
+    assert names(store) == {"new", *(f"pinned {i}" for i in range(4))}
+
+
+def test_a_pinned_entry_still_expires_and_is_invalidated(store):
+    fill(store, entry("brief", X, pinned=True, expires=NOW + 1), entry("tagged", Y, pinned=True, tags=("a",)))
+    assert (sweep(store, NOW + 1), store.invalidate(Filter(tag="a")), tuple(store.size())) == (1, 1, (0, 0))
+
+
 def test_documents_swap_only_from_their_version(store, replica):
     assert not store.swap("rule", 1, b"early")
     assert store.swap("rule", 0, b"\0\xff")

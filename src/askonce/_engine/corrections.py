@@ -61,6 +61,7 @@ def deferring(store: Store, fresh: Entry, neighbours: Sequence[Neighbour], now: 
     """What to store for a fresh answer: nothing over a correction, and the correction if it repeats the old text.
 
     A correction made after this read is safe too, since a store keeps the entry with the later `as_of`.
+    Such a copy is not pinned, or traffic could grow the store past its caps.
     """
     if find_correction(store, fresh.id, now):
         return None
@@ -108,6 +109,8 @@ def _corrected(entry: Entry, answer: Answer, now: float, ttl: float | None) -> E
         started=max(now, entry.as_of),  # the replica that stored the entry may have a faster clock
         expires=None if ttl is None or ttl == float("inf") else now + ttl,
         corrects=entry.corrects or answer_key(entry),
+        pinned=True,
+        unscreened=False,
     )
 
 

@@ -85,7 +85,8 @@ class Store(Protocol):
         """Do a bounded share of the housekeeping, and return how many entries went. Call again until that is 0.
 
         Expired entries go first. Above `max_entries`, those with the fewest hits follow, oldest first, apart from the
-        `spared` newest. Events beyond MAX_EVENTS or HISTORY_SECONDS and daily counters older than COUNTER_DAYS go too.
+        `spared` newest. Pinned entries count towards the cap, but others go in their place. Events beyond MAX_EVENTS or
+        HISTORY_SECONDS and daily counters older than COUNTER_DAYS go too.
         """
 
     def size(self) -> Size: ...

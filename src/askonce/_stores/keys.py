@@ -16,6 +16,9 @@ def digest(*parts: object) -> str:
     return blake2b(orjson.dumps(parts), digest_size=16).hexdigest()
 
 
+PINNED = digest("pinned")  # a label that no filter has, on the entries that eviction passes over
+
+
 def partition(namespace: str, scope: str, embedder: str, width: int) -> str:
     """The id of a set of vectors that may be compared with each other. The stored formats call it a "shelf"."""
     return digest(namespace, scope, embedder, width)
@@ -33,7 +36,8 @@ def filter_labels(filter: Filter) -> list[str]:
 
 
 def entry_labels(entry: Entry) -> list[str]:
-    return labels(entry.tags, id=entry.id, tenant=entry.tenant, user=entry.user, source_version=entry.source_version)
+    named = labels(entry.tags, id=entry.id, tenant=entry.tenant, user=entry.user, source_version=entry.source_version)
+    return [*named, PINNED] if entry.pinned else named
 
 
 def event_labels(event: Event) -> list[str]:

@@ -50,6 +50,8 @@ class Entry:
     literal_id: str | None = None  # a digest of scope and question as typed; None in the first release
     started: float | None = None  # when the request that it answers began
     corrects: str | None = None  # on an operator's correction: a digest of the answer that it replaced
+    pinned: bool = False  # never evicted: an operator wrote it
+    unscreened: bool = False  # stored before the screen could read it, so it is screened before it is served
     # Digests of the passages and variables of its request: see `Grounding`.
     needs: tuple[str, ...] = ()
     may_need: tuple[str, ...] = ()
@@ -78,6 +80,8 @@ EXTRAS: dict[str, type] = {
     "cached_tokens": int,
     "tokens_estimated": bool,
     "corrects": str,
+    "pinned": bool,
+    "unscreened": bool,
     "needs": tuple,
     "may_need": tuple,
     "saw": tuple,

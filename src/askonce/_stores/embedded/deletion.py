@@ -94,7 +94,7 @@ def _least_useful(connection: sqlite3.Connection, namespace: str, spared: int, c
     ).fetchone()
     rows = connection.execute(
         "SELECT key FROM entries INDEXED BY entries_by_hits WHERE namespace = ? AND (created, key) <= (?, ?) "
-        "ORDER BY hits, created, key LIMIT ?",
+        "AND json_extract(extras, '$.pinned') IS NULL ORDER BY hits, created, key LIMIT ?",
         (namespace, *newest_unspared, count),
     )
     return [key for (key,) in rows]

@@ -61,7 +61,8 @@ class Deletion:
         if not 0 < self._reuses <= spared // 10:
             self._unspared, self._reuses = self._older_than_newest(spared), spared // 10
         order, excess = ["hits", "created", "id"], min(total - max_entries, PAGE)
-        deleted = entries.delete(entries.find(self._unspared, order, excess, seq_no_primary_term=True))
+        evictable = {"bool": {"filter": self._unspared, "must_not": term("labels", keys.PINNED)}}
+        deleted = entries.delete(entries.find(evictable, order, excess, seq_no_primary_term=True))
         self._reuses -= deleted or self._reuses
         return deleted
 

@@ -56,7 +56,7 @@ _EXPIRED = _delete(f"{SWEEPING} AND expires <= %(now)s ORDER BY expires LIMIT {B
 _POSTDATED = _delete(f"{SWEEPING} AND created > %(latest)s LIMIT {BATCH} FOR UPDATE SKIP LOCKED")
 _ONE_EVICTOR = "SELECT pg_advisory_xact_lock(hashtextextended('askonce eviction ' || %(namespace)s, 0))"
 _LEAST_USEFUL = _delete(f"""
-    {SWEEPING} AND (created, id) <= (
+    {SWEEPING} AND '{keys.PINNED}' <> ALL (labels) AND (created, id) <= (
         SELECT created, id FROM askonce_entries WHERE {_MINE} AND {SWEEPING}
         ORDER BY created DESC, id DESC OFFSET %(spared)s LIMIT 1
     ) ORDER BY hits, created, id LIMIT least({BATCH}, greatest(0, {_ENTRIES} - %(max)s)) FOR UPDATE SKIP LOCKED

@@ -99,9 +99,11 @@ function operations.add_hits(packed)
     for id, hits in pairs(cjson.decode(packed)) do
         local card = card_of(id)
         if card then
-            call('ZREM', ledger, by_hits(id, card))
+            local evictable = call('ZREM', ledger, by_hits(id, card)) == 1
             card.hits = padded(card.hits + hits)
-            call('ZADD', ledger, 0, by_hits(id, card))
+            if evictable then
+                call('ZADD', ledger, 0, by_hits(id, card))
+            end
             rewrite_card(id, card)
         end
     end

@@ -5,7 +5,7 @@
 --   l <label> <id>             entries by tag, tenant, user, source version and id
 --   x <expires> <id>           by expiry
 --   c <created> <id>           by age
---   h <hits> <created> <id>    by usefulness
+--   h <hits> <created> <id>    by usefulness, unless it is pinned
 --   b <bytes>                  the size of all entries
 --   i <epoch> <labels>         an invalidation
 --   f <epoch>                  entries from before this epoch are void
@@ -59,7 +59,10 @@ local function by_hits(id, card)
 end
 
 local function cross_references(id, card)
-    local names = { 'x' .. card.expires .. id, 'c' .. card.created .. id, by_hits(id, card) }
+    local names = { 'x' .. card.expires .. id, 'c' .. card.created .. id }
+    if not card.pinned then
+        names[#names + 1] = by_hits(id, card)
+    end
     for label in card.labels:gmatch('%x+') do
         names[#names + 1] = 'l' .. label .. id
     end

@@ -58,8 +58,11 @@ class RedisStore(RemoteStore):
             "epoch": f"{epoch:016}",
             "bytes": entry.bytes,
             "labels": " ".join(keys.entry_labels(entry)),
+            "pinned": entry.pinned,
         }
-        life = "" if expires == keys.NEVER else math.ceil(1000 * (max(expires - entry.created, 0) + GRACE))
+        # A full server evicts the keys that have a native TTL, so a pinned entry's expiry is left to the sweep.
+        lasting = expires == keys.NEVER or entry.pinned
+        life = "" if lasting else math.ceil(1000 * (max(expires - entry.created, 0) + GRACE))
         horizon = _sortable(entry.created + CLOCK_SKEW)
 
         def work(session: Session) -> Any:
