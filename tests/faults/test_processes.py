@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 
 import pytest
 
@@ -102,6 +103,34 @@ def test_a_fork_amid_busy_threads_leaves_no_lock_held(tmp_path, in_memory):
                 thread.join()
         use("parent")
     assert all(right)
+
+
+def test_a_fork_waits_for_a_running_model(monkeypatch):
+    """ONNX Runtime takes a process-wide lock for a moment of each run. Here that moment is long enough to fork in."""
+
+    import onnxruntime  # only now, when askonce has turned its telemetry off
+
+    def locking(*arguments):
+        with lock:
+            if not running.is_set():
+                running.set()
+                time.sleep(0.3)
+            return run(*arguments)
+
+    def use():
+        assert not lock.locked()
+        assert cache.ask("about rice", answer).stored
+        assert served(cache, "rice")
+
+    lock, running, run = threading.Lock(), threading.Event(), onnxruntime.InferenceSession.run
+    with open_cache("memory://") as cache:
+        monkeypatch.setattr(onnxruntime.InferenceSession, "run", locking)
+        asking = threading.Thread(target=cache.ask, args=("about tea", answer))
+        asking.start()
+        assert running.wait(60)
+        assert exit_code(start(use)) == 0
+        asking.join()
+        assert served(cache, "tea")
 
 
 def test_processes_that_leave_without_atexit_are_counted(tmp_path):

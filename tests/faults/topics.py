@@ -38,10 +38,10 @@ def served(cache, topic, **options):
     if not any(reply.hit for reply in replies):
         assert "error" not in [reply.reason for reply in replies]
         return False
-    assert [(reply.reason, reply.answer) for reply in replies] == [
-        ("exact", answer(topic)),
-        ("semantic", answer(topic)),
-    ]
+    # pytest does not explain an assertion in a module that is no test.
+    shown = [(reply.reason, reply.detail, reply.similarity, str(reply.answer)[:40]) for reply in replies]
+    expected = [("exact", answer(topic)), ("semantic", answer(topic))]
+    assert [(reply.reason, reply.answer) for reply in replies] == expected, (topic, shown, cache.health().problems)
     return True
 
 

@@ -161,6 +161,33 @@ def test_a_lookup_waits_for_neither_loading_nor_building(reopen, monkeypatch):
     may[True].set()
 
 
+def test_a_new_entry_is_found_while_a_graph_is_put_in_place(reopen, monkeypatch):
+    def held_up(self, rows):
+        if self._graph:
+            store.put(entry(200, VECTORS[200]), 0)  # so that the new graph has a tail to read
+        elif threading.current_thread().name == "askonce-index":
+            reading.set()
+            assert go.wait(60)
+        add(self, rows)
+
+    def finishing(self, *arguments):
+        go.set()
+        settle()
+        return search(self, *arguments)
+
+    store, add, search = reopen(), Segment.add, scope_index.ScopeIndex.search
+    reading, go = threading.Event(), threading.Event()
+    fill(store, range(90))
+    monkeypatch.setattr(Segment, "add", held_up)
+    for i in range(90, 150):
+        store.put(entry(i, VECTORS[i]), 0)
+    near(store, VECTORS[0])
+    assert reading.wait(60)
+    store.put(entry(201, VECTORS[201]), 0)
+    monkeypatch.setattr(scope_index.ScopeIndex, "search", finishing)
+    assert near(store, VECTORS[201], 1) == ["201"]
+
+
 def test_a_shelf_loads_later_if_no_thread_could_be_started(reopen, monkeypatch):
     def refuse(_):
         raise RuntimeError("can't start new thread")

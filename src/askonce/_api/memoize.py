@@ -6,11 +6,11 @@ import json
 import secrets
 import weakref
 from collections.abc import Callable
-from functools import cached_property
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from askonce._errors import ConfigError
+from askonce._process.forks import lazy_property
 from askonce._request.options import Options
 from askonce._request.scope import digest
 from askonce._types.labels import SCOPE_LABELS, tag_list
@@ -46,7 +46,7 @@ class Calls:
         options: Options = self._options | labels
         return question, options | {"context": context}
 
-    @cached_property
+    @lazy_property
     def _reach(self) -> tuple[set[str], list[str]]:
         """Found at the first call, since a helper may be defined below the function."""
         return _reach(self._function)

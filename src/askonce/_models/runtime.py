@@ -11,14 +11,14 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from askonce._process.forks import PerProcess
+from askonce._process.forks import PerProcess, native_call
 
 # Each concurrent run takes its own working memory, and beyond four the GIL is the limit anyway.
 _LANES = min(4, os.cpu_count() or 1)
 
 
 class ModelSession:
-    """An ONNX Runtime session that computes on its caller's thread alone, so it survives a fork.
+    """An ONNX Runtime session that survives a fork: it computes on its caller's thread alone, and a fork waits for it.
 
     It takes its own copy of `tensors`, the model's external data, whereas it would keep `model`'s bytes as well.
     """
@@ -32,17 +32,17 @@ class ModelSession:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
-        # A fork while another thread holds the arena's lock would hang the child. malloc is safe across forks.
-        options.enable_cpu_mem_arena = False
+        options.enable_cpu_mem_arena = False  # it would keep the memory of the longest run
         values = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in (tensors or {}).items()}
         if values:
             options.add_external_initializers(list(values), list(values.values()))
-        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        with native_call():
+            self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         self._lanes = PerProcess(lambda: threading.Semaphore(_LANES))
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
         """The model's first output."""
-        with self._lanes():
+        with self._lanes(), native_call():
             output: NDArray[Any] = self._session.run(None, inputs)[0]
         return output
 
@@ -71,5 +71,9 @@ def open_tokenizer(source: Path | dict[str, Any]) -> Callable[[str], list[int]]:
         tokenizer.encode_special_tokens = True
         encode = tokenizer.encode
 
-    # Lone surrogates cannot cross into the tokenizer.
-    return lambda text: encode(text.encode(errors="replace").decode()).ids
+    def ids(text: str) -> list[int]:
+        with native_call():  # lone surrogates cannot cross into the tokenizer
+            found: list[int] = encode(text.encode(errors="replace").decode()).ids
+        return found
+
+    return ids

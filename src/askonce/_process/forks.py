@@ -5,7 +5,8 @@ Before a fork:
 1. Background tasks finish their turn. They use the stores, so they come first.
 2. Embedded stores take their locks and close their connections. SQLite tracks its POSIX locks per process, and a child
    inherits that record but not the locks, so a connection that stayed open could damage the file.
-3. Calls into faiss end. They come last, since a thread can wait to make one while it holds a store's lock.
+3. Calls into faiss, ONNX Runtime and the tokenizer end, and new ones wait. They come last, since a thread can wait to
+   make one while it holds a store's lock.
 
 Afterwards both sides undo these steps in reverse. The child then renews all that was given to `per_process` or
 `in_child`: it has none of the parent's threads, and must not repeat their work or share their sockets.
@@ -13,7 +14,8 @@ Afterwards both sides undo these steps in reverse. The child then renews all tha
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import MethodType
 from typing import Any, Generic, Protocol, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
@@ -35,6 +37,19 @@ class PerProcess(Generic[T]):
         return self._values[pid] if pid in self._values else self._values.setdefault(pid, self._make())
 
 
+class lazy_property(Generic[T]):
+    """`functools.cached_property` without the lock that it has in Python 3.11, which a child could inherit locked."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type) -> T:
+        if instance is None:  # `inspect` and `help` read it from the class
+            return self  # type: ignore[return-value]
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value
+
+
 class Pausable(Protocol):
     busy: threading.RLock
 
@@ -51,6 +66,7 @@ _stores = WeakSet[Forkable]()
 _renewals = WeakKeyDictionary[object, Callable[[Any], None]]()
 _paused = threading.local()  # two threads can fork at once
 _resting: list[Forkable] = []
+_turnstile = threading.Lock()  # without it, overlapping native calls could hold a fork back for ever
 _native = threading.Condition(threading.Lock())
 _native_calls = 0
 
@@ -78,18 +94,21 @@ def per_process(method: Callable[[], None]) -> None:
     in_child(method)
 
 
-def enter_native() -> None:
-    """Holds forks back until `leave_native`. faiss takes locks of its own, which a child would inherit locked."""
+@contextmanager
+def native_call() -> Iterator[None]:
+    """Holds forks back. A library that runs without the GIL takes locks of its own, which a child would inherit locked.
+
+    It must not be nested.
+    """
     global _native_calls
-    with _native:
+    with _turnstile, _native:
         _native_calls += 1
-
-
-def leave_native() -> None:
-    global _native_calls
-    with _native:
-        _native_calls -= 1
-        _native.notify_all()
+    try:
+        yield
+    finally:
+        with _native:
+            _native_calls -= 1
+            _native.notify_all()
 
 
 def _before() -> None:
@@ -100,12 +119,14 @@ def _before() -> None:
     for store in list(_stores):
         store.before_fork()
         _resting.append(store)
+    _turnstile.acquire()
     _native.acquire()
     _native.wait_for(lambda: not _native_calls)
 
 
 def _resume_stores(child: bool) -> None:
     _native.release()
+    _turnstile.release()
     try:
         while _resting:
             _resting.pop().after_fork(child)

@@ -1,9 +1,9 @@
 """What a request shows the model outside its scope, and the digests by which an entry refers to that."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from hashlib import blake2b
 
+from askonce._process.forks import lazy_property
 from askonce._shapes.passages import Passage
 
 
@@ -23,20 +23,20 @@ class Inputs:
     def __bool__(self) -> bool:
         return bool(self.passages or self.values or self.incidental)
 
-    @cached_property
+    @lazy_property
     def passage_keys(self) -> tuple[str, ...]:
         return tuple(key("passage", each.text) for each in self.passages)
 
-    @cached_property
+    @lazy_property
     def position_keys(self) -> tuple[str, ...]:
         """Each passage where it stands."""
         return tuple(key(str(at), each.label, self.passage_keys[at]) for at, each in enumerate(self.passages))
 
-    @cached_property
+    @lazy_property
     def value_keys(self) -> tuple[str, ...]:
         return tuple(key("value", str(at), value) for at, value in enumerate(self.values))
 
-    @cached_property
+    @lazy_property
     def set_key(self) -> str:
         """These passages and no others, in any order."""
         return key("set", *sorted(self.passage_keys))
@@ -45,7 +45,7 @@ class Inputs:
     def incidental_key(self) -> str:
         return key("incidental", self.incidental)
 
-    @cached_property
+    @lazy_property
     def keys(self) -> frozenset[str]:
         return frozenset((*self.passage_keys, *self.position_keys, *self.value_keys, self.set_key, self.incidental_key))
 

@@ -120,6 +120,8 @@ class ScopeIndex:
         if not (self._loaded.is_set() and self._lock.acquire(blocking=False)):
             return False
         self._lock.release()
+        self._loaded = threading.Event()  # the worker may have been inside `set`, holding the event's own lock
+        self._loaded.set()
         return True
 
     def _segments(self) -> list[Segment]:
@@ -200,6 +202,9 @@ class ScopeIndex:
                 return
             tail.add(rows)
         with self._lock:
+            # Rows that came meanwhile, which a lookup may have caught up with and be about to search for.
+            for rows in self._pages(max(covered, tail.latest)):
+                tail.add(rows)
             self._graph, self._tail, self._latest = graph, tail, max(covered, tail.latest)
 
     def _build_with_lock(self) -> None:

@@ -1,6 +1,7 @@
 """Quantized copies of vectors in memory, searched by a full scan or through an HNSW graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Self
 
 import faiss
@@ -24,17 +25,16 @@ def encode(vector: Vector) -> bytes:
     return bytes((np.rint(vector.clip(-1, 1) * 127) + 128).astype(np.uint8))
 
 
-class _SingleThreaded:
+@contextmanager
+def _single_threaded() -> Iterator[None]:
     """Keeps faiss on the calling thread: OpenMP's workers spin between calls, and hang a forked child."""
-
-    def __enter__(self) -> None:
-        forks.enter_native()
-        self._threads = faiss.omp_get_max_threads()
+    with forks.native_call():
+        threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)
-
-    def __exit__(self, *_: object) -> None:
-        faiss.omp_set_num_threads(self._threads)
-        forks.leave_native()
+        try:
+            yield
+        finally:
+            faiss.omp_set_num_threads(threads)
 
 
 class Segment:
@@ -78,7 +78,7 @@ class Segment:
         block = np.full((len(rows), self._width), 128, np.uint8)
         block[:, : len(codes[0])] = np.frombuffer(b"".join(codes), np.uint8).reshape(len(rows), -1)
         if self._graph:
-            with _SingleThreaded():
+            with _single_threaded():
                 self.index.add(block.astype(np.float32) - 128)
         else:
             self.index.add_sa_codes(block)
@@ -115,7 +115,7 @@ class Segment:
             return []
         query = np.zeros((1, self._width), np.float32)
         query[0, : len(vector)] = np.rint(vector * 127)
-        with _SingleThreaded():
+        with _single_threaded():
             distances, places = self._walk(query, count, now) or self._scan(query, count, now)
         return list(zip(distances.tolist(), self.seqs[places].tolist(), strict=True))
 
