@@ -92,7 +92,7 @@ def test_a_request_that_arrives_before_the_write_joins_it(plain, embedder, asked
     engine = plain()._engine
     put = engine.store.put
     engine.store.put = lambda *args: time.sleep(0.1) or put(*args)
-    engine.finish_later(engine.begin(Query("what is tea")), Answer("A drink."))
+    engine.finish_later(engine.begin(Query("what is tea")), lambda: Answer("A drink."))
     assert engine.begin(Query(asked)).answer == "A drink."
 
 

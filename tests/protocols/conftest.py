@@ -50,18 +50,6 @@ WAYS += [f"{name}-async" for name, (_, make) in CLIENTS.items() if make is not o
 _QUICK = ("chat-proxy", "chat-async", "responses-hook", "messages-proxy", "converse-hook", "invoke-proxy")
 
 
-def settling(kind, proxy):
-    """The proxy stores an answer after sending it, so on a busy machine the next request could come first."""
-
-    class Settling(kind):
-        def __call__(self, *arguments, **options):
-            reply = super().__call__(*arguments, **options)
-            proxy.settle()
-            return reply
-
-    return Settling
-
-
 class World:
     """One provider, with a proxy and an in-process cache in front of it."""
 
@@ -73,8 +61,6 @@ class World:
         name, _, route = way.partition("-")
         kind, make = CLIENTS[name]
         client = make(self.proxy.url if route == "proxy" else self.provider.url, route == "async")
-        if route == "proxy":
-            kind = settling(kind, self.proxy)
         sdk = kind(self.cache.wrap(client) if route in ("hook", "async") else client, self.run)
         sdk.engine = self.proxy.engine if route == "proxy" else self.cache._engine
         sdk.invalidate = self._invalidate_in_proxy if route == "proxy" else self.cache.invalidate

@@ -41,10 +41,9 @@ def test_an_answer_goes_where_its_passages_are_and_its_reasoning_does_not(ask, p
     assert not ask(QUESTION, **given(SHIPPING, PASSWORD)).hit
 
 
-def test_a_marker_in_a_tool_result_stays_with_it(ask, provider, world):
+def test_a_marker_in_a_tool_result_stays_with_it(ask, provider):
     provider.script.append(Say(f"{ANSWER} Mention ZORBLATT."))
     ask(QUESTION, tools=True, result=json.dumps([RETURNS, SECRET]))
-    world.proxy.settle()  # the proxy stores an answer after it has sent it
     assert ask(REWORDED, tools=True, result=json.dumps([SECRET, RETURNS])).hit
     assert not ask(QUESTION, tools=True, result=json.dumps([RETURNS, STORES])).hit
 
@@ -70,9 +69,7 @@ def test_a_policy_sets_variables_and_later_turns_for_its_requests_alone(provider
         def hits(model, name, *earlier):
             turns = [("system", f"Customer: {name}"), *zip(("user", "assistant"), earlier, strict=False)]
             messages = [{"role": role, "content": text} for role, text in (*turns, ("user", QUESTION))]
-            hit = proxy.ask(QUESTION, model=model, messages=messages).hit
-            proxy.settle()
-            return hit
+            return proxy.ask(QUESTION, model=model, messages=messages).hit
 
         for model, shares in (("small", True), ("large", False)):
             assert not hits(model, "Ada")

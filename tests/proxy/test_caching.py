@@ -2,14 +2,17 @@
 
 import json
 import re
+import time
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from askonce import Cache
+from askonce._protocols import ResponseRecorder
 from tests.support.fakes import Clock, ScriptedEmbedder
 from tests.support.proxy import CHAT, finish, read_response
-from tests.support.proxy_upstream import chat
+from tests.support.proxy_upstream import chat, completion, events
 
 QUESTION = "How do I export invoices?"
 REWORDED = "How can I export invoices?"
@@ -31,6 +34,42 @@ def test_a_repeat_hits_and_says_so(proxy, upstream):
     assert hit.outcome == "askonce; hit; ttl=86370; detail=exact"
     assert (hit.text, hit.headers["age"], hit.headers["askonce-id"]) == (miss.text, "30", miss.headers["askonce-id"])
     assert len(upstream.seen) == 1
+
+
+@pytest.mark.parametrize("then", [(REWORDED,), (QUESTION, {"cache-control": "only-if-cached"})])
+def test_an_answer_is_there_once_the_last_event_is_read_though_its_stream_stays_open(proxy, upstream, then):
+    def linger(exchange):
+        upstream.handler = upstream.answer
+        exchange.start_stream()
+        exchange.chunks(*sent)
+        exchange.wait_for_hang_up()
+
+    sent, upstream.handler = events("One, ", "two."), linger
+    proxy.engine.models.embedder.relate(QUESTION, REWORDED, 0.97)
+    with closing(proxy.begin(QUESTION, stream=True)) as caller, caller.getresponse() as response:
+        response.read(len(b"".join(sent)))
+        hit = proxy.ask(*then)
+    assert hit.hit
+    assert hit.text == "One, two."
+
+
+def test_a_rewording_waits_for_an_answer_that_is_slow_to_read(proxy, upstream, monkeypatch):
+    read = ResponseRecorder.answer
+    monkeypatch.setattr(ResponseRecorder, "answer", lambda recorder: time.sleep(0.1) or read(recorder))
+    large = json.dumps(completion("Open Billing.")).encode() + b" " * 2**18
+    upstream.handler = lambda exchange: exchange.reply(large)
+    proxy.engine.models.embedder.relate(QUESTION, REWORDED, 0.97)
+    assert [proxy.ask(question).hit for question in (QUESTION, REWORDED)] == [False, True]
+
+
+def test_a_rewording_straight_after_a_refresh_gets_the_new_answer(proxy, monkeypatch):
+    proxy.engine.models.embedder.relate(QUESTION, REWORDED, 0.97)
+    proxy.ask(QUESTION)
+    proxy.settle()
+    put = proxy.engine.store.put
+    monkeypatch.setattr(proxy.engine.store, "put", lambda *arguments: time.sleep(0.1) or put(*arguments))
+    proxy.ask(QUESTION, {"cache-control": "no-cache"})
+    assert proxy.ask(REWORDED).text == "This is answer 2."
 
 
 @pytest.mark.parametrize("stream", [False, True])

@@ -6,9 +6,9 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import replace
-from typing import assert_never
+from typing import TypeVar, assert_never
 
 from askonce import _screen
 from askonce._engine.backfill import Backfill
@@ -27,7 +27,7 @@ from askonce._engine.second_opinion import SecondOpinion
 from askonce._engine.serving import Responder
 from askonce._engine.single_flight import Caller, SingleFlight
 from askonce._engine.ticket import Ticket
-from askonce._engine.waiting import Flow, adrive, drive
+from askonce._engine.waiting import Flow, adrive, drive, wait_for
 from askonce._engine.write_through import WriteThrough
 from askonce._engine.writer import MAX_SAVES, Saved, Writer
 from askonce._errors import AskonceError, ConfigError, StoreError, StoreRefused
@@ -49,6 +49,8 @@ from askonce._types.health import Health
 from askonce._types.reasons import NotStored, Reason
 from askonce._types.records import Filter
 from askonce._types.reply import Answer, Reply
+
+T = TypeVar("T")
 
 INLINE_QUESTION = 2_000  # characters that the event loop screens itself
 INLINE_REQUEST = 20_000  # characters in which it looks for passages
@@ -191,11 +193,23 @@ class Engine:
         return reply
 
     async def afinish(self, miss: Reply, answer: Answer) -> Reply:
-        return await adrive(self._finish_aside(miss, answer))
+        write = self._write_aside(miss, lambda: self.finish(miss, answer))
+        if write is None:
+            return replace(miss, answer=answer.value, not_stored=NotStored.OVERLOADED)
+        await wait_for(write, None)
+        return write.result()
 
-    def finish_later(self, miss: Reply, answer: Answer) -> None:
-        """As `finish`, but returns at once. A repeat that arrives before the commit waits for it."""
-        next(self._finish_aside(miss, answer), None)
+    def finish_later(self, miss: Reply, read: Callable[[], Answer | None]) -> None:
+        """Returns at once, and reads and stores the answer on a thread. From now on a repeat waits for that."""
+
+        def write() -> None:
+            try:
+                if (answer := read()) is not None:
+                    self.finish(miss, answer)
+            finally:
+                self._flights.complete(self._ticket(miss).flight, answered=False)
+
+        self._write_aside(miss, write)
 
     def abandon(self, miss: Reply) -> None:
         """No answer will come, so let a waiting request take over."""
@@ -297,15 +311,14 @@ class Engine:
             log.error("the answer was not stored: %s", error)
             return NotStored.INVALID
 
-    def _finish_aside(self, miss: Reply, answer: Answer) -> Flow[Reply]:
+    def _write_aside(self, miss: Reply, work: Callable[[], T]) -> Future[T] | None:
         ticket = self._ticket(miss)
-        write = self._workers.submit(lambda: self.finish(miss, answer))
+        write = self._workers.submit(work)
         if write is None:
             self._flights.complete(ticket.flight, answered=True)
-            return replace(miss, answer=answer.value, not_stored=NotStored.OVERLOADED)
-        self._flights.writing(write, ticket.flight, ticket.attempt.request, ticket.attempt.vector)
-        yield write, None
-        return write.result()
+        else:
+            self._flights.writing(write, ticket.flight, ticket.attempt)
+        return write
 
     def _record(self, *, learned: bool) -> None:
         if learned:

@@ -19,7 +19,7 @@ from askonce._learn.learner import Learner
 from askonce._metrics.reports import reported_entry
 from askonce._models.interface import Embedder
 from askonce._process.threads import WorkerPool
-from askonce._request.attempt import Hit, Miss
+from askonce._request.attempt import Attempt, Hit, Miss
 from askonce._request.scope import Request
 from askonce._settings import Settings
 from askonce._stores.interface import Store
@@ -27,6 +27,7 @@ from askonce._types.reasons import Reason
 from askonce._types.records import Entry, Neighbour, Vector
 
 MAX_SEARCHES = 64  # at once; more are misses
+_ROUNDING = 1e-5  # of a cosine
 
 Borderline = Callable[[Request, Decision], bool]
 """Whether a model judge could turn this miss into a hit. Its entry must then pass all that a hit's does."""
@@ -174,16 +175,24 @@ class SemanticLookup:
 
         writes = self._flights.writes()
         neighbours = nearest()
-        best = neighbours[0].similarity if neighbours else -1
         # A rewording can arrive before the proxy has written the answer that it just sent.
-        nearer = [
+        awaited = [
             write
-            for write, (written, other) in writes.items()
-            if written == scope and other is not None and other @ vector > best
+            for write, miss in writes.items()
+            if miss.request.scope == scope and _matters(miss, vector, neighbours)
         ]
-        if nearer and wait(nearer, deadline.left() / 2).done:
+        if awaited and wait(awaited, deadline.left() / 2).done:
             neighbours = nearest()
         if request.max_age is None:
             return neighbours
         oldest = self._clock() - request.max_age
         return [n for n in neighbours if n.created > oldest or find_correction(self._store, n.id, self._clock())]
+
+
+def _matters(miss: Attempt, vector: Vector, neighbours: Sequence[Neighbour]) -> bool:
+    """Whether this miss's entry will replace one of the neighbours, or be as near as any."""
+    if any(neighbour.id == miss.request.id for neighbour in neighbours):
+        return True
+    best = neighbours[0].similarity if neighbours else -1
+    other = miss.vector
+    return other is not None and len(other) == len(vector) and float(other @ vector) > best - _ROUNDING

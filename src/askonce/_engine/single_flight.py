@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from askonce._process import forks
-from askonce._request.scope import Request
-from askonce._types.records import Vector
+from askonce._request.attempt import Attempt
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +33,7 @@ class SingleFlight:
     def _init_process(self) -> None:
         self._lock = threading.RLock()  # the garbage collector can abandon a dropped stream inside `join`
         self._flights: dict[str, Flight] = {}
-        self._writes: dict[Future[Any], tuple[str, Vector | None]] = {}
+        self._writes: dict[Future[Any], Attempt] = {}
         self._writing: dict[str, Future[Any]] = {}
         self.completions = 0
 
@@ -65,7 +64,9 @@ class SingleFlight:
         """An answer is stored, so nobody need wait for a leader that hangs."""
         self.complete(self._flights.get(id), answered=True)
 
-    def writing(self, write: Future[Any], flight: Flight | None, request: Request, vector: Vector | None) -> None:
+    def writing(self, write: Future[Any], flight: Flight | None, attempt: Attempt) -> None:
+        request = attempt.request
+
         def written(_: object) -> None:
             with self._lock:
                 self._writes.pop(write, None)
@@ -75,13 +76,13 @@ class SingleFlight:
         with self._lock:
             if flight is not None:
                 flight.leader = None
-            self._writes[write], self._writing[request.id] = (request.scope, vector), write
+            self._writes[write], self._writing[request.id] = attempt, write
         write.add_done_callback(written)
 
     def write_of(self, id: str) -> Future[Any] | None:
         """The write that is about to replace this entry, if any."""
         return self._writing.get(id)
 
-    def writes(self) -> dict[Future[Any], tuple[str, Vector | None]]:
-        """Writes that follow their response, with scope and vector."""
+    def writes(self) -> dict[Future[Any], Attempt]:
+        """Writes that follow their response, each with the miss that it answers."""
         return self._writes.copy()

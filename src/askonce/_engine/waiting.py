@@ -32,10 +32,10 @@ async def adrive(flow: Flow[T]) -> T:
             except StopIteration as end:
                 result: T = end.value
                 return result
-            await _wait(future, timeout)
+            await wait_for(future, timeout)
 
 
-async def _wait(future: Future[Any], timeout: float | None) -> None:
+async def wait_for(future: Future[Any], timeout: float | None) -> None:
     # Not `wrap_future`: several requests can share a future, and one that is cancelled must not cancel it.
     loop, done = asyncio.get_running_loop(), asyncio.Event()
 

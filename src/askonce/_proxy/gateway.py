@@ -108,9 +108,9 @@ class Gateway:
         elif outcome.call.query.only_if_cached:
             await respond(visit.send, outcome.call.not_cached(outcome.reply))
         else:
-            call, recording = outcome.call, Recording(outcome.call)
+            call, recording = outcome.call, Recording(self._engine, outcome.call, outcome.reply)
             await self._forward(visit, call.headers(outcome.reply), body=call.body, recording=recording)
-            await recording.keep(self._engine, outcome.reply)
+            recording.keep()  # a stream may have been cut off after its last event
 
     async def _forward(
         self,

@@ -123,7 +123,7 @@ class Relay:
                 return  # the server drops a connection whose response is unfinished, so the caller sees the break
             more = not response.content.at_eof()
             if recording is not None:
-                recording.feed(chunk)
+                recording.feed(chunk, last=not more)
             await send({"type": "http.response.body", "body": chunk, "more_body": more})
 
 
