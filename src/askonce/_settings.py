@@ -28,7 +28,7 @@ class Settings:
     screen: bool = _setting(True, "Keep out personal, time-bound and action requests, and secrets.")
     guard: bool = _setting(True, "Veto matches that differ in a negation, number, name or the like.")
     verifier: bool = _setting(True, "Check matches with an entailment model.")
-    any_language: bool = _setting(False, "Keep answers for the whole ttl in languages that the screen cannot read.")
+    any_language: bool = _setting(False, "Share answers freely in languages that the screen cannot read.")
     cross_language: bool = _setting(False, "Serve an answer stored for a question in another language.")
     prompt_variables: Sequence[str] = _setting(
         (), "Patterns in the system prompt whose groups are left out of the scope."

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 import time
 
 import pytest
@@ -10,6 +11,7 @@ from askonce._match.normalize import normalize
 from askonce._match.vetoes import veto
 from askonce._models import multilingual_encoder
 from askonce._models.hub import MULTILINGUAL
+from askonce._request.query import Query
 
 QUESTION, REWORDED = "¿Cómo puedo cambiar la contraseña?", "¿Cómo se puede cambiar la contraseña?"
 ANSWER = "Para cambiar la contraseña, abre Ajustes, elige Seguridad y escribe la nueva."
@@ -169,18 +171,94 @@ def test_the_encoder_loads_when_another_language_arrives(unloaded):
         assert reply.answer == ANSWER
 
 
-def test_without_the_encoder_exact_repeats_hit_for_five_minutes(unloaded, monkeypatch, caplog):
+FAQS = [
+    (QUESTION, ANSWER),
+    ("Как отменить заказ?", "Откройте список заказов и нажмите кнопку отмены."),
+    ("เปลี่ยนรหัสผ่านอย่างไร", "เปิดการตั้งค่า แล้วเลือกเปลี่ยนรหัสผ่าน"),
+    ("Bagaimana cara mengubah kata sandi?", "Buka Pengaturan, lalu pilih Ubah Kata Sandi."),
+]
+PERSONAL = [  # no cue word gives these away
+    ("¿Cuánto dinero queda en la cuenta?", "Tu saldo es de 430 €."),
+    ("Сколько денег осталось на счёте?", "Ваш баланс составляет 430 рублей."),
+    ("เหลือเงินในบัญชีเท่าไหร่", "ยอดเงินของคุณคือ 430 บาท"),
+    ("Berapa sisa uang di rekening?", "Saldo Anda adalah Rp 430.000."),
+    ("Account overview", "Ihr Kontostand beträgt derzeit 430 €."),
+]
+
+
+@pytest.fixture
+def slow_encoder(unloaded, monkeypatch):
+    """It loads only once the event is set."""
+    ready, load = threading.Event(), multilingual_encoder.MultilingualEncoder.load
+    multilingual_encoder.MultilingualEncoder().load()  # so that a busy machine is not part of the test
+    multilingual_encoder._shared.clear()
+    monkeypatch.setattr(multilingual_encoder.MultilingualEncoder, "load", lambda self: ready.wait(60) and load(self))
+    return ready
+
+
+@pytest.fixture
+def no_encoder(unloaded, monkeypatch):
     def missing(self):
         raise askonce.ModelError(f"cannot download {MULTILINGUAL.repo}")
 
     monkeypatch.setattr(multilingual_encoder.MultilingualEncoder, "load", missing)
+
+
+@pytest.mark.parametrize("max_wrong", [0.01, 0])
+@pytest.mark.parametrize(("question", "answer"), FAQS + PERSONAL)
+def test_a_repeat_waits_for_the_encoder_and_hits_unless_it_is_personal(slow_encoder, question, answer, max_wrong):
+    with askonce.Cache("memory://", deadline=60, verifier=False, max_wrong=max_wrong) as cache:
+        assert cache.ask(question, lambda _: answer).stored
+        threading.Timer(0.05, slow_encoder.set).start()
+        assert cache.lookup(question).reason == ("exact" if (question, answer) in FAQS else "screen")
+
+
+def test_a_personal_answer_from_before_the_encoder_reaches_no_rewording(slow_encoder):
+    with askonce.Cache("memory://", deadline=60, verifier=False, threshold=0.5, guard=False) as cache:
+        cache.ask(QUESTION, lambda _: "Tu saldo es de 430 €.")
+        slow_encoder.set()
+        assert cache.lookup(QUESTION).reason == "screen"
+        cache._engine.flush()
+        cache._engine.housekeeping.backfilling.run()
+        assert cache.lookup(REWORDED).reason == "no_neighbour"
+
+
+def test_a_question_is_screened_again_if_the_encoder_loads_during_the_model_call(slow_encoder):
     with askonce.Cache("memory://", deadline=60, verifier=False) as cache:
-        cache.ask(QUESTION, lambda _: ANSWER)
+        miss = cache.lookup("¿Ha llegado ya el paquete que pedí?")
+        slow_encoder.set()
+        cache.explain(QUESTION)  # which waits for it
+        assert (miss.reason, cache.save(miss, "Sí, el martes.").not_stored) == ("loading", "screen")
+
+
+def test_without_the_encoder_nothing_that_could_be_personal_is_shared(no_encoder, caplog):
+    with askonce.Cache("memory://", deadline=60, verifier=False) as cache:
+        for question, answer in PERSONAL:
+            cache.ask(question, lambda _, answer=answer: answer)
+            assert cache.lookup(question).reason == "unreadable"
         cache.ask(QUESTION, lambda _: ANSWER, user="ana")
-        assert cache.lookup(QUESTION).ttl <= 300 < cache.lookup(QUESTION, user="ana").ttl
-        assert not cache.lookup(REWORDED).hit
+        assert cache.lookup(QUESTION, user="ana").ttl > 300
         assert cache.health().status == "ok"
-    assert caplog.text.count("get exact hits only: cannot download") == 1
+    assert caplog.text.count("cannot download") == 1
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"), [("Which is Brazil's largest city?", "São Paulo"), ("kubectl pods", "kubectl get pods -A")]
+)
+def test_names_and_jargon_need_no_encoder(no_encoder, caplog, question, answer):
+    with askonce.Cache("memory://", deadline=60, verifier=False) as cache:
+        cache.ask(question, lambda _: answer)
+        assert cache.lookup(question).hit
+    assert "cannot download" not in caplog.text
+
+
+def test_without_the_encoder_repeats_hit_where_the_cache_sees_all_that_the_model_saw(no_encoder):
+    with askonce.Cache("memory://", deadline=60, verifier=False) as cache:
+        query = Query(QUESTION, transparent=True)
+        cache._engine.finish(cache._engine.begin(query), askonce.Answer(ANSWER))
+        reply = cache._engine.begin(query)
+        assert reply.hit
+        assert reply.ttl <= 300
 
 
 def test_an_event_loop_gets_the_same_hit(cache):

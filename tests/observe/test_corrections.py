@@ -52,7 +52,8 @@ def test_a_correction_outlasts_a_full_cache_which_keeps_to_its_cap(any_site, cap
             site.ask(f"What is in aisle {number}?", f"Aisle {number} has shelves. " * 40)
         cache.stats()
     size = store_of(cache).size()
-    assert size.entries <= cap.get("max_entries", 20) and size.bytes <= cap.get("max_bytes", 20_000)
+    assert size.entries <= cap.get("max_entries", 20)
+    assert size.bytes <= cap.get("max_bytes", 20_000)
     assert served(site, FIRST) == [NEW]
 
 

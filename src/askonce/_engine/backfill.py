@@ -11,6 +11,7 @@ from askonce._decide.reader import Reader
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.models import Models
 from askonce._request.entry import answer_text
+from askonce._screen import passes_with_encoder
 from askonce._settings import Settings
 from askonce._stores.interface import Store
 from askonce._types.records import Embedding, Entry, Vector
@@ -29,6 +30,8 @@ def embed_entry(
     """None for an entry that can only ever serve exact hits. `supplied` is as `make_fingerprint` takes it."""
     if (embedder := reader.embedder(entry.question)) is None:
         return None
+    if entry.unscreened and not passes_with_encoder(entry.wording or entry.question, answer_text(entry)):
+        return None  # so that it is no neighbour, and reaches neither the learner nor a judge
     if vector is None:
         if entry.exact_only or not embedder.reads(entry.question):
             return None

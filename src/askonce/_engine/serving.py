@@ -1,4 +1,4 @@
-"""Turns what a lookup found into a reply. The user's check, shadow mode or an audit can still stop a hit here."""
+"""Turns what a lookup found into a reply. The screen, a check, shadow mode or an audit can still stop a hit here."""
 
 import asyncio
 import json
@@ -10,6 +10,7 @@ from askonce._engine.candidates import differences
 from askonce._engine.checking import Checker
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.deadline import Deadline
+from askonce._engine.late_screen import LateScreen
 from askonce._engine.learning_queue import LearningQueue
 from askonce._engine.lookup import Lookup
 from askonce._engine.models import Models
@@ -38,6 +39,7 @@ class Responder:
     ) -> None:
         self._settings, self._models, self._lookup, self._checker = settings, models, lookup, checker
         self._learning, self._write_through, self._breaker, self._clock = learning, write_through, breaker, clock
+        self._screen = LateScreen(models.languages, settings)
         self._forked = False
         forks.in_child(self._note_fork)
 
@@ -71,6 +73,8 @@ class Responder:
     def _vet(
         self, attempt: Attempt, hit: Hit, deadline: Deadline, loop: asyncio.AbstractEventLoop | None
     ) -> Flow[Hit | Miss]:
+        if hit.entry.unscreened and (refused := (yield from self._screen.run(attempt.request, hit.entry, deadline))):
+            return refused
         if self._checker is not None:
             served = self._serve(attempt, hit)
             if isinstance(served, Miss):

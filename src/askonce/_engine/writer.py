@@ -12,10 +12,12 @@ from askonce._engine.exact import MaterialScopes, locate
 from askonce._engine.learning_queue import LearningQueue
 from askonce._engine.models import Models
 from askonce._engine.waiting import Flow
+from askonce._models.multilingual_encoder import loaded_encoder
 from askonce._process.threads import WorkerPool
 from askonce._request.attempt import Attempt
-from askonce._request.entry import grounding, instructions, make_entry, material_kind
-from askonce._screen import longest_lifetime
+from askonce._request.entry import answer_text, grounding, instructions, make_entry, material_kind, proves_material
+from askonce._request.material import Material
+from askonce._screen import UNSCREENED_SECONDS, longest_lifetime, needs_encoder, passes_with_encoder
 from askonce._settings import Settings
 from askonce._shapes.turns import greeting_languages
 from askonce._stores.interface import Store
@@ -64,9 +66,9 @@ class Writer:
         )
         if attempt.entry is None and telling and instructions(request).strip():
             self._material_scopes.note(request.scope, kind is not None)
-        entry, epoch = replace(entry, started=attempt.missed), attempt.epoch
-        if kind is None:
-            entry = self._limited(attempt, entry)
+        entry, epoch = self._vouched(attempt, replace(entry, started=attempt.missed), kind), attempt.epoch
+        if isinstance(entry, NotStored):
+            return entry
         if entry.bytes > self._settings.max_bytes:
             return NotStored.TOO_LARGE
         if epoch is None:
@@ -102,12 +104,26 @@ class Writer:
             self._backfill.add(entry.id)
         return result
 
-    def _limited(self, attempt: Attempt, entry: Entry) -> Entry:
-        """What users share is kept only briefly where the screen could not read the question."""
+    def _vouched(self, attempt: Attempt, entry: Entry, kind: Material | None) -> Entry | NotStored:
+        """What users share is kept only briefly where the screen could not read it.
+
+        If something unseen may have shaped the answer, it also waits for the screen before it is served.
+        """
         request, settings = attempt.request, self._settings
         if not settings.screen or settings.any_language or entry.user is not None or attempt.reason is Reason.WARM:
             return entry
-        longest = longest_lifetime(request.wording or request.query.question, loading=attempt.reason is Reason.LOADING)
+        question, text = request.wording or request.query.question, answer_text(entry)
+        longest = (
+            None if proves_material(kind) else longest_lifetime(question, loading=attempt.reason is Reason.LOADING)
+        )
+        # The translation of an English message says no more than that message, which the screen has read.
+        if not request.query.transparent and needs_encoder(question, "" if kind is Material.RESTATEMENT else text):
+            if loaded_encoder() is None:
+                entry, longest = replace(entry, unscreened=True), UNSCREENED_SECONDS
+                if settings.max_wrong > 0:
+                    self._models.languages.start()
+            elif not passes_with_encoder(question, text):  # it may have loaded since the question was screened
+                return NotStored.SCREEN
         if longest is None:
             return entry
         return replace(entry, expires=min(entry.expires or math.inf, entry.created + longest))
@@ -128,7 +144,8 @@ class Writer:
             return entry
         if matcher is None or attempt.detail == "embedder" or attempt.reason is Reason.OVERLOADED:
             raise GaveUp(Reason.ERROR, "embedder")  # do not make the caller wait for it twice
-        if self._models.languages.loading and matcher.reader.encoder(entry.question) is None and attempt.vector is None:
+        unread = entry.unscreened or (matcher.reader.encoder(entry.question) is None and attempt.vector is None)
+        if unread and self._models.languages.loading:
             raise GaveUp(Reason.LOADING)
         deadline = Deadline(self._settings.deadline, self._breaker)
 

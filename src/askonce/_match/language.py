@@ -24,6 +24,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _KANA, _HAN = re.compile("[ぁ-ゟァ-ヺ]"), re.compile("[㐀-鿿]")
 _VOTERS = 40  # words that tell the language
 _KEYWORDS = 3  # a longer text has a function word
+_STRANGE = 3  # fewer unknown words may be jargon
 _LEAD = 2  # votes by which another language must beat English, where the words could be English
 _KNOWN_SHARE = 0.74  # of a text's words, for it to be in a language and not in a cousin that has no word lists
 
@@ -76,6 +77,13 @@ def is_other_language(text: str) -> bool:
     if not _ENGLISH.isdisjoint(words):
         return False
     return foreign_words(sample) > 0 or sum(len(word) for word in words if not word.isascii()) > 3
+
+
+def is_strange(text: str) -> bool:
+    """Whether it has several words and most are not English, as in a language that nothing here recognises."""
+    words = set(_WORD.findall(_sample(text).lower()))
+    unknown = sum(word not in dictionary() for word in words)
+    return unknown >= _STRANGE and 2 * unknown > len(words) and not is_english(text)
 
 
 def listed_language(text: str) -> str | None:

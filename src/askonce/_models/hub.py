@@ -51,6 +51,11 @@ def download(models: str | None, *, multilingual: bool = False) -> None:
             _fetch(model, models)
 
 
+def require(model: HubModel, models: str | None) -> None:
+    if _present(model, models) is None:
+        raise ModelError(f"{model.repo} has not been downloaded: run {_command(model)}")
+
+
 def load(model: HubModel, models: str | None, build: Callable[..., T]) -> T:
     """`build(*paths of the model's files)`, made once per process. A `models` folder is only ever read."""
     key = build, model, None if models is None else _folder(model, models)

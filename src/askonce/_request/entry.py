@@ -33,7 +33,7 @@ def make_entry(
 ) -> Entry | NotStored:
     """The entry, as yet without an embedding, or the reason not to store one. Raises ConfigError for a bad answer."""
     query = request.query
-    if request.kept_out is not None and not _proves_material(kind):
+    if request.kept_out is not None and not proves_material(kind):
         return NotStored(request.kept_out.reason)
     if not (answer.store and query.store):
         return NotStored.NO_STORE
@@ -127,7 +127,7 @@ def instructions(request: Request) -> str:
     return "\n".join(told)[:_MAX_INSTRUCTIONS]
 
 
-def _proves_material(kind: Material | None) -> bool:
+def proves_material(kind: Material | None) -> bool:
     """Whether a screened request may be stored after all. "Sunny", for today's weather, only looks like a label."""
     return kind not in (None, Material.BARE)
 

@@ -8,19 +8,32 @@ from askonce._match.passages import split_passages
 from askonce._models.multilingual_encoder import loaded_encoder
 from askonce._screen.answers import has_refusal_phrase, is_non_answer, reveals_user_state
 from askonce._screen.multilingual import (
+    UNSCREENED_SECONDS,
     addresses_reader,
     foreign_category,
     introduces_asker,
     is_foreign,
     is_foreign_non_answer,
     longest_lifetime,
+    needs_encoder,
+    passes_with_encoder,
     reveals_foreign_state,
 )
 from askonce._screen.names import addressees
 from askonce._screen.personal import find_in_answer, find_in_passages, find_in_question, normalize_characters
 from askonce._screen.questions import uncacheable_reason
 
-__all__ = ["holds_private_data", "longest_lifetime", "non_answer", "screen_answer", "screen_question", "warm"]
+__all__ = [
+    "UNSCREENED_SECONDS",
+    "holds_private_data",
+    "longest_lifetime",
+    "needs_encoder",
+    "non_answer",
+    "passes_with_encoder",
+    "screen_answer",
+    "screen_question",
+    "warm",
+]
 
 _ECHOES = 100  # values looked for in an answer; each costs a pass over it
 _TOKEN = re.compile(r"(?=.*\d)[!-~]{8,}")  # a message that is only this may be a pasted key or password

@@ -11,7 +11,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from askonce._match.language import is_other_language, listed_language
+from askonce._match.language import is_other_language, is_strange, listed_language
 from askonce._match.lexicon import ENGLISH, unaccented
 from askonce._match.normalize import normalize
 from askonce._models.multilingual_encoder import loaded_encoder
@@ -28,6 +28,8 @@ _END = 250  # characters; a long text makes its request at one end or the other
 _SENTENCES = 10  # of an answer, each of which costs an embed
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\S)){6,}[.!?。！？]?")
 _WORD = re.compile(r"[^\W\d_]{2}")
+_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ]\w*")
+_PHRASE = 6  # letters; a shorter answer, names aside, says nothing about its reader
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 _INTRODUCTION = re.compile(
     r"我叫(?![什啥的了])|我姓|我的名字[是叫](?![什啥])|私の名前は(?!何)|と申します|(?<!\d)1[3-9]\d{9}(?!\d)"
@@ -37,19 +39,36 @@ _ADDRESS = re.compile(
     r"|(?<![客皆仕同模多子奥者員])(?<=[㐀-鿿])(?:様|さん)[、,!]"
 )
 # Seconds for which an answer is kept where the screen may have missed something.
-_UNSCREENED, _UNTESTED = 300, 3_600
+UNSCREENED_SECONDS, _UNTESTED_SECONDS = 300, 3_600
 
 
 def is_foreign(text: str) -> bool:
     return listed_language(text) != ENGLISH and bool(_WORD.search(text))
 
 
-def foreign_category(question: str, *, transparent: bool) -> str | None:
-    """Why one answer would not do for the next asker."""
+def needs_encoder(question: str, answer: str) -> bool:
+    """Whether either is in a language that the screen reads only with the multilingual encoder."""
+    if is_other_language(question) or (is_foreign(question) and is_strange(f"{question}\n{answer}")):
+        return True
+    plain = _CAPITALISED.sub("", answer[: _END * _SENTENCES])  # "São Paulo" is an English answer too
+    return sum(map(str.isalpha, plain)) >= _PHRASE and is_other_language(answer) and is_other_language(plain)
+
+
+def passes_with_encoder(question: str, answer: str) -> bool:
+    """Whether the encoder has loaded, and finds that an answer from an opaque source may be shared."""
+    if loaded_encoder() is None:
+        return False
+    if is_foreign(question) and foreign_category(question, transparent=False, certain=True):
+        return False
+    return not (is_foreign(answer) and (reveals_foreign_state(answer) or is_foreign_non_answer(answer)))
+
+
+def foreign_category(question: str, *, transparent: bool, certain: bool = False) -> str | None:
+    """Why one answer would not do for the next asker. `certain` says that it is not English, however unclear."""
     ends = [question] if len(question) <= _END else [question[:_END], question[-_END:]]
     ends = [normalize(end) for end in ends]
     cues = _cues(" ".join(ends))
-    logits = _logits("question", ends) if is_other_language(question) else None
+    logits = _logits("question", ends) if certain or is_other_language(question) else None
     margins = cues if logits is None else logits.max(axis=0) + _CUE * cues - _CUTOFFS
     first = _UNSEEN if transparent else 0
     return LABELS[first + margins[first:].argmax()] if margins[first:].max() > 0 else None
@@ -79,8 +98,8 @@ def longest_lifetime(question: str, *, loading: bool) -> float | None:
     if not is_foreign(question):
         return None
     if loading or loaded_encoder() is None or not is_other_language(question):
-        return _UNSCREENED
-    return None if listed_language(normalize(question)) else _UNTESTED
+        return UNSCREENED_SECONDS
+    return None if listed_language(normalize(question)) else _UNTESTED_SECONDS
 
 
 def sentences(answer: str) -> list[str]:
