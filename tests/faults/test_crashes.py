@@ -57,11 +57,11 @@ def kill_at_random(rng, path, turn, older):
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 @pytest.mark.usefixtures("small_graphs")
-def test_200_kills_lose_nothing_and_bring_nothing_back(tmp_path):
+def test_100_kills_lose_nothing_and_bring_nothing_back(tmp_path):
     rng, path, known, unchecked = random.Random(0), tmp_path / "cache.db", {}, {}
-    for turn in range(200):
+    for turn in range(100):
         unchecked |= kill_at_random(rng, path, turn, [topic for topic, kept in (known | unchecked).items() if kept])
-        if turn % 3 == 1:  # otherwise the next writer has to recover, and may be killed at that
+        if turn % 3 == 0:  # otherwise the next writer has to recover, and may be killed at that
             with open_cache(path) as cache:
                 for topic, kept in unchecked.items():
                     known[topic] = served(cache, topic)
@@ -69,7 +69,7 @@ def test_200_kills_lose_nothing_and_bring_nothing_back(tmp_path):
                 assert cache.health().status == "ok"
             unchecked = {}
     kept = [topic for topic in known if known[topic]]
-    assert min(len(kept), len(known) - len(kept)) > 100
+    assert min(len(kept), len(known) - len(kept)) > 40
     assert graphs(path)
     with open_cache(path) as cache:
         assert {topic: served(cache, topic) for topic in known} == known

@@ -1,13 +1,13 @@
 """Files that are lost, damaged or not ours."""
 
 import contextlib
+import os
 import shutil
 import sqlite3
 
 import pytest
 
 import askonce
-from askonce._stores.embedded import database
 from tests.faults.topics import answer, exit_code, open_cache, served, start
 from tests.support.graphs import graphs, settle, small_graphs  # noqa: F401
 
@@ -112,9 +112,9 @@ def test_a_newer_release_that_crashed_keeps_its_log_too(path):
     assert (files(path) == before, "cache.db-wal" in before) == (True, True)
 
 
-def test_damage_in_a_file_too_large_to_check_gives_misses_and_stops_all_writing(path, monkeypatch):
-    monkeypatch.setattr(database, "CHECKED_BYTES", 0)
+def test_damage_in_a_file_too_large_to_check_gives_misses_and_stops_all_writing(path):
     wreck_table(path)
+    os.truncate(path, 65 * 2**20)  # a file of over 64 MB is not checked on opening
     before = path.read_bytes()
     with open_cache(path) as cache:
         for topic in (*TOPICS[:3], "new"):

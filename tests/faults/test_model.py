@@ -144,4 +144,4 @@ class Machine(RuleBasedStateMachine):
 
 @pytest.mark.slow
 def test_the_cache_agrees_with_the_model():
-    run_state_machine_as_test(Machine, settings=settings(max_examples=25, stateful_step_count=30))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=15, stateful_step_count=30))

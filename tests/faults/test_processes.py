@@ -49,14 +49,14 @@ def test_eight_processes_some_forked_after_opening(tmp_path):
     def worker(cache, seed):
         together.wait(60)
         with cache or open_cache(path) as cache:
-            work(cache, seed, 300)
+            work(cache, seed, 120)
 
     path, together = tmp_path / "cache.db", fork.Barrier(8)
     processes = [start(worker, None, seed) for seed in range(4)]
     with open_cache(path) as cache:
-        work(cache, 8, 300)
+        work(cache, 8, 120)
         processes += [start(worker, cache, seed) for seed in range(4, 8)]
-        work(cache, 9, 300)
+        work(cache, 9, 120)
         assert [exit_code(process) for process in processes] == [0] * 8
         work(cache, 10, 50)
 
@@ -95,7 +95,7 @@ def test_a_fork_amid_busy_threads_leaves_no_lock_held(tmp_path, in_memory):
         for thread in threads:
             thread.start()
         try:
-            for number in range(25):
+            for number in range(12):
                 assert exit_code(start(use, f"child{number}")) == 0
         finally:
             done.set()

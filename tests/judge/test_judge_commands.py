@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from askonce._cli import main
+from tests.support import cli
 from tests.support.judge_service import ANSWER, QUIZ, STORED
 from tests.support.proxy import served_proxy
 from tests.support.proxy_upstream import completion, running_upstream
@@ -18,7 +17,7 @@ def run(service, tmp_path, monkeypatch):
 
     def invoke(command, rows, *arguments):
         (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-        return CliRunner().invoke(main, [command, "rows.jsonl", "--judge", service.spec, *arguments, "--json"])
+        return cli.invoke(command, "rows.jsonl", "--judge", service.spec, *arguments, "--json")
 
     return invoke
 
@@ -55,7 +54,7 @@ def test_calibrate_measures_the_judge_on_pairs_with_answers(run, service, border
 def test_doctor_gives_the_judge_its_quiz(service, tmp_path):
     def status():
         arguments = ["doctor", "--store", str(tmp_path / "none.db"), "--judge", service.spec, "--json"]
-        checks = json.loads(CliRunner().invoke(main, arguments).stdout)["checks"]
+        checks = json.loads(cli.invoke(*arguments).stdout)["checks"]
         return [check["status"] for check in checks if check["part"] == "judge"]
 
     assert status() == ["ok"]

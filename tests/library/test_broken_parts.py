@@ -6,11 +6,11 @@ import sqlite3
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from askonce import ModelError, StoreError
-from askonce._engine import circuit_breaker, models, semantic
 from tests.support.internals import store_of
 from tests.support.waiting import until
 
@@ -69,20 +69,21 @@ def test_embedder_hang(plain, embedder, model, clock):
     cache, back, tries = plain(deadline=2), threading.Event(), []  # the store must keep this deadline too
     embedder.relate("question 0", "reworded", 0.99)
     embedder.before = lambda: tries.append(1) or back.wait()
-    replies = [cache.ask(f"question {number}", model) for number in range(20)]
+    with ThreadPoolExecutor(5) as pool:  # together, so that the deadline is waited for once
+        replies = list(pool.map(lambda number: cache.ask(f"question {number}", model), range(5)))
+    replies += [cache.ask(f"question {number}", model) for number in range(5, 20)]
     assert all(reply.stored for reply in replies)
     assert (replies[0].reason, replies[0].detail) == ("timeout", "embedder")
-    assert len(tries) == circuit_breaker.FAILURES_TO_PAUSE
+    assert len(tries) == 5  # after which it is paused for two seconds
     assert cache.lookup("question 0").hit
     back.set()
-    clock.advance(circuit_breaker.PAUSE_SECONDS)
+    clock.advance(2)
     until(lambda: cache.lookup("reworded").hit)  # the entry has been given its vector
     assert cache.health().status == "ok"
 
 
 @pytest.mark.parametrize("hangs", [False, True])
-def test_embedder_fails_at_start_up(plain, embedder, model, clock, monkeypatch, hangs):
-    monkeypatch.setattr(models, "SERVICE_SECONDS", 0.1 if hangs else 60)
+def test_embedder_fails_at_start_up(plain, embedder, model, clock, hangs):
     embedder.relate("what is tea", "define tea", 0.99)
     embedder.local, embedder.before = False, threading.Event().wait if hangs else fail(ModelError("429"))
     cache = plain()
@@ -117,17 +118,16 @@ def test_models_that_are_missing_leave_exact_hits_and_a_remedy(real, model, tmp_
     assert "askonce download" in cache.health().problems["embedder"]
 
 
-def test_overload_skips_the_search_instead_of_queueing(plain, embedder, model, monkeypatch):
-    monkeypatch.setattr(semantic, "MAX_SEARCHES", 1)
-    cache, busy, free = plain(), threading.Event(), threading.Event()
-    embedder.before = lambda: busy.set() or free.wait()
-    first = threading.Thread(target=cache.lookup, args=["slow one"])
-    first.start()
-    busy.wait()
-    reply = cache.ask("what is tea", model)
-    free.set()
-    first.join()
+def test_overload_skips_the_search_instead_of_queueing(plain, embedder, model):
+    cache, stuck, free = plain(), [], threading.Event()
+    embedder.before = lambda: stuck.append(1) or free.wait(60)
+    with ThreadPoolExecutor(64) as pool:
+        slow = pool.map(cache.lookup, [f"slow one {number}" for number in range(64)])
+        until(lambda: len(stuck) == 64)
+        reply = cache.ask("what is tea", model)
+        free.set()
     assert (reply.reason, reply.stored) == ("overloaded", True)
+    assert "overloaded" not in {each.reason for each in slow}
 
 
 def test_self_installing_dependencies():

@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from askonce import Answer, AsyncCache
-from askonce._request.query import Query
 from tests.faults.topics import exit_code, start
 from tests.support.internals import store_of
+from tests.support.proxy import running_proxy
+from tests.support.proxy_upstream import running_upstream
 from tests.support.waiting import followers, until
 
 
@@ -87,13 +88,14 @@ def test_when_the_leader_is_cancelled_one_waiter_takes_over(plain, model):
 
 
 @pytest.mark.parametrize("asked", ["what is tea", "define tea"])
-def test_a_request_that_arrives_before_the_write_joins_it(plain, embedder, asked):
+def test_a_request_that_arrives_before_the_write_joins_it(embedder, asked):
     embedder.relate("what is tea", "define tea", 0.99)
-    engine = plain()._engine
-    put = engine.store.put
-    engine.store.put = lambda *args: time.sleep(0.1) or put(*args)
-    engine.finish_later(engine.begin(Query("what is tea")), lambda: Answer("A drink."))
-    assert engine.begin(Query(asked)).answer == "A drink."
+    settings = {"embedder": embedder, "threshold": 0.9, "guard": False, "verifier": False}
+    with running_upstream() as upstream, running_proxy(openai=upstream.url, **settings) as proxy:
+        put = proxy.engine.store.put
+        proxy.engine.store.put = lambda *args: time.sleep(0.2) or put(*args)
+        first, second = proxy.ask("what is tea"), proxy.ask(asked)
+    assert (second.hit, second.text) == (True, first.text)
 
 
 def test_sync_differs_from_async(plain, embedder):

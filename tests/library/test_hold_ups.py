@@ -7,23 +7,21 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import askonce
-from askonce._proxy import planning
 from tests.support.fakes import ScriptedEmbedder
 from tests.support.proxy import running_proxy
 from tests.support.proxy_upstream import running_upstream
 from tests.support.waiting import until
 
 
-@pytest.mark.parametrize("stream", [False, True])
-def test_identical_proxy_requests_do_not_wait_for_a_call_that_hangs(monkeypatch, stream):
-    monkeypatch.setattr(planning, "PATIENCE", planning.PATIENCE / 10)
+@pytest.mark.slow
+def test_identical_proxy_requests_do_not_wait_for_a_call_that_hangs():
     with running_upstream() as upstream, running_proxy(openai=upstream.url, embedder=ScriptedEmbedder()) as proxy:
         upstream.handler = lambda exchange: exchange.wait_for_hang_up()
         hanging = proxy.begin("What is tea?")
         until(lambda: upstream.seen)
         upstream.handler = upstream.answer
         with ThreadPoolExecutor(20) as pool:
-            responses = list(pool.map(lambda _: proxy.ask("What is tea?", stream=stream), range(20)))
+            responses = list(pool.map(lambda number: proxy.ask("What is tea?", stream=number % 2 == 0), range(20)))
         assert {response.status for response in responses} == {200}
         assert not upstream.hung_up.is_set()
         hanging.close()
@@ -48,12 +46,12 @@ def test_stacked_marks_pass_through(plain, model, marks):
 
 def test_a_slow_check_is_a_miss_at_the_deadline(plain, model):
     release = threading.Event()
-    cache = plain(deadline=0.2, max_wrong=0, check=lambda *_: release.wait(60))
+    cache = plain(deadline=1, max_wrong=0, check=lambda *_: release.wait(60))
     cache.ask("what is tea", model)
     late = cache.ask("what is tea", model)
     release.set()
     assert (late.hit, late.reason, late.detail, late.stored) == (False, "timeout", "check", True)
-    assert cache.lookup("what is tea").answer == late.answer
+    assert until(lambda: cache.lookup("what is tea").answer) == late.answer
 
 
 def test_a_slow_async_check_is_a_miss_at_the_deadline(plain, model):

@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from contextlib import ExitStack
+from unittest import mock
 
 import uvicorn
 from prometheus_client.parser import text_string_to_metric_families
@@ -32,6 +33,7 @@ class Site(ExitStack):
         """A threshold cache over the scripted embedder, unless `settings` say otherwise."""
         plain = {"threshold": 0.9, "guard": False, "verifier": False, "screen": False, "embedder": self.embedder}
         plain["namespace"] = self.namespace
+        self.namespace = settings.get("namespace", self.namespace)
         cache = askonce.Cache(self.store, **plain | {"deadline": 30, "clock": self.clock, "prices": PRICES} | settings)
         self.cache = self.enter_context(cache)
         return cache
@@ -70,6 +72,11 @@ class Site(ExitStack):
 
     def json(self, command, *arguments):
         return json.loads(self.run(command, "--json", *arguments).stdout)
+
+    def findings(self):
+        """What `askonce doctor` finds, at the time that this site's clock shows."""
+        with mock.patch("time.time", self.clock):
+            return self.json("doctor", "--namespace", self.namespace)["findings"]
 
 
 class Metrics:

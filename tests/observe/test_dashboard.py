@@ -10,7 +10,6 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from askonce._dashboard import answers
 from tests.support.internals import flush
 from tests.support.proxy import Proxy, running_proxy
 
@@ -163,15 +162,15 @@ def test_search_finds_what_was_typed_and_nothing_hidden(site):
     assert b"the Return window?" in server.request("GET", "/dashboard?view=answers").body
 
 
-def test_pages_hold_every_answer_once_with_the_most_used_first(site, monkeypatch):
-    monkeypatch.setattr(answers, "PAGE", 4)
+def test_pages_hold_every_answer_once_with_the_most_used_first(site):
     site.open(max_wrong=0)
-    for number in range(10):
+    for number in range(30):
         for _ in range(number + 1):
             site.ask(f"topic {number}")
     server = site.serve()
-    shown = [text for page in (1, 2, 3) for text in listed(server, f"page={page}")]
-    assert shown == [f"About topic {number}." for number in reversed(range(10))]
+    first, second = (listed(server, f"page={page}") for page in (1, 2))
+    assert second
+    assert first + second == [f"About topic {number}." for number in reversed(range(30))]
 
 
 @pytest.mark.parametrize(
@@ -181,19 +180,27 @@ def test_pages_hold_every_answer_once_with_the_most_used_first(site, monkeypatch
         ("delete?q=+", "needs a search"),
         ("delete?q=fee&tennant=acme", "no such field"),
         ("delete?q=fee&before=0", "reload"),
-        ("delete?q=fee", "narrow the search"),
         ("correct?q=late&ttl=soon", "must be a number"),
         ("correct?q=late", "blank"),
     ],
 )
-def test_a_bad_action_on_answers_changes_nothing(site, monkeypatch, path, cause):
-    monkeypatch.setattr(answers, "MAX_ACTED_ON", 1)
+def test_a_bad_action_on_answers_changes_nothing(site, path, cause):
     site.open(max_wrong=0)
     site.ask("what is a fee"), site.ask("what is a late fee")
     server = site.serve()
     response = server.request("POST", f"/dashboard/{path}")
     assert (response.status, cause in response.json()["error"]) == (400, True)
     assert sorted(listed(server)) == ["About what is a fee.", "About what is a late fee."]
+
+
+def test_an_action_on_over_2000_wordings_is_refused(site):
+    site.store = "memory://"
+    cache = site.open(max_wrong=0)
+    for number in range(2_001):
+        cache.ask(f"what is fee {number}", lambda _: "A fee is a charge.")
+    response = site.serve().request("POST", "/dashboard/delete?q=fee")
+    assert (response.status, "narrow the search" in response.json()["error"]) == (400, True)
+    assert cache.stats().entries == 2_001
 
 
 @pytest.mark.server

@@ -5,8 +5,6 @@ import string
 
 import pytest
 
-from askonce._doctor import diagnose
-from askonce._metrics.stats import read_store
 from tests.support.fakes import ScriptedEmbedder, backdate
 from tests.support.servers import free_port
 
@@ -23,11 +21,9 @@ def prose(seed):
 
 
 def found(site):
-    engine = site.cache._engine
-    engine.flush()
-    findings = diagnose(engine.store, read_store(engine.store), engine.settings, site.clock())
-    assert all(finding.cause and finding.remedy for finding in findings)
-    return {finding.code for finding in findings}
+    findings = site.findings()
+    assert all(finding["cause"] and finding["remedy"] for finding in findings)
+    return {finding["code"] for finding in findings}
 
 
 def healthy_traffic(site, topics=40, **options):
@@ -40,12 +36,6 @@ def healthy_traffic(site, topics=40, **options):
 def one_offs(site, **options):
     for number in range(N):
         site.ask(word(number), **options)
-
-
-@pytest.fixture(autouse=True)
-def in_memory(site, request):
-    if not request.node.name.startswith("test_the_command"):
-        site.store = "memory://"
 
 
 def test_a_healthy_cache_gets_no_finding(site):

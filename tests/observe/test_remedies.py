@@ -9,12 +9,11 @@ import time
 import openai
 import pytest
 
-from askonce._doctor import diagnose
-from askonce._metrics.stats import read_store
 from tests.observe.test_doctor import prose, word
 from tests.support.fakes import ScriptedEmbedder, backdate
 from tests.support.internals import flush
 from tests.support.providers import running_provider
+from tests.support.waiting import until
 
 N = 60
 REAL = {"embedder": None, "threshold": None, "guard": True, "verifier": True}
@@ -27,10 +26,7 @@ TOPICS = {
 
 
 def remedy(site, code):
-    engine = site.cache._engine
-    engine.flush()
-    reading = read_store(engine.store)
-    found = {each.code: each.remedy for each in diagnose(engine.store, reading, engine.settings, site.clock())}
+    found = {each["code"]: each["remedy"] for each in site.findings()}
     assert code in found
     return found[code]
 
@@ -198,7 +194,9 @@ def test_a_longer_deadline(site):
     site.embedder.before = lambda: time.sleep(0.12)
     before = hit_rate(site.ask(word(number)) for number in range(N))
     reopen(site, **settings_in(remedy(site, "failing")))
-    assert (before, site.reword(word(0), word(1)).hit) == (0, True)
+    site.ask(word(0))
+    assert before == 0
+    until(lambda: site.cache.lookup(word(1), context={"model": "m"}).hit)  # a busy machine can miss even that deadline
 
 
 # The other remedies are for wrong hits and waste, so those are what must fall.

@@ -11,7 +11,6 @@ import openai
 import pytest
 
 from askonce._shapes.variables import take_variables
-from askonce._stores.interface import MAX_EVENTS
 from askonce._tools.patterns import patterns
 from tests.support import cli
 from tests.support.providers import running_provider
@@ -151,12 +150,12 @@ def test_an_outline_is_small_holds_no_text_and_is_erased(site):
     cache = site.open()
     site.ask("Why?", context={"Ada Quill": "\n".join(f"Okafor {n}" for n in range(5_000)), "Brandt": 1}, user="ada")
     cache._engine.flush()
-    (event,) = cache._engine.store.events(MAX_EVENTS)
+    (event,) = cache._engine.store.events(100)
     kept = json.dumps(event.data["outline"])
     assert len(kept) < 400
     assert not re.search("Ada|Okafor|Brandt", kept)
     cache.invalidate(user="ada")
-    assert cache._engine.store.events(MAX_EVENTS) == []
+    assert cache._engine.store.events(100) == []
 
 
 def replay(rows, *arguments):

@@ -1,22 +1,30 @@
+import json
 import threading
 from collections import Counter
 from dataclasses import asdict
 
 import pytest
 
-from askonce import StoreError
-from askonce._engine.ticket import attempt_of
-from askonce._metrics import labels, prices
-from askonce._metrics.stats import read_store
-from askonce._request.usage import Usage
-from askonce._stores.interface import MAX_EVENTS
+from askonce import Answer, StoreError
 from tests.observe.site import Metrics
-from tests.support.internals import store_of
+from tests.support import cli
+from tests.support.internals import flush, store_of
 from tests.support.waiting import until
 
 
 def broken(*_):
     raise StoreError("the store is down")
+
+
+def saved(site, model, input_tokens, output_tokens):
+    """The dollars that one hit saves, at the listed prices."""
+    site.store, usage = "memory://", {"input_tokens": input_tokens, "output_tokens": output_tokens}
+    cache = site.open(max_wrong=0, prices={})
+    for _ in range(2):
+        cache.ask("what is a tensor", lambda _: Answer("An array.", model=model, usage=usage))
+    stats = cache.stats()
+    assert stats.hits == 1
+    return stats.savings.dollars
 
 
 def test_an_audit_is_a_miss_and_saves_nothing(site):
@@ -50,13 +58,13 @@ def test_an_unknown_model_shows_tokens_and_no_price(site):
 
 
 @pytest.mark.parametrize("model", ["gpt-4o", "gpt-4o-2024-08-06", "us.anthropic.claude-3-5-haiku-20241022-v1:0"])
-def test_listed_models_have_a_price(model):
-    assert 0.1 < prices.dollars(model, Usage(10**6, 0), {}) < prices.dollars(model, Usage(0, 10**6), {}) < 100
+def test_listed_models_have_a_price(site, model):
+    assert 0.1 < saved(site, model, 10**6, 0) < saved(site, model, 0, 10**6) < 100
 
 
 @pytest.mark.parametrize("model", ["deepseek-r1:7b", "gpt-4o-our-distillation", "", None])
-def test_a_lookalike_name_gets_no_price(model):
-    assert prices.dollars(model, Usage(10**6, 10**6), {}) is None
+def test_a_lookalike_name_gets_no_price(site, model):
+    assert saved(site, model, 10**6, 10**6) is None
 
 
 def test_shadow_mode_reports_what_it_would_have_served_saved_and_got_wrong(site):
@@ -80,10 +88,16 @@ def test_the_last_audit_reaches_other_processes_after_traffic_stops(site):
     engine.models.learner.audits = lambda decision: True
     site.ask("How do I reset my password?")
     assert site.ask("How can I reset my password?").reason == "audit"
-    wrong = until(lambda: (wrong := read_store(engine.store).wrong) and wrong.audits and wrong)
-    assert (wrong.audits, wrong.wrong) == (1, 1)
+
+    def audited():
+        """Not through `site`, which would first make the cache write what it holds."""
+        wrong = json.loads(cli.invoke("stats", "--store", site.store, "--json").stdout)["wrong"]
+        return wrong and wrong["audits"] and wrong
+
+    wrong = until(audited)
+    assert (wrong["audits"], wrong["wrong"]) == (1, 1)
     assert site.json("stats")["wrong"] == asdict(site.cache.stats().wrong)
-    assert Metrics(site.serve()).sum("wrong_ratio", source="audits", bound="high") == wrong.high
+    assert Metrics(site.serve()).sum("wrong_ratio", source="audits", bound="high") == wrong["high"]
 
 
 def test_quantiles_are_within_a_fifth(site):
@@ -142,11 +156,9 @@ def test_counts_wait_out_an_outage(site, monkeypatch):
     assert len(store_of(cache).events(10)) == 2
 
 
-def test_labels_are_bounded_and_the_same_for_every_worker(site, monkeypatch):
-    monkeypatch.setattr(labels, "MAX_TENANTS", 5)
-    monkeypatch.setattr(labels, "MAX_MODELS", 3)
+def test_labels_are_bounded_and_the_same_for_every_worker(site):
     workers = [site.open(max_wrong=0), site.open(max_wrong=0)]
-    for number in range(40):
+    for number in range(120):
         for _ in range(2):
             site.ask("hello there", tenant=f't"\n\\{number}', model=f"m{number}", cache=workers[number % 2])
     for worker in workers:
@@ -154,11 +166,9 @@ def test_labels_are_bounded_and_the_same_for_every_worker(site, monkeypatch):
     first, second = (Metrics(site.serve(worker)) for worker in workers)
     assert first.samples == second.samples
     requests = first.named("requests_total")
-    assert (len({each.labels["tenant"] for each in requests}), len({each.labels["model"] for each in requests})) == (
-        6,
-        4,
-    )
-    assert (first.sum("requests_total"), first.sum("tokens_total", use="hit")) == (80, 40 * 150)
+    tenants, models = ({each.labels[name] for each in requests} for name in ("tenant", "model"))
+    assert (len(tenants), len(models)) == (100 + 1, 50 + 1)  # one more for all the others
+    assert (first.sum("requests_total"), first.sum("tokens_total", use="hit")) == (240, 120 * 150)
     assert "counted by name" in workers[0].stats(tenant="late").notes[0]
 
 
@@ -169,12 +179,13 @@ def test_a_scrape_never_shows_what_other_workers_cannot_see_yet(site, monkeypatc
     assert Metrics(site.serve()).sum("requests_total") == 0
 
 
+@pytest.mark.slow
 def test_history_is_bounded(site):
-    engine = site.open(max_wrong=0)._engine
-    miss = site.cache.lookup("what is a tensor")
-    for number in range(MAX_EVENTS + 3_000):
-        engine.recorder.decided(attempt_of(miss), miss)
+    site.store = "memory://"
+    cache = site.open(max_wrong=0)
+    for number in range(21_000):
+        cache.lookup("what is a tensor")
         if number % 2_000 == 0:
-            engine.recorder.flush()
-    engine.flush()
-    assert Counter(event.kind for event in engine.store.events(10**6)) == {"miss": MAX_EVENTS}
+            flush(cache)
+    flush(cache)
+    assert Counter(event.kind for event in store_of(cache).events(10**6)) == {"miss": 20_000}

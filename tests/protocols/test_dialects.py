@@ -1,4 +1,4 @@
-"""Each provider's way to demand a format, hold state or spell a stream."""
+"""Each provider's way to demand a format or spell a stream."""
 
 import json
 
@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askonce._protocols import CacheableCall
-from askonce._protocols.reasoning import visible
+from tests.protocols.questions import QUESTION, REWORDED
 from tests.protocols.samples import (
     CHAT,
     CONVERSE,
@@ -97,36 +96,19 @@ def test_a_tool_call_that_the_server_did_not_parse_is_not_stored():
     assert not stores(CHAT, {"tools": [TOOL]}, Say('<tool_call>{"name": "track"}</tool_call>'))
 
 
-@pytest.mark.parametrize(
-    ("path", "fields", "reason"),
-    [
-        *((path, {"temperature": 1.2}, "sampled") for path in (CHAT, RESPONSES, MESSAGES, INVOKE)),
-        (CONVERSE, {"inferenceConfig": {"temperature": 1.2}}, "sampled"),
-        (CHAT, {"temperature": 1}, None),
-        (MESSAGES, {"thread": {"type": "create"}}, "continued"),
-        (MESSAGES, {"thread": None}, None),
-        (CHAT, {"conversation_id": "c1"}, "continued"),
-        (CHAT, {"data_sources": [{"type": "azure_search"}]}, "hosted_tool"),
-        (CHAT, {"plugins": [{"id": "web"}]}, "hosted_tool"),
-        (CHAT, {"model": "openai/gpt-5:online"}, "hosted_tool"),
-        (CHAT, {"model": "@preset/support"}, "stored_prompt"),
-        (CHAT, {"messages": [{"role": "user", "content": "Hi"}], "max_tokens": 5}, "probe"),
-        (CHAT, {"messages": [{"role": "user", "content": "What is a smoke test?"}], "max_tokens": 5}, None),
-    ],
-)
-def test_what_must_reach_the_model(path, fields, reason):
-    outcome = planned(path, body(path) | fields)
-    assert (None if isinstance(outcome, CacheableCall) else outcome.reason) == reason
-
-
 @given(
     tags=st.sampled_from(
         [("<think>", "</think>"), ("", "</think>"), ("<reasoning>", "</reasoning>"), ("[THINK]", "[/THINK]")]
     ),
     thought=st.text("ab <>/\n"),
 )
-def test_any_inline_reasoning_comes_off(tags, thought):
-    assert visible(f"{tags[0]}{thought}{tags[1]}\n{TEXT}") == TEXT
+def test_any_inline_reasoning_comes_off(world, tags, thought):
+    world.reset()
+    world.provider.script.append(Say(f"{tags[0]}{thought}{tags[1]}\n{TEXT}"))
+    ask = world.sdk("chat-hook")
+    ask(QUESTION)
+    reworded = ask(REWORDED)
+    assert (reworded.hit, reworded.text) == (True, TEXT)
 
 
 def test_reasoning_that_the_prompt_asks_for_stays_and_is_for_that_question_alone():

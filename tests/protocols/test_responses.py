@@ -6,8 +6,6 @@ from contextlib import suppress
 import openai
 import pytest
 
-from askonce._protocols.continuation import MAX_CARRIED
-from askonce._types.records import Filter
 from tests.protocols.questions import QUESTION, REWORDED
 from tests.support.providers import Say
 
@@ -30,12 +28,12 @@ def said(provider):
 
 
 def test_a_hit_continues_with_the_asker_s_own_words(create, sdk, provider):
-    first, hit = create(QUESTION), create(REWORDED)
+    first, hit = create(QUESTION, extra_headers={"askonce-tags": "faq"}), create(REWORDED)
     assert hit.output_text == first.output_text
     assert first.id not in hit.to_json()
     assert first.output[0].id not in hit.to_json()
 
-    sdk.engine.invalidate(Filter())  # the id does not depend on the entry
+    assert sdk.invalidate(tag="faq") == 1  # the id does not depend on the entry
     assert create([NEXT], previous_response_id=hit.id).output_text == "This is answer 2."
     assert "previous_response_id" not in provider.requests[-1].json()
     assert said(provider) == [REWORDED, "This is answer 1.", NEXT["content"]]
@@ -118,7 +116,7 @@ def test_a_hit_echoes_its_own_request_and_no_prompt_is_stored(create, sdk):
 
 
 def test_input_too_long_for_an_id_is_cached_only_without_store(create):
-    long = [{"role": "developer", "content": "x" * MAX_CARRIED}, {"role": "user", "content": QUESTION}]
+    long = [{"role": "developer", "content": "x" * 128 * 1024}, {"role": "user", "content": QUESTION}]
     assert len({create(long).output_text for _ in range(2)}) == 2
     assert len({create(long, store=False).output_text for _ in range(2)}) == 1
 

@@ -1,4 +1,4 @@
-"""Which requests share a scope, which get exact hits only, and which pass through."""
+"""Which requests share a scope, and which get exact hits only."""
 
 import json
 import os
@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from askonce._protocols import Bypass, RequestRejected, route
 from tests.protocols.samples import CHAT, CONVERSE, INVOKE, MESSAGES, PATHS, RESPONSES, body, planned
 
 
@@ -17,39 +16,6 @@ def scope(path, request=None, headers=None, **caller):
 
 def user(*content):
     return {"messages": [{"role": "user", "content": list(content)}]}
-
-
-@pytest.mark.parametrize(
-    ("path", "fields", "reason"),
-    [
-        (CHAT, {"stream": "true"}, "malformed"),
-        (CHAT, {"messages": [{"role": "user", "content": "Go on."}] * 20_001}, "too_large"),
-        (CHAT, {"n": 2}, "several_choices"),
-        (CHAT, {"audio": {"voice": "alloy"}}, "audio"),
-        (CHAT, {"web_search_options": {}}, "hosted_tool"),
-        (CHAT, {"messages": [{"role": "system", "content": "Go."}]}, "no_question"),
-        (CHAT, user({"type": "image_url", "image_url": {"url": "https://example.com/latest.png"}}), "remote_media"),
-        (RESPONSES, {"conversation": "conv_1"}, "continued"),
-        (RESPONSES, {"prompt": {"id": "pmpt_1"}}, "stored_prompt"),
-        (RESPONSES, {"tools": [{"type": "file_search"}]}, "hosted_tool"),
-        (RESPONSES, {"prompt_cache_options": {"prewarm": True}}, "prewarm"),
-        (MESSAGES, {"max_tokens": 0}, "prewarm"),
-        (MESSAGES, {"tools": [{"type": "web_search_20250305", "name": "web_search"}]}, "hosted_tool"),
-        (MESSAGES, {"mcp_servers": [{"name": "crm"}]}, "hosted_tool"),
-        (MESSAGES, user({"type": "document", "source": {"type": "url", "url": "https://example.com"}}), "remote_media"),
-        (CONVERSE, {"toolConfig": {"tools": [{"systemTool": {"name": "nova_grounding"}}]}}, "hosted_tool"),
-        (CONVERSE, user({"video": {"source": {"s3Location": {"uri": "s3://a/b"}}}}), "remote_media"),
-    ],
-)
-def test_what_depends_on_more_than_the_request_passes_through(path, fields, reason):
-    assert planned(path, body(path) | fields) == Bypass(reason)
-
-
-def test_routes():
-    assert planned("/model/meta.llama3/invoke", {"prompt": "<s>Hi"}) == Bypass("unknown_format")
-    assert route("GET", CHAT) is None
-    for path in ("/v1/threads/t/messages", "/v1/messages/count_tokens", "/v1/responses/r/cancel", "/chain/invoke", "/"):
-        assert route("POST", path) is None
 
 
 @pytest.mark.parametrize(
@@ -152,23 +118,6 @@ def test_headers_only_narrow():
     assert (query.tenant, query.ttl, query.max_wrong) == ("acme", 60, 0.01)
     assert query.tags == ("a", "askonce-tenant=globex", "b")
     assert query.context != scope(CHAT, tenant="acme")
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("askonce-ttl", "soon"),
-        ("askonce-ttl", "nan"),
-        ("askonce-max-wrong", "5"),
-        ("askonce-tenant", ""),
-        ("cache-control", "max-age=x"),
-    ],
-)
-def test_a_bad_header_is_refused_by_name(name, value):
-    with pytest.raises(RequestRejected) as refused:
-        planned(CHAT, body(CHAT), {name: value})
-    assert refused.value.response.status == 400
-    assert name in refused.value.response.body.decode().lower()
 
 
 def test_the_scope_is_the_same_in_another_process_and_key_order():

@@ -12,6 +12,12 @@ from tests.support.proxy_upstream import running_upstream
 _callers = count()
 
 
+@pytest.fixture(autouse=True)
+def _patient_followers(monkeypatch):
+    """Requests that wait for an identical miss must not give up just because the machine is busy."""
+    monkeypatch.setattr("askonce._proxy.planning.PATIENCE", 60)
+
+
 @pytest.fixture(scope="package")
 def servers():
     with running_upstream() as openai, running_upstream() as anthropic:

@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askonce._proxy.limits import MAX_HEAD, MAX_UNREAD, MIN_PROGRESS
 from tests.support.proxy import CHAT, read_response
 from tests.support.proxy_upstream import chat, events
 from tests.support.waiting import until
 
 POST = f"POST {CHAT} HTTP/1.1\r\nHost: x\r\n".encode()
+MAX_HEAD, MIN_PROGRESS = 64 * 1024, 16 * 1024  # as the reference gives them
+ENDLESS = 2**20  # bytes of a head or trailers that the proxy must not wait beyond
 TIMEOUT = 2  # longer than a busy machine holds up a caller who means to send
 
 
@@ -64,7 +65,7 @@ def test_what_is_not_http_gets_400(proxy, upstream, dial, data):
 def test_a_later_head_that_never_ends_is_refused(proxy, dial):
     read_response(caller := dial(proxy, POST + b"Content-Length: 2\r\n\r\n{}"))
     proxy.settle()
-    caller.sendall((POST + b"X-Long: ").ljust(MAX_UNREAD + 1, b"x"))
+    caller.sendall((POST + b"X-Long: ").ljust(ENDLESS + 1, b"x"))
     assert read_response(caller).status == 431
 
 
@@ -110,7 +111,7 @@ def test_trailers_are_limited_and_never_join_headers_that_were_checked(proxy, up
     assert upstream.seen[0].headers["x-late"] is None
     caller = dial(proxy, chunked + b"X-Late: ")
     with suppress(ConnectionError):
-        caller.sendall(b"x" * 2 * MAX_UNREAD)
+        caller.sendall(b"x" * 2 * ENDLESS)
     assert caller.recv(12) == b"HTTP/1.1 431"
 
 

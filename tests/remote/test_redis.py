@@ -210,7 +210,7 @@ def test_a_namespace_follows_its_slot_to_another_node(opened):
 @pytest.mark.parametrize("log", ["no", "yes"])
 def test_an_erasure_leaves_the_servers_files_and_outlasts_a_restart_of_everything(log, tmp_path):
     with redis_server("--dir", tmp_path, "--rdbcompression", "no", "--appendonly", log) as server:
-        with askonce.Cache(server.url, max_wrong=0) as cache:
+        with askonce.Cache(f"{server.url}?timeout=60", max_wrong=0, deadline=30) as cache:
             for user in ("doomed", "spared"):
                 cache.ask("What is tea?", lambda _: "A drink.", user=user)
             server.command("save")
@@ -219,12 +219,15 @@ def test_an_erasure_leaves_the_servers_files_and_outlasts_a_restart_of_everythin
         assert (b"doomed" in stored, b"spared" in stored) == (False, True)
         server.kill()
         server.start()
-        with askonce.Cache(server.url, max_wrong=0) as cache:
+        with askonce.Cache(f"{server.url}?timeout=60", max_wrong=0, deadline=30) as cache:
             assert [cache.lookup("What is tea?", user=user).hit for user in ("doomed", "spared")] == [False, True]
 
 
 def test_an_erasure_writes_no_snapshot_where_there_was_none(tmp_path):
-    with redis_server("--dir", tmp_path) as server, askonce.Cache(server.url, max_wrong=0) as cache:
+    with (
+        redis_server("--dir", tmp_path) as server,
+        askonce.Cache(f"{server.url}?timeout=60", max_wrong=0, deadline=30) as cache,
+    ):
         cache.invalidate(user="ann")
         assert list(tmp_path.iterdir()) == []
 

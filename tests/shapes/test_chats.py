@@ -1,12 +1,14 @@
 """Greetings, later turns and prompt variables."""
 
+import json
 import random
+import shutil
 
 import pytest
 
 import askonce
-from askonce._cli.config import load
 from tests.shapes.site import ANSWER, QUESTION, REWORDED
+from tests.support import cli
 
 PROMPT = "You are Ava, the assistant of Lumen Bank."
 
@@ -201,11 +203,27 @@ def test_a_bad_pattern_is_refused_at_start_up(patterns, cause):
 
 
 def test_patterns_come_from_a_file_a_variable_or_flags(tmp_path, monkeypatch):
-    file = tmp_path / "askonce.toml"
-    file.write_text("prompt_variables = ['A: (.*)']\n[[policy]]\nprompt_variables = ['B: (.*)']\nlater_turns = true")
-    config = load(str(file))
-    assert (config.settings.prompt_variables, config.proxy.policy[0].prompt_variables) == (("A: (.*)",), ("B: (.*)",))
+    def variables(*flags):
+        """The labels after which a name may change in the prompt, and the question still hits."""
+        return "".join(label for label in "ABCDEF" if shared(label, flags))
+
+    def shared(label, flags):
+        shutil.rmtree(tmp_path / "store", ignore_errors=True)
+        scope = ("--store", "store/cache.db", "--request", "sample.json", "--header", "Authorization:", *flags)
+        for name, command in (("Ada", ("warm", "faq.jsonl")), ("Tom", ("explain", QUESTION, "--json"))):
+            messages = [{"role": "system", "content": f"{PROMPT}\n{label}: {name}"}, *turns(QUESTION)]
+            (tmp_path / "sample.json").write_text(json.dumps({"model": "m", "messages": messages}))
+            result = cli.invoke(*command, *scope)
+            assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)["hit"]
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "faq.jsonl").write_text(json.dumps({"question": QUESTION, "answer": ANSWER}))
+    (tmp_path / "askonce.toml").write_text(
+        "openai = 'http://127.0.0.1:1/v1'\nprompt_variables = ['A: (.*)']\n"
+        "[[policy]]\nprompt_variables = ['B: (.*)']\nlater_turns = true"
+    )
+    assert variables() == "AB"
     monkeypatch.setenv("ASKONCE_PROMPT_VARIABLES", '["C: (.*)", "D: (.{1,9})"]')
-    assert load(str(file)).settings.prompt_variables == ("C: (.*)", "D: (.{1,9})")
-    flags = {"prompt_variables": ("[Ee]: (.*)", "F: (.*)")}
-    assert load(str(file), flags).settings.prompt_variables == flags["prompt_variables"]
+    assert variables() == "BCD"
+    assert variables("--prompt-variables", "[Ee]: (.*)", "--prompt-variables", "F: (.*)") == "BEF"

@@ -1,14 +1,16 @@
 """`askonce reembed`."""
 
 import itertools
+import json
 import shutil
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import askonce
-from askonce._models import choose
-from askonce._stores import make_store
-from askonce._tools import reembedding
 from tests.support.fakes import ScriptedEmbedder
 
 GOODS = ("tables", "chairs", "lamps", "rugs", "desks", "beds", "sofas", "mirrors")
@@ -37,16 +39,14 @@ def served(cache, prefix=""):
 
 @pytest.fixture
 def new(monkeypatch):
-    """The embedder that `--embedder new` names, beside a cache that another has filled."""
+    """The embedder that the command is given, beside a cache that another has filled."""
     with open_cache(ScriptedEmbedder("old")) as cache:
         for topic in TOPICS:
             cache.ask(topic, answer)
-    embedder, choose_embedder = reworded("new"), choose.choose_embedder
-    monkeypatch.setattr(
-        choose, "choose_embedder", lambda spec, models: choose_embedder(embedder if spec == "new" else spec, models)
-    )
-    monkeypatch.setenv("ASKONCE_EMBEDDER", "new")
-    monkeypatch.setattr(reembedding, "PAUSES", (0, 0, 0))
+    embedder, sleep = reworded("new"), time.sleep
+    monkeypatch.setitem(sys.modules, "our_models", SimpleNamespace(new=embedder))
+    monkeypatch.setenv("ASKONCE_EMBEDDER", "python:our_models:new")
+    monkeypatch.setattr(time, "sleep", lambda seconds: sleep(min(seconds, 0.001)))  # the pauses add up to minutes
     return embedder
 
 
@@ -104,8 +104,14 @@ def test_a_throttled_embedder_is_waited_for_and_costs_nothing(run, new):
 
     new.before, new.local = throttle, False
     assert run("reembed", "--json")["moved"] == 40
-    throttled, unhindered = (make_store(name, "default").scan() for name in ("live.db", "unhindered.db"))
-    assert [entry.embedding.fingerprint for entry in throttled] == [entry.embedding.fingerprint for entry in unhindered]
+    for name in ("live", "unhindered"):
+        run("export", f"{name}.jsonl", "--store", f"{name}.db")
+    throttled, unhindered = (
+        [line for line in Path(f"{name}.jsonl").read_text().splitlines() if "question" in json.loads(line)]
+        for name in ("live", "unhindered")
+    )
+    assert len(throttled) == 40
+    assert throttled == unhindered  # with their vectors and fingerprints
 
 
 def test_one_refused_entry_holds_up_no_other_and_fails_the_command(run, new):
