@@ -75,7 +75,9 @@ class World:
         for engine in (self.proxy.engine, self.cache._engine):
             engine.flush()
             engine.invalidate(Filter())
-            engine._material_scopes._recent.clear()  # or one test's JSON answers make the next one's scope exact-only
+            # Or one test's JSON answers make the next one's scope exact-only.
+            engine._material_scopes._recent.clear()
+            engine._material_scopes._material.clear()
         self.provider.reset()
 
 

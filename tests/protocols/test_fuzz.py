@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askonce._protocols import Bypass, CacheableCall, RequestRejected, read_exchange
-from askonce._protocols.jsonvalue import MAX_BODY
+from askonce._protocols.jsonvalue import MAX_BODY, load
 from askonce._request.scope import prepare
 from askonce._settings import Settings
 from tests.protocols.samples import CHAT, PATHS, RESPONSES, SPELL, body, planned, recorded, replayed, streamed
@@ -175,3 +175,17 @@ def test_small_ids_cannot_expand_without_limit():
     with pytest.raises(RequestRejected) as refused:
         planned(RESPONSES, {"input": [{"type": "item_reference", "id": item["id"]}] * 1000})
     assert b"more than" in refused.value.response.body
+
+
+@pytest.mark.parametrize(
+    "value", ["1", str(2**64), str(-(2**70)), "1e+22", "1e22", "0.1", "-0", "-0.0", '"\\ud800"', '"é"']
+)
+def test_compact_json_is_read_as_the_standard_parser_reads_it(value):
+    compact = f'{{"a":{value}}}'
+    assert repr(load(compact.encode())) == repr(json.loads(compact))
+
+
+@pytest.mark.parametrize("compact", [b'{"a":1,"a":1}', b'{"a":{"b":1,"b":2}}', b'{"a":1e999}', b'{"a":NaN}'])
+def test_compact_json_that_parsers_disagree_on_is_refused(compact):
+    with pytest.raises(ValueError, match=r"repeated|finite"):
+        load(compact)

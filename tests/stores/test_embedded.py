@@ -253,3 +253,17 @@ def test_a_migration_applies_whole_or_not_at_all(path, monkeypatch):
     monkeypatch.setattr(schema, "MIGRATIONS", (*released, step))
     for _ in range(2):
         assert make_store(path, "default").get(digest("a"), NOW).hits == 3
+
+
+def test_an_entry_that_was_just_read_follows_every_change_by_another_process(store, path):
+    with contextlib.closing(make_store(path, "default")) as other:
+        other.put(entry("a"), 0)
+        assert store.get(digest("a"), NOW).embedding is None
+        other.embed(digest("a"), NOW, Embedding("new", X, b"gist"))
+        assert store.get(digest("a"), NOW).embedding.embedder == "new"
+        for answer in ('"second"', '"third"'):
+            other.put(entry("a", answer=answer, expires=NOW + 1), 0)
+            assert store.get(digest("a"), NOW).answer == answer
+        assert store.get(digest("a"), NOW + 1) is None
+        other.invalidate(Filter(id=digest("a")))
+        assert store.get(digest("a"), NOW) is None

@@ -20,11 +20,12 @@ PASSAGES = "passages"
 
 
 def differences(request: Request, entry: Entry) -> list[Difference]:
-    found = {
-        Difference.VARIABLES: not set(request.inputs.value_keys) <= set(entry.saw),
-        Difference.HISTORY: entry.scope != request.scope,
-    }
-    return [difference for difference, differs in found.items() if differs]
+    found = []
+    if request.inputs.values and not set(request.inputs.value_keys) <= set(entry.saw):
+        found.append(Difference.VARIABLES)
+    if entry.scope != request.scope:
+        found.append(Difference.HISTORY)
+    return found
 
 
 class CandidateFilter:

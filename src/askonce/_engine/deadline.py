@@ -1,8 +1,7 @@
 """Runs work that may hang or fail, so that the caller gets a result or a named cause in time."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TypeVar
 
 from askonce._engine.circuit_breaker import CircuitBreaker, Part
@@ -26,9 +25,9 @@ class Deadline:
     """The time that one request has left, and the part that is spending it."""
 
     def __init__(self, seconds: float, breaker: CircuitBreaker) -> None:
-        self._seconds, self._breaker = seconds, breaker
+        self._seconds, self.breaker = seconds, breaker
         self._end = time.monotonic() + seconds
-        self._part: Part | None = None
+        self.part: Part | None = None
 
     def left(self) -> float:
         return max(self._end - time.monotonic(), 0)
@@ -36,26 +35,13 @@ class Deadline:
     def extend(self, seconds: float) -> None:
         self._end += seconds
 
-    @contextmanager
-    def using(self, part: Part) -> Iterator[None]:
+    def using(self, part: Part) -> "_Using":
+        """Within the block, the time is this part's, and so is the blame for an exception. Raises `GaveUp`."""
         if not self.left():
             raise GaveUp(Reason.TIMEOUT, part)
-        if self._breaker.paused(part):
+        if self.breaker.paused(part):
             raise GaveUp(Reason.ERROR, part)
-        outer, self._part = self._part, part
-        try:
-            yield
-        except GaveUp:
-            raise
-        except Exception as error:
-            if self.left():  # otherwise `run` has counted it
-                self._breaker.failed(part, error)
-            raise GaveUp(Reason.ERROR, part) from error
-        else:
-            if self.left():  # a late success must not hide a slow part
-                self._breaker.worked(part)
-        finally:
-            self._part = outer
+        return _Using(self, part)
 
     def run(self, workers: WorkerPool, work: Callable[[], T]) -> Flow[T]:
         future = workers.submit(work)
@@ -64,7 +50,30 @@ class Deadline:
         yield future, self.left()
         if future.done():
             return future.result()
-        part = self._part
+        part = self.part
         if part is not None:
-            self._breaker.failed(part, AskonceError(f"no answer within {self._seconds:g} s"))
+            self.breaker.failed(part, AskonceError(f"no answer within {self._seconds:g} s"))
         raise GaveUp(Reason.TIMEOUT, part)
+
+
+class _Using:
+    """A class, since a search has half a dozen such blocks and `contextmanager` costs several times as much."""
+
+    __slots__ = ("_deadline", "_outer", "_part")
+
+    def __init__(self, deadline: Deadline, part: Part) -> None:
+        self._deadline, self._part, self._outer = deadline, part, deadline.part
+
+    def __enter__(self) -> None:
+        self._deadline.part = self._part
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        deadline, part = self._deadline, self._part
+        deadline.part = self._outer
+        if error is None:
+            if deadline.left():  # a late success must not hide a slow part
+                deadline.breaker.worked(part)
+        elif isinstance(error, Exception) and not isinstance(error, GaveUp):
+            if deadline.left():  # otherwise `run` has counted it
+                deadline.breaker.failed(part, error)
+            raise GaveUp(Reason.ERROR, part) from error

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar, assert_never
 
 from askonce import _screen
@@ -159,15 +160,14 @@ class Engine:
         return drive(self._begin(request, started, caller, None))
 
     async def abegin(self, query: Query, *, coalesce: bool = True) -> Reply:
-        started, settings = time.perf_counter(), self.settings
-        self._notice_language(query)
-        # Screening another language takes an embed.
-        slow = isinstance(query.question, str) and (
-            len(query.question) > INLINE_QUESTION or query.size > INLINE_REQUEST or is_other_language(query.question)
-        )
-        request = await asyncio.to_thread(prepare, query, settings) if slow else prepare(query, settings)
-        caller = Caller(threading.get_ident(), id(asyncio.current_task())) if coalesce else None
-        return await adrive(self._begin(request, started, caller, asyncio.get_running_loop()))
+        started, settings, loop = time.perf_counter(), self.settings, asyncio.get_running_loop()
+        slow = self._notice_language(query) or query.size > INLINE_REQUEST  # screening another language takes an embed
+        if slow or (isinstance(query.question, str) and len(query.question) > INLINE_QUESTION):
+            request = await asyncio.to_thread(prepare, query, settings)
+        else:
+            request = prepare(query, settings)
+        caller = Caller(threading.get_ident(), id(asyncio.current_task(loop))) if coalesce else None
+        return await adrive(self._begin(request, started, caller, loop))
 
     def finish(self, miss: Reply, answer: Answer) -> Reply:
         """Store the answer, if it may be, and return after the commit."""
@@ -283,16 +283,20 @@ class Engine:
                 self._flights.complete(flight, answered=True)
             self.recorder.decided(attempt, reply)
             self.learning.task.request()  # a replica that only serves hits still needs what the others have learned
-            spent = self.settings.deadline - deadline.left()
-            yield from self.write_through.run(lambda: self._record(learned=reply.hit), spent)
+            if self.write_through.active:
+                spent = self.settings.deadline - deadline.left()
+                yield from self.write_through.run(partial(self._record, learned=reply.hit), spent)
         except BaseException:  # a cancelled caller will never finish its miss
             self._flights.complete(flight, answered=False)
             raise
         return reply
 
-    def _notice_language(self, query: Query, *, blocking: bool = False) -> None:
-        if self.settings.max_wrong > 0 and not self.closed:
+    def _notice_language(self, query: Query, *, blocking: bool = False) -> bool:
+        """Whether the question is in another language than English, whose encoder is then loaded."""
+        other = isinstance(query.question, str) and is_other_language(query.question)
+        if other and self.settings.max_wrong > 0 and not self.closed:
             self.models.languages.notice(query.question, blocking=blocking)
+        return other
 
     def _ticket(self, miss: Reply) -> Ticket:
         if not isinstance(miss, Reply) or miss.hit or miss._origin is None or miss._origin.issuer is not self:

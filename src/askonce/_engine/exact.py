@@ -66,6 +66,7 @@ class MaterialScopes:
 
     def __init__(self) -> None:
         self._recent = OrderedDict[str, deque[bool]]()
+        self._material = set[str]()
         forks.per_process(self._init_process)
 
     def _init_process(self) -> None:
@@ -73,12 +74,15 @@ class MaterialScopes:
 
     def note(self, scope: str, is_material: bool) -> None:
         with self._lock:
-            self._recent.setdefault(scope, deque(maxlen=RECENT_ANSWERS)).append(is_material)
+            recent = self._recent.setdefault(scope, deque(maxlen=RECENT_ANSWERS))
+            recent.append(is_material)
             self._recent.move_to_end(scope)
+            if sum(recent) > max(len(recent) / 2, 1):
+                self._material.add(scope)
+            else:
+                self._material.discard(scope)
             if len(self._recent) > MAX_SCOPES:
-                self._recent.popitem(last=False)
+                self._material.discard(self._recent.popitem(last=False)[0])
 
     def __contains__(self, scope: str) -> bool:
-        with self._lock:
-            recent = self._recent.get(scope, ())
-            return sum(recent) > max(len(recent) / 2, 1)
+        return scope in self._material

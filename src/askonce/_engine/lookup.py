@@ -2,9 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from askonce._engine.circuit_breaker import CircuitBreaker
 from askonce._engine.deadline import Deadline, GaveUp
@@ -25,10 +23,11 @@ from askonce._types.records import Entry
 MAX_READS = 256  # at once; more are misses
 
 
-class LookupResult(NamedTuple):
-    attempt: Attempt
-    flight: Flight | None  # the one that this request now leads, and must complete
-    deadline: Deadline  # it starts again after a wait for another request's answer
+LookupResult = tuple[Attempt, Flight | None, Deadline]
+"""With the flight that this request now leads and must complete. The deadline starts again after each wait."""
+
+_Stored = tuple[Request, Entry | None, int | None]
+"""The request under its entry's id, that entry and, unless it is a hit, the store's epoch."""
 
 
 @dataclass(slots=True)
@@ -68,7 +67,7 @@ class Lookup:
         except BaseException:
             self._flights.complete(progress.flight, answered=False)
             raise
-        return LookupResult(attempt, progress.flight, progress.deadline)
+        return attempt, progress.flight, progress.deadline
 
     def epoch(self) -> Flow[int | None]:
         """For an exact hit that goes to the model after all. None if the store does not answer."""
@@ -107,11 +106,14 @@ class Lookup:
                 yield write, self._settings.deadline
                 if not write.done():  # what the store holds is about to be replaced
                     raise GaveUp(Reason.TIMEOUT, "write")
-        progress.deadline, waits = self._deadline(), 0
+                progress.deadline = self._deadline()
+        waits = 0
         waited_for: Flight | None = None
         while True:
             completions = self._flights.completions
-            outcome = yield from self._read(progress)
+            found = self._read_at_once(progress.request) or (yield from self._read_patiently(progress))
+            progress.request, entry, progress.epoch = found
+            outcome = _exact_outcome(progress.request, entry, progress.epoch)
             if outcome is not None or progress.flight is not None:
                 return outcome
             # Take over from a leader that failed, but do not queue up for an answer that cannot be stored.
@@ -130,31 +132,32 @@ class Lookup:
                 yield flight.completed, max(started + request.query.patience - time.perf_counter(), 0)
                 progress.deadline, waits, waited_for = self._deadline(), waits + 1, flight
 
-    def _read(self, progress: _Progress) -> Flow[Hit | Miss | None]:
-        request, deadline, found = progress.request, progress.deadline, None
+    def _read_at_once(self, request: Request) -> _Stored | None:
+        """An embedded store's read does not wait, so it needs no thread."""
+        if not self._store.embedded or request.query.refresh:
+            return None
+        try:
+            found = self._stored(request)
+        except StoreError:  # the patient read reports it
+            return None
+        self._breaker.worked("store")
+        return found
 
-        def patiently() -> tuple[Request, Entry | None, int | None]:
+    def _read_patiently(self, progress: _Progress) -> Flow[_Stored]:
+        request, deadline = progress.request, progress.deadline
+
+        def read() -> _Stored:
             with deadline.using("store"):
                 if self._store.embedded:
                     self._store.epoch()  # which waits for a connection, as `get` will not
                 return self._stored(request)
 
-        if self._store.embedded and not request.query.refresh:
-            with suppress(StoreError):  # tried again below, and reported
-                found = self._stored(request)
-                self._breaker.worked("store")
-        progress.request, entry, progress.epoch = found or (yield from deadline.run(self._readers, patiently))
-        if request.query.refresh:
-            return Miss(Reason.REFRESH)
-        if entry is None:
-            return None
-        return Hit(Reason.EXACT, entry) if progress.epoch is None else Miss(Reason.STALE)
+        return deadline.run(self._readers, read)
 
     def _deadline(self) -> Deadline:
         return Deadline(self._settings.deadline, self._breaker)
 
-    def _stored(self, request: Request) -> tuple[Request, Entry | None, int | None]:
-        """The request under its entry's id, that entry and, unless it is a hit, the store's epoch."""
+    def _stored(self, request: Request) -> _Stored:
         request, entry = locate(request, lambda id: self._store.get(id, self._clock(), request.query.tags))
         hit = entry is not None and not request.query.refresh and self._recent(entry, request)
         return request, entry, None if hit else self._store.epoch()
@@ -168,6 +171,14 @@ class Lookup:
         max_age = request.query.max_age if entry.corrects else request.max_age  # its own lifetime outranks a call's ttl
         young = max_age is None or now - entry.created < max_age
         return young and entry.live(now) and entry.live(now + request.query.min_fresh)
+
+
+def _exact_outcome(request: Request, entry: Entry | None, epoch: int | None) -> Hit | Miss | None:
+    if request.query.refresh:
+        return Miss(Reason.REFRESH)
+    if entry is None:
+        return None
+    return Hit(Reason.EXACT, entry) if epoch is None else Miss(Reason.STALE)
 
 
 def _is_futile(flight: Flight) -> bool:

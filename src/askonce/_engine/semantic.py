@@ -150,10 +150,11 @@ class SemanticLookup:
                     continue
             # The search can lag behind the entry, which a tool call may have replaced since.
             if entry and entry.scope == scope and not entry.exact_only and self._fresh(entry, request):
-                with deadline.using("decision"):
-                    if candidates and candidates.is_overruled(entry, verifier):
-                        decision = Decision(Reason.GUARD, candidate, PASSAGES)
-                        continue
+                if candidates:
+                    with deadline.using("decision"):
+                        if candidates.is_overruled(entry, verifier):
+                            decision = Decision(Reason.GUARD, candidate, PASSAGES)
+                            continue
                 if decision.serves:
                     return Hit(Reason.SEMANTIC, entry, decision.detail), decision
                 found.borderline = entry

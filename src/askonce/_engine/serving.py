@@ -1,7 +1,6 @@
 """Turns what a lookup found into a reply. The screen, a check, shadow mode or an audit can still stop a hit here."""
 
 import asyncio
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from typing import assert_never
@@ -19,6 +18,7 @@ from askonce._engine.waiting import Flow
 from askonce._engine.write_through import WriteThrough
 from askonce._errors import StoreError
 from askonce._process import forks
+from askonce._protocols.jsonvalue import read_json
 from askonce._request.attempt import Attempt, HeldBack, Hit, Miss
 from askonce._settings import Settings
 from askonce._types.reasons import Reason
@@ -98,14 +98,14 @@ class Responder:
         if not judged or entry.corrects or learner is None:
             return hit
         due = learned and (learner.doubts(entry) or learner.audits(attempt.decision))
-        if due or learner.audits_sharing(entry.scope, differences(request, entry)):
+        if due or ((differing := differences(request, entry)) and learner.audits_sharing(entry.scope, differing)):
             return HeldBack(Reason.AUDIT, hit)
         return hit
 
     def _serve(self, attempt: Attempt, hit: Hit) -> Reply | Miss:
         entry = hit.entry
         try:
-            answer = json.loads(entry.answer)
+            answer = read_json(entry.answer.encode())
         except ValueError:
             self._breaker.failed("store", StoreError("a stored answer is damaged"))
             return Miss(Reason.ERROR, "store")

@@ -7,9 +7,10 @@ from typing import Any
 
 from askonce._process import forks
 from askonce._request.attempt import Attempt
+from askonce._types.frozen import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Caller:
     thread: int
     task: int | None

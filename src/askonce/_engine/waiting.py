@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Generator
 from concurrent.futures import Future
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -13,26 +13,27 @@ Flow = Generator[tuple[Future[Any], float | None], None, T]
 
 
 def drive(flow: Flow[T]) -> T:
-    with closing(flow):
+    try:
         while True:
-            try:
-                future, timeout = next(flow)
-            except StopIteration as end:
-                result: T = end.value
-                return result
+            future, timeout = next(flow)
             with suppress(TimeoutError):
                 future.exception(timeout)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    finally:
+        flow.close()
 
 
 async def adrive(flow: Flow[T]) -> T:
-    with closing(flow):
+    try:
         while True:
-            try:
-                future, timeout = next(flow)
-            except StopIteration as end:
-                result: T = end.value
-                return result
-            await wait_for(future, timeout)
+            await wait_for(*next(flow))
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    finally:
+        flow.close()
 
 
 async def wait_for(future: Future[Any], timeout: float | None) -> None:

@@ -18,12 +18,16 @@ class WriteThrough:
     def _init_process(self) -> None:
         self._left = FIRST_STEPS
 
+    @property
+    def active(self) -> bool:
+        return self._left > 0
+
     def stop(self) -> None:
         self._left = 0
 
     def run(self, write: Callable[[], None], spent: float = 0) -> Flow[None]:
         """Waits until `seconds` are spent. A failure is left for the background work to retry and report."""
-        if self._left <= 0:
+        if not self.active:
             return
         self._left -= 1
         if (written := self._workers.submit(write)) is not None:

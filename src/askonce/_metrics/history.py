@@ -1,6 +1,6 @@
 """Recent decisions, for review and diagnosis. Only a semantic hit keeps text: its two questions, never the answer."""
 
-import secrets
+import os
 from collections import deque
 from collections.abc import Sequence
 
@@ -55,7 +55,7 @@ def of_kind(events: Sequence[Event], kind: str) -> list[Event]:
 def _event(attempt: Attempt, reply: Reply, now: float) -> Event:
     request, entry, decision = attempt.request, attempt.entry, attempt.decision
     query = request.query
-    tags = owner_tags(query.entry_tags)
+    tags = owner_tags(query.entry_tags) if query.tags or query.askers else ()
     data: dict[str, object] = {
         "reason": reply.reason,
         "detail": reply.detail,
@@ -75,6 +75,6 @@ def _event(attempt: Attempt, reply: Reply, now: float) -> Event:
         "created": entry.created,
         "signals": decision.signals,
         "embedder": entry.embedding and entry.embedding.embedder,
-        "lot": secrets.token_hex(6),  # tells repeats of one hit apart, and puts hits in a random order
+        "lot": os.urandom(6).hex(),  # tells repeats of one hit apart, and puts hits in a random order
     }
     return Event(request.reply_id(entry.id), now, "hit", query.tenant, query.user, data | served, tags)

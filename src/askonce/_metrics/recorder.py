@@ -15,7 +15,7 @@ from askonce._metrics.labels import Labels
 from askonce._metrics.status import Publisher
 from askonce._metrics.telemetry import Telemetry
 from askonce._process import forks
-from askonce._request.attempt import Attempt
+from askonce._request.attempt import Attempt, Hit
 from askonce._request.entry import answer_usage, entry_usage
 from askonce._request.scope import model_label
 from askonce._request.usage import Usage
@@ -30,8 +30,8 @@ MAX_REPEATS = 10_000
 MAX_COUNTERS = 20_000  # past it, names that the store has not admitted count as "(other)"
 MAX_CREDITED = 100_000  # entries waiting for their hits
 
-# Day, tenant, model, latency bucket, and the entry's id, model and usage.
-_Repeat = tuple[float, str | None, str | None, int, str, str | None, Usage]
+# Day, tenant and model; reason, latency bucket and similarity bin; and the entry's id, model and usage.
+_Repeat = tuple[tuple[float, str | None, str | None], Reason, int, int | None, str, str | None, Usage]
 
 
 class Recorder:
@@ -67,19 +67,16 @@ class Recorder:
 
     def decided(self, attempt: Attempt, reply: Reply) -> None:
         seconds, now = time.perf_counter() - attempt.started, self._clock()
-        query, entry = attempt.request.query, attempt.entry
         self.serving = True
-        if entry is not None and reply.reason is Reason.EXACT:
+        if reply.reason is not Reason.EXACT:
+            self._telemetry.find_tracer()
+            self._history.add(attempt, reply, now)
+        if isinstance(hit := attempt.outcome, Hit):
             # The hot path: one cell is bumped here, and names are made at the flush.
-            key = (
-                now // DAY,
-                query.tenant,
-                query.model,
-                latency_bucket(seconds),
-                entry.id,
-                entry.model,
-                entry_usage(entry),
-            )
+            query, entry, similarity = attempt.request.query, hit.entry, reply.similarity
+            bin = None if attempt.decision is None or similarity is None else similarity_bin(similarity)
+            owner = now // DAY, query.tenant, query.model
+            key = owner, hit.reason, latency_bucket(seconds), bin, entry.id, entry.model, entry_usage(entry)
             with self._lock:
                 cell = self._repeats.setdefault(key, [0, 0.0])
                 cell[0] += 1
@@ -88,9 +85,7 @@ class Recorder:
                     self._name_repeats()
             self._changed()
         else:
-            self._telemetry.find_tracer()
-            self._history.add(attempt, reply, now)
-            self._count_search(attempt, reply, seconds)
+            self._count_miss(attempt, reply)
         self._telemetry.decided(attempt, reply, seconds, now)
 
     def answered(self, attempt: Attempt, answer: Answer, not_stored: NotStored | None, seconds: float) -> None:
@@ -181,27 +176,24 @@ class Recorder:
         if new and self._settings.emf:
             emf.emit(Tally(new.items()), self._settings.namespace, self._clock())
 
-    def _count_search(self, attempt: Attempt, reply: Reply, seconds: float) -> None:
+    def _count_miss(self, attempt: Attempt, reply: Reply) -> None:
         query, entry = attempt.request.query, attempt.entry
-        counts: dict[str, float]
-        if reply.hit:
-            counts = {"hit.semantic": 1, f"seconds.hit.{latency_bucket(seconds)}": 1, "elapsed.hit": seconds}
-        else:
-            counts = {f"miss.{reply.reason}.{reply.detail or ''}": 1, "misses": 1}
+        counts: dict[str, float] = {f"miss.{reply.reason}.{reply.detail or ''}": 1, "misses": 1}
         if attempt.decision is not None and reply.similarity is not None:
             counts[f"similarity.{'hit' if entry else 'miss'}.{similarity_bin(reply.similarity)}"] = 1
         if entry is not None:
-            use: str = "hit" if reply.hit else reply.reason
-            counts |= token_counts(use, entry.model, entry_usage(entry))
-            if use != Reason.AUDIT:
+            counts |= token_counts(reply.reason, entry.model, entry_usage(entry))
+            if reply.reason != Reason.AUDIT:
                 with self._lock:
                     self._credit(entry.id, 1)
         self._add(query.tenant, query.model, counts)
 
     def _name_repeats(self) -> None:
-        for (day, tenant, model, bucket, id, paid, usage), (hits, seconds) in self._repeats.items():
-            counts = {"hit.exact": hits, f"seconds.hit.{bucket}": hits, "elapsed.hit": seconds}
-            self._merge(day, tenant, model, counts | token_counts("hit", paid, usage, hits))
+        for (owner, reason, bucket, bin, id, paid, usage), (hits, seconds) in self._repeats.items():
+            counts = {f"hit.{reason}": hits, f"seconds.hit.{bucket}": hits, "elapsed.hit": seconds}
+            if bin is not None:
+                counts[f"similarity.hit.{bin}"] = hits
+            self._merge(*owner, counts | token_counts("hit", paid, usage, hits))
             self._credit(id, int(hits))
         self._repeats.clear()
 

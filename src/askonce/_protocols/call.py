@@ -18,8 +18,10 @@ from askonce._protocols.jsonvalue import MALFORMED, Json, Uncacheable, load
 from askonce._protocols.passthrough import check_repeatable
 from askonce._protocols.recorder import ResponseRecorder, for_replay, read_answer
 from askonce._protocols.stored import FORMAT, from_hit, typed_alike
-from askonce._request.query import Query
+from askonce._request.query import DigestedContext, Query
 from askonce._types.reply import Answer, Reply
+
+Turns = list[Json]
 
 
 @dataclass(slots=True)
@@ -91,15 +93,16 @@ def plan(
         if caller.scope_by_user:
             scope.append(users)
             query.user = query.user or next(iter(names), None)
-        query.askers = tuple(name for name in names if name != query.user)
-        query.transparent = query.user is not None or not may_personalise(protocol, upstream, request, by_headers)
+        if names:
+            query.askers = tuple(name for name in names if name != query.user)
+        query.transparent = query.user is not None or not may_personalise(upstream, users, headers, by_headers)
         query.question, query.exact_only = split.question, split.exact_only
         query.prompt, query.typed_alike = split.rest, partial(typed_alike, split.question)
-        query.context = [caller.context, _digest(scope)]
+        query.context = DigestedContext(caller.context, _digest(scope))
         query.caller = caller.identity or by_headers.get("key")
         query.route = [caller.context, protocol.name, upstream, parameters, by_headers]
 
-        def context(system: Any, turns: list[Json]) -> Any:
+        def context(system: Any, turns: Turns) -> Any:
             rest = split.rest | {split.turns_field: turns} | ({split.prompt_field: system} if system else {})
             return [caller.context, _digest([rest if part is split.rest else part for part in scope])]
 
@@ -128,9 +131,13 @@ def rejection(protocol: Protocol, status: int, message: str, reason: str = "refu
 
 def _end_users(protocol: Protocol, request: ProviderRequest) -> tuple[list[Any], list[str]]:
     """The request's end-user fields, and those of their values that are plain user ids."""
-    users = [request.body.get(field) or request.headers.get(field) for field in protocol.user_fields]
-    names = (user.get("user_id") if isinstance(user, dict) else user for user in users)
-    return users, [str(name) for name in names if _is_name(name) or type(name) is int]
+    users, names = [], []
+    for field in protocol.user_fields:
+        users.append(user := request.body.get(field) or request.headers.get(field))
+        name = user.get("user_id") if isinstance(user, dict) else user
+        if name is not None and (_is_name(name) or type(name) is int):
+            names.append(str(name))
+    return users, names
 
 
 def _is_name(value: Any) -> bool:

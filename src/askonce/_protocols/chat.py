@@ -1,7 +1,7 @@
 """OpenAI Chat Completions, which Azure and most model servers speak too."""
 
+import os
 import re
-import secrets
 import time
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
@@ -28,7 +28,7 @@ def split_openai(request: ProviderRequest, turns_field: str, turns: list[Json], 
     """The part of splitting a request that Chat Completions and Responses share."""
     body = request.body
     rest = {key: value for key, value in body.items() if key not in NEUTRAL}
-    if (body.get("prompt_cache_options") or {}).get("prewarm"):
+    if (options := body.get("prompt_cache_options")) and options.get("prewarm"):
         raise Uncacheable("prewarm")
     if body.get("tools"):
         rest["tools"] = without_cache_markers(body["tools"])
@@ -37,8 +37,7 @@ def split_openai(request: ProviderRequest, turns_field: str, turns: list[Json], 
     question, rest[turns_field], exact_only = split_turns(
         turns, body.get("instructions"), verbatim=verbatim or bool(body.get("moderation"))
     )
-    deployment = request.path.partition("/deployments/")[2].partition("/")[0]
-    model = body.get("model") or unquote(deployment) or None
+    model = body.get("model") or unquote(request.path.partition("/deployments/")[2].partition("/")[0]) or None
     return SplitRequest(question, rest, exact_only, model, wants_stream(body), "instructions", turns_field)
 
 
@@ -90,7 +89,7 @@ class Chat(Protocol):
 
     def restore(self, kept: Json, request: ProviderRequest, verbatim: bool) -> Json:
         response = {
-            "id": f"chatcmpl-askonce{secrets.token_hex(11)}",
+            "id": f"chatcmpl-askonce{os.urandom(11).hex()}",
             "object": "chat.completion",
             "created": int(time.time()),
             **kept,

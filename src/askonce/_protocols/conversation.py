@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from askonce._protocols.jsonvalue import Json, Uncacheable, without
+from askonce._protocols.jsonvalue import Json, Uncacheable
 from askonce._protocols.wording import works_on_wording
 from askonce._shapes.shape import Conversation
 from askonce._shapes.tools import answers_from_tools
@@ -12,13 +12,20 @@ MAX_TURNS = 20_000
 
 _TASK_PARTS = 32  # at each end of a conversation, where its task may be stated
 _MARKERS = ("cache_control", "prompt_cache_breakpoint")
+_CACHE_POINT = {"cachePoint"}
 _INSTRUCTING = ("system", "developer")
 _TEXT_TYPES = (None, "text", "input_text")
 
 
 def without_cache_markers(blocks: Iterable[Json]) -> list[Json]:
     """Without prompt-cache markers. Only this level: below it, in a tool's schema, the same names mean something."""
-    return [without(block, *_MARKERS) for block in blocks if block.keys() != {"cachePoint"}]
+    cleaned = []
+    for block in blocks:
+        if block.keys() != _CACHE_POINT:
+            cleaned.append(copy := {**block})
+            for marker in _MARKERS:
+                copy.pop(marker, None)
+    return cleaned
 
 
 def parts(content: Any) -> Any:
@@ -34,14 +41,14 @@ def parts(content: Any) -> Any:
         elif _is_remote(part):
             raise Uncacheable("remote_media")
         elif "toolResult" in part:
-            part["toolResult"] = _with_parts(part["toolResult"])
+            part["toolResult"] = _put_parts({**part["toolResult"]})
         elif "content" in part:
             part["content"] = parts(part["content"])
     return cleaned
 
 
 def wants_stream(body: Json) -> bool:
-    if not isinstance(stream := body.get("stream"), bool | None):
+    if (stream := body.get("stream")) is not None and not isinstance(stream, bool):
         raise Uncacheable("malformed")  # servers differ on what "true" or 1 means
     return bool(stream)
 
@@ -55,19 +62,25 @@ def split_turns(messages: list[Json], system: Any = None, *, verbatim: bool = Fa
     """
     if len(messages) > MAX_TURNS:
         raise Uncacheable("too_large")
-    turns = [_with_parts(turn) for turn in without_cache_markers(messages)]
+    turns = list(map(_put_parts, without_cache_markers(messages)))
     at, asked = find_question(turns)
     content = turns[at]["content"]
-    question = "\n\n".join(text for text in map(_text, content) if text.strip())
-    told = [parts(system), *(turn.get("content") for turn in turns if turn.get("role") in (*_INSTRUCTING, "user"))]
-    prompts = [part for each in told for part in each or () if part is not asked]
+    question = "\n\n".join(filter(str.strip, map(_text, content)))
+    prompts, following = list(parts(system) or ()), []
+    for number, turn in enumerate(turns):
+        role = turn.get("role")
+        if role in _INSTRUCTING or role == "user":
+            for part in turn.get("content") or ():
+                if part is not asked:
+                    prompts.append(part)
+        if number > at and role not in _INSTRUCTING:
+            following.append(turn)
     del prompts[_TASK_PARTS:-_TASK_PARTS]
-    following = [turn for turn in turns[at + 1 :] if turn.get("role") not in _INSTRUCTING]
     exact_only = (
         verbatim
         or (bool(following) and not answers_from_tools(following))
         or any(map(_pins_wording, content))
-        or any(works_on_wording(_text(part)) for part in prompts)
+        or any(map(works_on_wording, map(_text, prompts)))
     )
     if not (exact_only or following):
         asked["text"] = None  # the screen reads all the parts, but only this one may be reworded
@@ -78,8 +91,9 @@ def read_conversation(system: Any, turns: list[Json], context: Callable[[Any, li
     """`turns` are from `split_turns`."""
     for at in reversed(range(len(turns))):
         content = turns[at]["content"] if turns[at].get("role") == "user" else ()
-        if any(part.get("text", "") is None and "type" not in part for part in content):
-            return Conversation(system, turns, at, context)
+        for part in content:
+            if part.get("text", "") is None and "type" not in part:
+                return Conversation(system, turns, at, context)
         if any(_text(part).strip() for part in content):
             break
     at, asked = find_question(turns)
@@ -92,15 +106,21 @@ def read_conversation(system: Any, turns: list[Json], context: Callable[[Any, li
 def find_question(turns: list[Json]) -> tuple[int, Json]:
     """The last turn in which the user says something, and the part of it that asks: the others may be passages."""
     for at in reversed(range(len(turns))):
-        if turns[at].get("role") == "user" and (texts := [p for p in turns[at]["content"] if _text(p).strip()]):
-            asking = [part for part in texts if _text(part).rstrip().endswith(("?", "？"))]
-            return at, (asking or texts)[-1]
+        last = asking = None
+        for part in turns[at]["content"] if turns[at].get("role") == "user" else ():
+            if text := _text(part).rstrip():
+                last, asking = part, part if text.endswith(("?", "？")) else asking
+        if last is not None:
+            return at, asking or last
     raise Uncacheable("no_question")
 
 
-def _with_parts(turn: Json) -> Json:
-    # A tool's result is under "output" in the Responses API.
-    return {key: parts(value) if key in ("content", "output") else value for key, value in turn.items()}
+def _put_parts(turn: Json) -> Json:
+    """Changes the turn, which must be a copy."""
+    for key in ("content", "output"):  # the Responses API has a tool's result under the second
+        if key in turn:
+            turn[key] = parts(turn[key])
+    return turn
 
 
 def _text(part: Json) -> str:

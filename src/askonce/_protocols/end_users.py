@@ -1,11 +1,11 @@
 """Whether an upstream could tailor its answer to an end user, from data that the request does not show."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import lru_cache
+from typing import Any
 from urllib.parse import urlsplit
 
-from askonce._protocols.base import Protocol, ProviderRequest
 from askonce._protocols.headers import KEY_HEADERS, is_ours
 
 # These take a user's name for abuse reports and billing, and keep it from the model.
@@ -17,14 +17,14 @@ _PROVIDER = re.compile(
 _NAMES_USER = re.compile(r"user(?!-agent)|customer|member|e-?mail|session|conversation|thread|chat-id|jwt|cookie|auth")
 
 
-def may_personalise(
-    protocol: Protocol, upstream: str, request: ProviderRequest, scoped_headers: Container[str]
-) -> bool:
-    """Whether the request names an end user, outside its scope, to something other than a model provider."""
+def may_personalise(upstream: str, users: Iterable[Any], headers: Iterable[str], scoped: Container[str]) -> bool:
+    """Whether a request names an end user, outside its scope, to something other than a model provider.
+
+    `users` are the values of its protocol's end-user fields, and `scoped` are the headers that are scope.
+    """
     if _is_provider(upstream):
         return False
-    in_body = any(request.body.get(field) or request.headers.get(field) for field in protocol.user_fields)
-    return in_body or any(_names_user(name) and name not in scoped_headers for name in request.headers)
+    return any(users) or any(name not in scoped for name in filter(_names_user, headers))
 
 
 @lru_cache(256)

@@ -117,8 +117,10 @@ def read_headers(headers: Mapping[str, str], caller: CallerIdentity) -> tuple[Qu
 
 def api_key(headers: Mapping[str, str]) -> str:
     """The caller's key, whichever header carries it. Of an AWS signature, only the signer is the same each time."""
-    values = (headers[name] for name in KEY_HEADERS if name in headers)
-    keys = {signer[0] if (signer := _SIGNER.match(value)) else value.removeprefix("Bearer ") for value in values}
+    keys = set()
+    for name in KEY_HEADERS:
+        if (value := headers.get(name)) is not None:
+            keys.add(signer[0] if (signer := _SIGNER.match(value)) else value.removeprefix("Bearer "))
     return "\n".join(sorted(keys))
 
 
@@ -216,6 +218,6 @@ def reply_headers(reply: Reply) -> Headers:
     return [
         ("cache-status", f"askonce; hit{ttl}; detail={reply.reason}"),
         ("age", str(max(0, int(reply.age or 0)))),
-        ("askonce-similarity", f"{1 if reply.similarity is None else reply.similarity:.4f}"),
+        ("askonce-similarity", "1.0000" if reply.similarity in (None, 1) else f"{reply.similarity:.4f}"),
         ("askonce-id", reply.id),
     ]

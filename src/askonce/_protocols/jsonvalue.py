@@ -2,8 +2,10 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
+
+import orjson
 
 Json = dict[str, Any]
 
@@ -15,6 +17,8 @@ MAX_VALUES = 1_000_000
 
 MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """What reading a document of the wrong shape raises."""
+
+_QUICK_BYTES = 131_072  # orjson takes a dozen times a document's size in memory
 
 
 class Uncacheable(Exception):
@@ -34,7 +38,7 @@ def _finite(text: str) -> float:
     return number
 
 
-# Not orjson: it would keep the last of two keys and round a huge integer, where the provider may do otherwise.
+# orjson alone would keep the last of two keys and round a huge integer, where the provider may do otherwise.
 _decode = json.JSONDecoder(object_pairs_hook=_unique, parse_float=_finite, parse_constant=_finite).decode
 
 
@@ -43,10 +47,23 @@ def check_size(data: bytes) -> None:
         raise Uncacheable("too_large")
 
 
+def read_json(data: bytes, decode: Callable[[str], Any] = json.loads) -> Any:
+    """As `decode`, but much faster on compact JSON, which SDKs send and stores keep.
+
+    If orjson writes back the very bytes that it read, then it dropped no key and rounded no number.
+    """
+    try:
+        if len(data) <= _QUICK_BYTES and orjson.dumps(value := orjson.loads(data)) == data:
+            return value
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        pass
+    return decode(data.decode())
+
+
 def load(data: bytes) -> Json:
     """Parse a JSON object, refusing what parsers disagree on, such as duplicate keys."""
     check_size(data)
-    document = _decode(data.decode())
+    document = read_json(data, _decode)
     if not isinstance(document, dict):
         raise TypeError("not an object")
     return document

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
 
 from askonce._errors import ConfigError
 from askonce._proxy.incoming import IncomingRequest
@@ -11,12 +10,13 @@ from askonce._proxy.settings import Key, ProxySettings
 from askonce._proxy.sigv4 import Signature, Signer, is_signed
 from askonce._proxy.upstreams import Upstream, Upstreams
 from askonce._proxy.wire import RequestHead, rejection
+from askonce._types.frozen import frozen
 
 _SIGN_AS_TENANT = "sign with your tenant as the access key id and your askonce key as the secret access key"
 _SIGN_AS_PROXY = "sign with the same AWS credentials as the proxy, or give it keys in askonce.toml"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AuthenticatedCaller:
     upstream: Upstream
     key: Key | None = None

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 
 import orjson
@@ -36,20 +36,18 @@ class App:
         pages = Starlette(routes=routes, lifespan=self._lifespan, exception_handlers={RequestRejected: _refused})
         self._pages = AdminAuthMiddleware(pages, self._keys, admin.PREFIX)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    def __call__(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
         if scope["type"] == "http":
-            await limited(self._serve, scope, receive, send)
-        else:
-            await self._pages(scope, receive, send)
+            return limited(self._serve, scope, receive, send)
+        return self._pages(scope, receive, send)
 
-    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+    def _serve(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
         path = scope["path"]
         if path not in _OWN_PATHS and not path.startswith(_OWN_FOLDERS):
-            await self._gateway.serve(scope, receive, send)
-        elif path == "/healthz":
-            await respond(send, self._health(scope))
-        else:
-            await self._pages(scope, receive, _marking(send))
+            return self._gateway.serve(scope, receive, send)
+        if path == "/healthz":
+            return respond(send, self._health(scope))
+        return self._pages(scope, receive, _marking(send))
 
     def _health(self, scope: Scope) -> CachedResponse:
         """Open to all, for load balancers. A cause can name a path or a host, so only an operator sees it."""

@@ -1,7 +1,6 @@
 """Decides, without I/O, whether a request is looked up, in whose scope and under which policy."""
 
 import math
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import unquote
@@ -20,6 +19,7 @@ class Planner:
     def __init__(self, proxy: ProxySettings, settings: Settings) -> None:
         self._proxy = proxy
         self._ttl = math.inf if settings.ttl is None else settings.ttl
+        self._matching = lru_cache(256)(self._find_policies)
 
     def plan(
         self, protocol: Protocol, admitted: AuthenticatedCaller, head: RequestHead, body: bytes | None
@@ -40,7 +40,7 @@ class Planner:
             # A hit would lack the provider's CORS headers, and any web page could read or seed a keyless scope.
             if "origin" in head.headers:
                 reason = "browser"
-            elif self._apply_policy(planned.query, unquote(head.path)):
+            elif self._apply_policy(planned.query, head.path):
                 return planned
             else:
                 reason = "policy"
@@ -50,7 +50,7 @@ class Planner:
 
     def _apply_policy(self, query: Query, path: str) -> bool:
         """Applies every policy that matches. False if one forbids caching."""
-        matching = [policy for policy in self._proxy.policy if _matches(policy, query, path)]
+        matching = self._matching(query.model, query.tenant, path)
         if not (matching or query.tags) and query.ttl is None:
             return True
         ttls = [policy.ttl for policy in matching if policy.ttl is not None]
@@ -58,7 +58,7 @@ class Planner:
         query.later_turns = any(policy.later_turns for policy in matching) or None
         # An inner tenant comes from a header, which is not trusted, so its policies can only shorten the ttl.
         for tenant in query.tenants()[1:]:
-            inner = [policy for policy in self._proxy.policy if _matches(policy, replace(query, tenant=tenant), path)]
+            inner = self._find_policies(query.model, tenant, path)
             ttls += [min(policy.ttl, *(ttls or [self._ttl])) for policy in inner if policy.ttl is not None]
             matching += inner
         if query.ttl is not None:  # from a header, which can only shorten
@@ -72,14 +72,17 @@ class Planner:
         query.exact_only |= any(policy.exact_only for policy in matching)
         return all(policy.cache for policy in matching)
 
+    def _find_policies(self, model: str | None, tenant: str | None, path: str) -> tuple[RequestPolicy, ...]:
+        return tuple(
+            policy
+            for policy in self._proxy.policy
+            if _fits(model, policy.model) and _fits(tenant, policy.tenant) and _fits(unquote(path), policy.path)
+        )
+
 
 @lru_cache(1024)
 def _caller(tenant: str | None, identity: str | None, scope_by_user: bool) -> CallerIdentity:
     return CallerIdentity(tenant=tenant, identity=identity, scope_by_user=scope_by_user)
-
-
-def _matches(policy: RequestPolicy, query: Query, path: str) -> bool:
-    return _fits(query.model, policy.model) and _fits(query.tenant, policy.tenant) and _fits(path, policy.path)
 
 
 def _fits(name: str | None, pattern: str | None) -> bool:

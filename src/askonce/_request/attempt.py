@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import assert_never
 
 from askonce._decide.outcome import Decision
 from askonce._request.scope import Request
+from askonce._types.frozen import frozen
 from askonce._types.opinion import Opinion
 from askonce._types.reasons import Reason
 from askonce._types.records import Entry, Neighbour, Vector
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Hit:
     reason: Reason  # EXACT or SEMANTIC
     entry: Entry
@@ -37,7 +37,7 @@ class Miss:
     detail: str | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Attempt:
     request: Request
     outcome: Hit | HeldBack | Miss
@@ -65,15 +65,10 @@ class Attempt:
     @property
     def entry(self) -> Entry | None:
         """The entry that matched, whether it is served or held back."""
-        match self.outcome:
-            case Hit():
-                return self.outcome.entry
-            case HeldBack():
-                return self.outcome.hit.entry
-            case Miss():
-                return None
-            case _:
-                assert_never(self.outcome)
+        outcome = self.outcome
+        if isinstance(outcome, Hit):
+            return outcome.entry
+        return outcome.hit.entry if isinstance(outcome, HeldBack) else None
 
     @property
     def similarity(self) -> float | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from askonce._request.inner import asker_tag, inner_tag
 from askonce._shapes.shape import Conversation
@@ -10,6 +10,13 @@ from askonce._shapes.shape import Conversation
 MAX_WAIT = 60  # seconds, after which a waiting request calls the model itself
 
 _INNER = inner_tag("tenant", "")
+
+
+class DigestedContext(NamedTuple):
+    """The context of a request to a provider."""
+
+    given: Any  # by the caller
+    digest: str  # of all in the request that is scope
 
 
 @dataclass

@@ -1,35 +1,30 @@
 """Splits a query into the question to match and the scope to match it in."""
 
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import replace
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from askonce._errors import ConfigError
-from askonce._match.invisible import has_invisible, has_stacked_marks
-from askonce._match.normalize import normalize
-from askonce._match.passages import split_lines, split_passages
-from askonce._request.query import Query
+from askonce._request.query import DigestedContext, Query
+from askonce._request.reading import read_message
 from askonce._request.shaping import share
-from askonce._screen import screen_question
 from askonce._settings import Settings, check_budget, check_seconds
 from askonce._shapes.inputs import Inputs
 from askonce._shapes.shape import Shape
-from askonce._types.labels import UNSTORABLE, label, reply_id, tag_list
+from askonce._types.frozen import frozen
+from askonce._types.labels import SCOPE_LABELS, label, reply_id, tag_list
 from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
-
-MAX_QUESTION = 4_000_000  # characters; a longer one is not cached
-MAX_MATCHED = 4_000  # characters; a longer question is kept as a digest, and gets exact hits only
 
 # A classifier or a translator treats such a message like any other text, so its answer holds for the same text.
 _HARMLESS_AS_MATERIAL = ("asker", "action", "time")
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
-_NO_INPUTS = Inputs()
-_RECENT_LENGTH = 300
-_normalize_recent = lru_cache(8_192)(normalize)  # a tenth of an exact hit's time
+_NO_INPUTS, _NO_LABELS = Inputs(), (None,) * len(SCOPE_LABELS)
+_shared_policy = lru_cache(64, typed=True)(Policy)
 
 
 class KeptOut(NamedTuple):
@@ -39,7 +34,7 @@ class KeptOut(NamedTuple):
     detail: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Request:
     """A checked query, with all that follows from it and the settings alone."""
 
@@ -78,20 +73,17 @@ def digest(text: str) -> str:
 def prepare(query: Query, settings: Settings) -> Request:
     query = _checked(query)
     policy = _policy(query, settings)
-    # A caller who wants answers to last a minute does not want one from an hour ago.
-    ages = (query.max_age, query.ttl, *map(settings.tag_ttl.get, query.tags))
-    max_age = min((age for age in ages if age is not None), default=None)
-    if len(query.question) > MAX_QUESTION or has_stacked_marks(query.question):
+    max_age = query.max_age
+    if query.ttl is not None or query.tags:
+        # A caller who wants answers to last a minute does not want one from an hour ago.
+        ages = (max_age, query.ttl, *map(settings.tag_ttl.get, query.tags))
+        max_age = min((age for age in ages if age is not None), default=None)
+    message = read_message(query.question, screen=settings.screen, transparent=query.transparent)
+    if message is None:
         return Request(query, digest(""), digest(""), "", policy, max_age, KeptOut(Reason.BYPASS, "too_large"))
 
-    passages, asked = split_passages(query.question)
-    readings = [(asked, passages)]
-    if not passages:
-        passages, asked = split_lines(asked)
-        readings += [(asked, passages)] if passages else []  # the screen reads both, since this split is a guess
-    scope = query.scope or _scope(query, [query.context, passages, *([query.passages] if query.passages else [])])
-    screened = (screen_question(*reading, transparent=query.transparent) for reading in readings)
-    categories = [category for category in screened if category is not None] if settings.screen else []
+    asked, template, categories, normalized = message.asked, message.template, message.categories, message.normalized
+    scope = query.scope or _whole_scope(query, template)
     literal_id = digest(f"{scope}={asked}")
     if categories:
         if not (query.transparent and all(category in _HARMLESS_AS_MATERIAL for category in categories)):
@@ -99,13 +91,11 @@ def prepare(query: Query, settings: Settings) -> Request:
         # The id must not be a digest of the text: a short secret could be guessed from it.
         kept_out = KeptOut(Reason.SCREEN, categories[0])
         return Request(query, scope, digest(scope), "", policy, max_age, kept_out, "", literal_id)
-    normalized = _normalize_recent(asked) if len(asked) <= _RECENT_LENGTH else normalize(asked)
-    kept = max(len(normalized), len(asked)) <= MAX_MATCHED and not UNSTORABLE.search(asked)
-    question, wording = (normalized, asked) if kept else ("", "")
-    verbatim = query.exact_only or not kept or has_invisible(asked)
+    question, wording = (normalized, asked) if message.storable else ("", "")
+    verbatim = query.exact_only or not message.storable or message.invisible
     id = digest(f"{scope} {normalized}")
     request = Request(query, scope, id, question, policy, max_age, None, wording, literal_id, verbatim)
-    if (shared := share(query, settings, asked, passages)) is None:
+    if (shared := share(query, settings, scope, asked, template)) is None:
         return request
     wider = _scope(query, shared.scope)
     exact = wider + shared.inputs.identity  # an exact hit needs the same passages and values
@@ -122,6 +112,17 @@ def prepare(query: Query, settings: Settings) -> Request:
     )
 
 
+def _whole_scope(query: Query, template: str) -> str:
+    if type(context := query.context) is DigestedContext and context.given is None and not (template or query.passages):
+        return _recent_scope(query.tenant, query.user, query.role, query.source_version, context)
+    return _scope(query, [context, template, *([query.passages] if query.passages else [])])
+
+
+@lru_cache(1_024)  # an application sends the same few prompts
+def _recent_scope(*labels_and_context: Hashable) -> str:
+    return digest(_canonical([*labels_and_context, ""]))
+
+
 def _scope(query: Query, parts: list[Any]) -> str:
     try:
         return digest(_canonical([query.tenant, query.user, query.role, query.source_version, *parts]))
@@ -136,9 +137,11 @@ def _checked(query: Query) -> Query:
         check_seconds("ttl", query.ttl)
     if query.max_wrong is not None:
         check_budget("max_wrong", query.max_wrong)
+    given = query.tenant, query.user, query.role, query.source_version
+    if given == _NO_LABELS and query.tags == () and query.model is model_label(query.model):
+        return query
     checked = Query(**vars(query))  # a third of the time of `replace`
-    checked.tenant, checked.user = label("tenant", query.tenant), label("user", query.user)
-    checked.role, checked.source_version = label("role", query.role), label("source_version", query.source_version)
+    checked.tenant, checked.user, checked.role, checked.source_version = map(label, SCOPE_LABELS, given)
     checked.tags, checked.model = tag_list(query.tags) if query.tags != () else (), model_label(query.model)
     return checked
 
@@ -149,8 +152,9 @@ def model_label(model: object) -> str | None:
 
 
 def _policy(query: Query, settings: Settings) -> Policy:
-    budgets = (query.max_wrong, *map(settings.tenant_max_wrong.get, query.tenants()))
-    budget = min((settings.max_wrong, *(budget for budget in budgets if budget is not None)))
+    budget = settings.max_wrong if query.max_wrong is None else min(settings.max_wrong, query.max_wrong)
+    for tenant in query.tenants() if settings.tenant_max_wrong else ():
+        budget = min(budget, settings.tenant_max_wrong.get(tenant, budget))
     # A fixed threshold cannot honour a stricter budget, so the learned rule then decides above it.
     threshold = settings.threshold if budget == settings.max_wrong else None
-    return Policy(budget, threshold, settings.guard, settings.cross_language)
+    return _shared_policy(budget, threshold, settings.guard, settings.cross_language)

@@ -9,6 +9,10 @@ from askonce._settings import Settings
 from askonce._shapes.inputs import Inputs
 from askonce._shapes.shape import ASKING, Conversation, Json, Shape, reshape
 
+# Scopes, with their patterns, that have nothing to take out. Only `later_turns` makes that depend on the question.
+_unshaped = set[tuple[str, tuple[str, ...]]]()
+_REMEMBERED = 1_024
+
 
 class Shared(NamedTuple):
     """The first two stand for the context and the template in a scope."""
@@ -39,22 +43,29 @@ def _in_parts(turn: Mapping[str, Any]) -> Json:
     return {**turn, "content": [{"text": content}]} if isinstance(content, str) else dict(turn)
 
 
-def share(query: Query, settings: Settings, asked: str, template: str) -> Shared | None:
-    """None where all of the request is scope. `template` is the rest of the question's message, as it was split off."""
+def share(query: Query, settings: Settings, whole: str, asked: str, template: str) -> Shared | None:
+    """None where all of the request is scope.
+
+    `whole` is its scope with nothing taken out, and `template` is the rest of the question's message.
+    """
     if query.conversation is None or query.scope is not None:
         return None
-    around = None
+    patterns = (*settings.prompt_variables, *query.prompt_variables)
+    later_turns = settings.later_turns if query.later_turns is None else query.later_turns
+    if not later_turns and (whole, patterns) in _unshaped:
+        return None
+    conversation, around = query.conversation, None
     if template:
         text, _, at = template.rpartition("\n@")
         around = text[: int(at)], text[int(at) + 1 :]
-    patterns = (*settings.prompt_variables, *query.prompt_variables)
-    later_turns = settings.later_turns if query.later_turns is None else query.later_turns
-    conversation = query.conversation
     try:
         shape = reshape(conversation, asked, around, query.passages, patterns, later_turns=later_turns)
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         return None  # what cannot be read stays scope
     if shape is None:
+        if len(_unshaped) >= _REMEMBERED:
+            _unshaped.clear()
+        _unshaped.add((whole, patterns))
         return None
     inputs = shape.inputs
     # A greeting or an earlier turn leaves the scope that the same question has without them.

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from askonce._types.frozen import frozen
+
 Vector = NDArray[np.float32]
 
 CLOCK_SKEW = 60  # seconds by which the clocks of two replicas may differ
 OWNER_TAGS = ("askonce-tenant=", "askonce-user=", "askonce-asker=")  # how the tags that name someone start
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Embedding:
     """An entry as one embedder sees it."""
 
@@ -22,7 +24,7 @@ class Embedding:
     fingerprint: bytes  # the judge's compact summary of the answer, its vector included; opaque to stores
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen
 class Entry:
     """One question and its answer, written whole or not at all. Its strings hold no NUL and no lone surrogate."""
 

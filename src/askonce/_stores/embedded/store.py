@@ -3,18 +3,17 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from askonce._stores.embedded import deletion, rows
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.index import VectorIndex
+from askonce._stores.embedded.recent import RecentEntries
 from askonce._stores.interface import Limits
 from askonce._types.records import CountKey, Document, Embedding, Entry, Event, Filter, Neighbour, Size, Vector
 
 SCAN_PAGE = 200
 GET_PATIENCE = 0.1  # seconds, and only for a new connection: the first to open a file briefly locks out the rest
-
-_GET = rows.SELECT + "e.id = ?"
 
 
 class EmbeddedStore:
@@ -24,20 +23,24 @@ class EmbeddedStore:
         self._namespace = namespace
         self._database = Database(path)
         self._index = VectorIndex(self._database, namespace)
+        self._read_quickly = partial(self._database.read, patience=GET_PATIENCE)
+        self._recent = RecentEntries(self._read_quickly, namespace)
 
     def open(self) -> None:
         self._index.load()
 
     def close(self) -> None:
+        self._recent.clear()
         self._index.close()
         self._database.close()
 
     def get(self, id: str, now: float, tags: Sequence[str] = ()) -> Entry | None:
-        found = self._read_quickly(_GET, (self._namespace, id))
-        if not found or not (entry := rows.to_entry(found[0])).live(now):
+        found = self._recent.get(id)
+        if found is None or not found[0].live(now):
             return None
+        entry, epoch = found
         if tags and not set(tags).issubset(entry.tags):
-            tagged, epoch = replace(entry, tags=(*entry.tags, *tags)), found[0][-1]
+            tagged = replace(entry, tags=(*entry.tags, *tags))
             if deletion.invalidated_since(self._read_quickly, self._namespace, tagged, epoch):
                 return None
         return entry
@@ -64,6 +67,7 @@ class EmbeddedStore:
         return deleted
 
     def scrub(self) -> None:
+        self._recent.clear()
         self._index.scrub()
         self._database.rewrite()
 
@@ -154,9 +158,6 @@ class EmbeddedStore:
             Event(id, time, kind, tenant, user, json.loads(data), tuple(json.loads(tags)))
             for id, time, kind, tenant, user, data, tags in found
         ]
-
-    def _read_quickly(self, sql: str, values: Sequence[object]) -> list[Any]:
-        return self._database.read(sql, values, GET_PATIENCE)
 
     def _write_each(self, sql: str, values: Sequence[Sequence[object]]) -> None:
         if values:

@@ -1,0 +1,48 @@
+"""Entries that were read lately, already decoded. Each read still asks the database whether the row is the same."""
+
+from collections.abc import Callable, Sequence
+from operator import length_hint
+from typing import Any
+
+from askonce._stores.embedded import rows
+from askonce._types.records import Entry
+
+Read = Callable[[str, Sequence[object]], list[Any]]
+StoredEntry = tuple[Entry, int]  # with the epoch at which its request began
+
+MAX_BYTES = 4 << 20  # roughly
+MAX_ENTRY_BYTES = 64 << 10
+_OVERHEAD = 1_500  # bytes of the objects that make an entry
+
+# A key is never used again, and of a row only its vector and its count of hits change.
+_VERSION = "SELECT key, seq, created FROM entries WHERE namespace = ? AND id = ?"
+_ENTRY = f"SELECT key, e.seq, e.created, {rows.SELECT.removeprefix('SELECT ')} e.id = ?"
+
+
+class RecentEntries:
+    """Starts afresh when full. It needs no lock: a race can only lose an entry, or put off that moment a little."""
+
+    def __init__(self, read: Read, namespace: str) -> None:
+        self._read, self._namespace = read, namespace
+        self.clear()
+
+    def clear(self) -> None:
+        self._kept: dict[str, tuple[list[Any], StoredEntry]] = {}
+        self._bytes = 0
+
+    def get(self, id: str) -> StoredEntry | None:
+        name = self._namespace, id
+        if (known := self._kept.get(id)) is not None:
+            if self._read(_VERSION, name) == known[0]:
+                return known[1]
+            self._kept.pop(id, None)
+        if not (found := self._read(_ENTRY, name)):
+            return None
+        (row,) = found
+        stored = rows.to_entry(row[3:]), row[-1]
+        if (size := _OVERHEAD + sum(map(length_hint, row))) <= MAX_ENTRY_BYTES:
+            if self._bytes + size > MAX_BYTES:
+                self.clear()
+            self._kept[id] = [row[:3]], stored
+            self._bytes += size
+        return stored
