@@ -1,6 +1,6 @@
 import pytest
 
-from askonce._screen.classifier import tokenize
+from askonce._screen.classifier import classifiers, tokenize
 from tests.screen.labelled import KNOWN_MISTAKE, held_out, kept_out, mistakes, read
 from training.screen.examples import HERE, read_sections
 
@@ -39,3 +39,9 @@ def test_no_held_out_case_is_a_training_example():
     trained = {tuple(tokenize(text)) for file in files for texts in file.values() for text in texts}
     kinds = HELD_OUT.keys() - {"patterned data", "secret"}
     assert [text for kind in kinds for text in HELD_OUT[kind] if tuple(tokenize(text)) in trained] == []
+
+
+def test_one_text_is_classified_as_it_is_in_a_batch():
+    classifier, texts = classifiers()["question"], [[], ["qzx"], *map(tokenize, HELD_OUT["time"])]
+    for tokens, logits in zip(texts, classifier.logits(texts), strict=True):
+        assert classifier.logits_of(tokens) == pytest.approx(logits, abs=1e-4)

@@ -24,11 +24,15 @@ _SYMBOL_RUN = re.compile(rf"(?<!{_SYMBOL}){_SYMBOL}{{{MAX_MARKS},}}+")
 
 def lost_in_normalizing(text: str) -> bool:
     """Whether evening out spaces and end marks could drop a message that is spelled in them."""
+    if _is_plain(text) and ".?" not in text and ".!" not in text and "?!" not in text:
+        return False
     return _LOST.search(text) is not None
 
 
 def has_invisible(text: str) -> bool:
     """Whether the text can say more than it shows. One joiner after an emoji or a non-ASCII letter is spelling."""
+    if _is_plain(text):
+        return lost_in_normalizing(text)
     return lost_in_normalizing(text) or any(
         run[0] not in _SPELLING or text[max(run.start() - 1, 0) : run.start()].isascii()
         for run in _INVISIBLE.finditer(text)
@@ -44,3 +48,8 @@ def has_stacked_marks(text: str) -> bool:
         if sum(count for char, count in Counter(run).items() if unicodedata.category(char)[0] == "M") >= MAX_MARKS:
             return True
     return False
+
+
+def _is_plain(text: str) -> bool:
+    """Only end marks can hide anything in such a text, which spares most questions the slow patterns."""
+    return text.isascii() and text.isprintable()

@@ -14,8 +14,7 @@ Afterwards both sides undo these steps in reverse. The child then renews all tha
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from types import MethodType
 from typing import Any, Generic, Protocol, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
@@ -67,7 +66,8 @@ _renewals = WeakKeyDictionary[object, Callable[[Any], None]]()
 _paused = threading.local()  # two threads can fork at once
 _resting: list[Forkable] = []
 _turnstile = threading.Lock()  # without it, overlapping native calls could hold a fork back for ever
-_native = threading.Condition(threading.Lock())
+_counting = threading.Lock()
+_native = threading.Condition(_counting)
 _native_calls = 0
 
 
@@ -94,21 +94,26 @@ def per_process(method: Callable[[], None]) -> None:
     in_child(method)
 
 
-@contextmanager
-def native_call() -> Iterator[None]:
+class _NativeCall:
+    def __enter__(self) -> None:
+        global _native_calls
+        with _turnstile, _counting:
+            _native_calls += 1
+
+    def __exit__(self, *_: object) -> None:
+        global _native_calls
+        with _counting:
+            _native_calls -= 1
+            if _turnstile.locked():  # as it is while a fork waits
+                _native.notify_all()
+
+
+def native_call() -> _NativeCall:
     """Holds forks back. A library that runs without the GIL takes locks of its own, which a child would inherit locked.
 
     It must not be nested.
     """
-    global _native_calls
-    with _turnstile, _native:
-        _native_calls += 1
-    try:
-        yield
-    finally:
-        with _native:
-            _native_calls -= 1
-            _native.notify_all()
+    return _NativeCall()
 
 
 def _before() -> None:

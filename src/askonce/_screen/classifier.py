@@ -49,7 +49,7 @@ class Vocabulary:
 
     def encode(self, tokens: Sequence[str]) -> list[int]:
         find = self.rows.get
-        return [EDGE, *(find(token) or find(token.removesuffix("s"), UNKNOWN) for token in tokens), EDGE]
+        return [EDGE, *[find(token) or find(token.removesuffix("s"), UNKNOWN) for token in tokens], EDGE]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +64,20 @@ class Classifier:
         filters = self.convolve(self.windows(np.fromiter(chain.from_iterable(encoded), np.intp)))
         return self.output(self.hidden(pool(filters, lengths)))
 
+    def logits_of(self, tokens: Sequence[str]) -> Floats:
+        """As `logits` for one text, with half the calls into numpy. Every new question takes this path."""
+        rows = np.array(self.vocabulary.encode(tokens))
+        words = self._words(rows)
+        # Overlapping views, since a word's window is contiguous. The edges' windows are zero, and so are left out.
+        width, step = words.shape[1], words.strides[0]
+        windows = np.ndarray((len(tokens), 3 * width), np.float32, words, strides=(step, words.itemsize))
+        filters = self.convolve(windows)
+        pooled = np.maximum.reduce(filters, initial=0), np.add.reduce(filters) / len(rows)
+        return self.output(self.hidden(np.concatenate(pooled)))
+
     def windows(self, rows: NDArray[np.intp]) -> Floats:
-        """Each word beside its two neighbours. Common words come first, and have a learned vector as well."""
-        static = self.vocabulary.vectors[rows] * np.float32(VECTOR_SCALE)
-        words = np.concatenate([static, self.weights["learned"].take(rows, axis=0, mode="clip")], axis=1)
+        """Each word beside its two neighbours."""
+        words = self._words(rows)
         windows = np.zeros((len(rows), 3, words.shape[1]), np.float32)
         windows[1:, 0], windows[:, 1], windows[:-1, 2] = words[:-1], words, words[1:]
         windows[rows == EDGE] = 0  # or a window would reach into the next text
@@ -83,6 +93,11 @@ class Classifier:
 
     def output(self, hidden: Floats) -> Floats:
         return hidden @ self.weights["output"] + self.weights["output_bias"]
+
+    def _words(self, rows: NDArray[np.intp]) -> Floats:
+        """Common words come first, and have a learned vector as well."""
+        static = self.vocabulary.vectors.take(rows, axis=0) * np.float32(VECTOR_SCALE)
+        return np.concatenate([static, self.weights["learned"].take(rows, axis=0, mode="clip")], axis=1)
 
 
 def pool(filters: Floats, lengths: NDArray[Any]) -> Floats:

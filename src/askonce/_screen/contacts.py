@@ -22,6 +22,7 @@ _EMAIL = re.compile(
     re.I,
 )
 _SIGN = re.compile(r"@|[aA][tT](?<!\w..)\b")
+_BRACKETED_AT = re.compile(r"at ?[\])}>]")
 _SAID_EMAIL = re.compile(
     r"\b(?:e-?mail|address)(?: is|:| me at)? (?!(?:us|support|them|me) )[\w.+-]{2,64}(?: dot \w{1,30})?"
     rf" at {_PART}(?:\.[a-z]{{2,6}}|(?<=mail)|(?<=yahoo))\b",
@@ -86,7 +87,7 @@ _SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?]\s(?<!Inc\.\s)(?<!Ltd\.\s)|\n\n")
 def emails(text: str) -> Iterator[re.Match[str]]:
     lower = text.lower()
     spelt = " at " in lower
-    if "@" in text or re.search(r"at ?[\])}>]", lower) or (spelt and re.search(rf"dot |{_FREE}", lower)):
+    if "@" in text or _BRACKETED_AT.search(lower) or (spelt and re.search(rf"dot |{_FREE}", lower)):
         # In a URL or a git remote, what stands before the @ is a login.
         found = (match for match in near(_SIGN, _EMAIL, text) if not match[0].startswith("git@"))
         yield from (match for match in found if not re.search(r"//\S*:$", before(match, 60)))

@@ -5,7 +5,8 @@ import logging
 import threading
 import time
 from collections import OrderedDict
-from operator import attrgetter
+from itertools import starmap
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -73,9 +74,11 @@ class VectorIndex:
         ids, questions, blobs, gists, created, _ = zip(*rows, strict=True)
         vectors = np.frombuffer(b"".join(blobs), "<f4").reshape(len(rows), -1)
         similarities = np.minimum(vectors @ vector, 1).tolist()
-        candidates = map(Neighbour, ids, similarities, questions, vectors, gists, created)
-        found = (neighbour for neighbour in candidates if neighbour.created <= now + CLOCK_SKEW)
-        return sorted(found, key=attrgetter("similarity"), reverse=True)[:count]
+        fields = zip(ids, similarities, questions, vectors, gists, created, strict=True)
+        found = sorted(fields, key=itemgetter(1), reverse=True)
+        if max(created) > now + CLOCK_SKEW:
+            found = [each for each in found if each[5] <= now + CLOCK_SKEW]
+        return list(starmap(Neighbour, found[:count]))
 
     def tidy(self) -> None:
         """Free the indexes and graphs that deletions have made useless."""

@@ -1,8 +1,7 @@
 """Quantized copies of vectors in memory, searched by a full scan or through an HNSW graph."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from typing import Any, Self, TypeVar
 
 import faiss
 import numpy as np
@@ -10,6 +9,8 @@ from numpy.typing import NDArray
 
 from askonce._process import forks
 from askonce._types.records import Vector
+
+T = TypeVar("T")
 
 LINKS = 16
 BUILD_REACH = 80
@@ -25,14 +26,13 @@ def encode(vector: Vector) -> bytes:
     return bytes((np.rint(vector.clip(-1, 1) * 127) + 128).astype(np.uint8))
 
 
-@contextmanager
-def _single_threaded() -> Iterator[None]:
+def _single_threaded(call: Callable[..., T], *arguments: Any) -> T:
     """Keeps faiss on the calling thread: OpenMP's workers spin between calls, and hang a forked child."""
     with forks.native_call():
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)
         try:
-            yield
+            return call(*arguments)
         finally:
             faiss.omp_set_num_threads(threads)
 
@@ -78,8 +78,7 @@ class Segment:
         block = np.full((len(rows), self._width), 128, np.uint8)
         block[:, : len(codes[0])] = np.frombuffer(b"".join(codes), np.uint8).reshape(len(rows), -1)
         if self._graph:
-            with _single_threaded():
-                self.index.add(block.astype(np.float32) - 128)
+            _single_threaded(self.index.add, block.astype(np.float32) - 128)
         else:
             self.index.add_sa_codes(block)
         self.seqs = np.concatenate((self.seqs, seqs))
@@ -114,26 +113,25 @@ class Segment:
         if not len(self):
             return []
         query = np.zeros((1, self._width), np.float32)
-        query[0, : len(vector)] = np.rint(vector * 127)
-        with _single_threaded():
-            distances, places = self._walk(query, count, now) or self._scan(query, count, now)
+        np.rint(vector * 127, out=query[0, : len(vector)])
+        distances, places = _single_threaded(self._walk if self._graph else self._scan, query, count, now)
         return list(zip(distances.tolist(), self.seqs[places].tolist(), strict=True))
 
-    def _walk(self, query: Vector, count: int, now: float) -> tuple[Any, Any] | None:
-        """Search the graph, or give up where too many of the rows around are dead."""
-        if self._graph:
-            for reach in (max(count, SEARCH_REACH), 8 * max(count, SEARCH_REACH)):
-                distances, places = self.index.search(query, reach, params=faiss.SearchParametersHNSW(efSearch=reach))
-                live = (places >= 0) & (self.expires[places] > now)
-                if live.sum() >= count:
-                    return distances[live][:count], places[live][:count]
-        return None
+    def _walk(self, query: Vector, count: int, now: float) -> tuple[Any, Any]:
+        """Search the graph, or scan after all where too many of the rows around are dead."""
+        for reach in (max(count, SEARCH_REACH), 8 * max(count, SEARCH_REACH)):
+            distances, places = self.index.search(query, reach, params=faiss.SearchParametersHNSW(efSearch=reach))
+            live = (places >= 0) & (self.expires[places] > now)
+            if live.sum() >= count:
+                return distances[live][:count], places[live][:count]
+        return self._scan(query, count, now)
 
     def _scan(self, query: Vector, count: int, now: float) -> tuple[Any, Any]:
-        live = self.expires > now
-        only = None
-        if not live.all():
-            only = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(np.packbits(live, bitorder="little")))
-        distances, places = self._storage.search(query, min(count, len(self)), params=only)
+        count = min(count, len(self))
+        if self.expires[self.expires.argmin()] > now:
+            distances, places = self._storage.search(query, count)
+            return distances[0], places[0]
+        live = faiss.IDSelectorBitmap(np.packbits(self.expires > now, bitorder="little"))
+        distances, places = self._storage.search(query, count, params=faiss.SearchParameters(sel=live))
         found = places >= 0
         return distances[found], places[found]
