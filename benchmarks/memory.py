@@ -1,6 +1,6 @@
 """The resident memory of `askonce serve`, with the default models and rules, over requests with long answers.
 
-    python -m benchmarks.memory DATA [--requests 3000] [--callers 16]
+    python -m benchmarks.memory DATA [--requests 3000] [--callers 16] [--multilingual]
 
 Needs Linux. One question in fifty nearly fills the embedder's window.
 """
@@ -29,6 +29,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder with banking77.log.jsonl")
     parser.add_argument("--requests", type=int, default=3000)
     parser.add_argument("--callers", type=int, default=16)
+    parser.add_argument("--multilingual", action="store_true", help="ask every fifth question in German")
     options = parser.parse_args()
     rows = [json.loads(line) for line in (options.data / "banking77.log.jsonl").read_text().splitlines()]
     rng, questions, answers, outcomes = random.Random(0), [], {}, Counter()
@@ -37,6 +38,10 @@ def main():
         questions.append(" ".join(one["question"] for one in (row, *others)))
         alike = [one["answer"] for one in rows if one["intent"] == row["intent"]]
         answers[questions[-1]] = "\n\n".join(rng.choices(alike, k=PARAGRAPHS))
+    if options.multilingual:
+        german = [json.loads(line) for line in (options.data / "assistant/bank-de.log.jsonl").read_text().splitlines()]
+        for number, row in zip(range(0, len(questions), 5), german, strict=False):
+            questions[number], answers[row["question"]] = row["question"], row["answer"]
     with (
         provider(answers) as upstream,
         served_proxy("--openai", upstream.url) as proxy,

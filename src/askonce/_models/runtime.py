@@ -32,7 +32,9 @@ class ModelSession:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
-        options.enable_cpu_mem_arena = False  # it would keep the memory of the longest run
+        # The arena stays on, since glibc before 2.38 cannot reuse freed aligned blocks and so grows without it.
+        # It doubles as it grows, so the weights are kept out of it.
+        options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
         values = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in (tensors or {}).items()}
         if values:
             options.add_external_initializers(list(values), list(values.values()))
