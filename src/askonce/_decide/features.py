@@ -11,7 +11,7 @@ from math import exp, log, log1p
 import numpy as np
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
-from askonce._decide.fingerprint import ANSWER, OPENING, QUESTION, Fingerprint
+from askonce._decide.fingerprint import ANSWER, OPENING, QUESTION, Fingerprint, only_prompted
 from askonce._match.question import Question, Term
 from askonce._match.vetoes import MOST_COMPARED, unshared
 from askonce._types.records import Vector
@@ -166,7 +166,7 @@ class Neighbourhood:
         return {
             "opening_gain": relevant * (self._opens[place] - candidate.opening_relevance),
             "opening_behind": relevant * (max(self._opens) - self._opens[place]),
-            "echoes": log1p(len(echoed.difference(*[each.unprompted for each in self.stored]))),
+            "echoes": log1p(len(only_prompted(echoed, self.stored))),
             "opening_echoes": log1p(len(theirs & candidate.opening)),
             "always_asked": log1p(len(echoed.intersection(*[mate.question.term_set for mate in mates]))),
             "lost_literal": bool(theirs.intersection(stored.numbers) or theirs & stored.code),

@@ -29,6 +29,7 @@ _MAX_CONTACTS = 50
 _SHORT = 25  # characters; so short a sentence, such as "Sure!", is read with the next
 _UNRELATED = 0.17  # a cosine that texts on different subjects reach by chance
 _SETS = ("terms", "opening", "figures", "particulars", "contacts")
+_NOTHING = frozenset[str]()
 _MARKUP = re.compile(r"^[ \t]*(?:[-*•#>]+|\d{1,2}[.)])[ \t]+|```\w*|[*`]+", re.MULTILINE)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)|^\s*(?:SELECT|WITH|UPDATE|INSERT|DELETE)\s.*", re.DOTALL | re.MULTILINE)
@@ -50,7 +51,6 @@ class Fingerprint:
     contacts: frozenset[str]  # its links, addresses and phone numbers that the operator did not supply
     verdict: bool | None  # whether it opens with yes or with no
     code: float  # the share of it that is code
-    unprompted: frozenset[str]  # the terms of the answer that its question lacks
     relevance: float  # the cosine of the answer and its own question
     opening_relevance: float
     relevant: float  # from 0, for an answer that has nothing to do with its question, to 1
@@ -97,7 +97,7 @@ def read_fingerprint(data: bytes) -> Fingerprint | None:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     body = json.loads(data[_BODY:])
     question = parse(body["question"], frozenset(body["capitals"]), body["language"])
-    sets = {name: frozenset(map(intern, body[name])) for name in _SETS}
+    sets = {name: _compact(body[name]) for name in _SETS}
     _, relevance, opening_relevance = (vectors @ vectors[QUESTION]).tolist()
     return Fingerprint(
         question=question,
@@ -105,11 +105,15 @@ def read_fingerprint(data: bytes) -> Fingerprint | None:
         **sets,
         verdict=body["verdict"],
         code=body["code"],
-        unprompted=sets["terms"] - question.term_set,
         relevance=relevance,
         opening_relevance=opening_relevance,
         relevant=min(max(relevance / _UNRELATED - 1, 0), 1),
     )
+
+
+def only_prompted(terms: frozenset[str], answers: Iterable[Fingerprint]) -> frozenset[str]:
+    """Those of the terms that no answer uses unless its own question did."""
+    return terms.difference(*[(terms & each.terms) - each.question.term_set for each in answers]) if terms else terms
 
 
 def fingerprint_of(entry: Entry) -> Fingerprint | None:
@@ -126,6 +130,11 @@ def contacts(text: str) -> set[str]:
     prose = _CODE_BLOCK.sub(" ", text)
     found = {*_CONTACT.findall(prose), *(each for each in _CONTACT.findall(text) if "://" in each)}
     return {each.lower() for each in found}
+
+
+def _compact(terms: list[str]) -> frozenset[str]:
+    """A copy of a set is sized for its contents, whereas one that grew term by term can be four times as large."""
+    return frozenset(set(map(intern, terms))) if terms else _NOTHING
 
 
 def _sentences(answer: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from askonce._decide.fingerprint import Fingerprint
+from askonce._decide.fingerprint import Fingerprint, only_prompted
 from askonce._match.question import Question
 from askonce._match.vetoes import Veto, unshared
 
@@ -18,7 +18,7 @@ def unshareable(
     stored = candidate.question
     mine, theirs = unshared(asked, stored)
     # A word that the model says without being prompted is the site's, and no asker's.
-    echoed = (theirs & candidate.terms).difference(*[each.unprompted for each in neighbours])
+    echoed = only_prompted(theirs & candidate.terms, neighbours)
     if repeated := echoed & candidate.particulars:
         return Veto("echo", (), tuple(sorted(stored.terms[stem].word for stem in repeated)))
 
