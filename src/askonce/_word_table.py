@@ -18,7 +18,7 @@ class WordTable(Mapping[str, int]):
         order = buckets.argsort()
         self._starts = buckets[order].searchsorted(np.arange(self._mask + 2)).astype(np.int32).data
         self._hashes = hashes[order].data
-        self._numbers = np.fromiter(numbers, np.int64, len(words))[order].data
+        self._numbers = np.fromiter(numbers, np.uint32, len(words))[order].data
         self._words = _SEPARATOR.join(words).encode()
 
     def get(self, word: Any, default: Any = None) -> Any:

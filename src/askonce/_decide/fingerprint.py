@@ -89,7 +89,7 @@ def make_fingerprint(question: Question, asked: Vector, answer: str, encode: Enc
     return b"".join((_VERSION, steps.tobytes(), json.dumps(body, separators=(",", ":")).encode()))
 
 
-@lru_cache(1536)
+@lru_cache(1024)
 def read_fingerprint(data: bytes) -> Fingerprint | None:
     if not data.startswith(_VERSION):
         return None

@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-_REMEMBERED_ROWS = 2048
+_REMEMBERED_ROWS = 1024
 
 
 class Weights:
