@@ -170,7 +170,8 @@ class Lookup:
         now = self._clock()
         max_age = request.query.max_age if entry.corrects else request.max_age  # its own lifetime outranks a call's ttl
         young = max_age is None or now - entry.created < max_age
-        return young and entry.live(now) and entry.live(now + request.query.min_fresh)
+        min_fresh = request.query.min_fresh
+        return young and entry.live(now) and (not min_fresh or entry.live(now + min_fresh))
 
 
 def _exact_outcome(request: Request, entry: Entry | None, epoch: int | None) -> Hit | Miss | None:

@@ -6,6 +6,8 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from operator import attrgetter
+from typing import Any
 
 from askonce._learn.learner import Learner
 from askonce._metrics import emf, labels, tombstones
@@ -30,8 +32,9 @@ MAX_REPEATS = 10_000
 MAX_COUNTERS = 20_000  # past it, names that the store has not admitted count as "(other)"
 MAX_CREDITED = 100_000  # entries waiting for their hits
 
-# Day, tenant and model; reason, latency bucket and similarity bin; and the entry's id, model and usage.
-_Repeat = tuple[tuple[float, str | None, str | None], Reason, int, int | None, str, str | None, Usage]
+_paid_for = attrgetter("id", "model", "input_tokens", "output_tokens", "cached_tokens", "tokens_estimated")
+# Day, tenant, model, reason, latency bucket, similarity bin, and those fields of the entry.
+_Repeat = tuple[float, str | None, str | None, Reason, int, int | None, tuple[Any, ...]]
 
 
 class Recorder:
@@ -75,8 +78,7 @@ class Recorder:
             # The hot path: one cell is bumped here, and names are made at the flush.
             query, entry, similarity = attempt.request.query, hit.entry, reply.similarity
             bin = None if attempt.decision is None or similarity is None else similarity_bin(similarity)
-            owner = now // DAY, query.tenant, query.model
-            key = owner, hit.reason, latency_bucket(seconds), bin, entry.id, entry.model, entry_usage(entry)
+            key = now // DAY, query.tenant, query.model, hit.reason, latency_bucket(seconds), bin, _paid_for(entry)
             with self._lock:
                 cell = self._repeats.setdefault(key, [0, 0.0])
                 cell[0] += 1
@@ -189,11 +191,13 @@ class Recorder:
         self._add(query.tenant, query.model, counts)
 
     def _name_repeats(self) -> None:
-        for (owner, reason, bucket, bin, id, paid, usage), (hits, seconds) in self._repeats.items():
+        for (day, tenant, model, reason, bucket, bin, served), (hits, seconds) in self._repeats.items():
+            id, paid, input, output, cached, estimated = served
+            usage = Usage(input, output, cached, estimated=estimated)
             counts = {f"hit.{reason}": hits, f"seconds.hit.{bucket}": hits, "elapsed.hit": seconds}
             if bin is not None:
                 counts[f"similarity.hit.{bin}"] = hits
-            self._merge(*owner, counts | token_counts("hit", paid, usage, hits))
+            self._merge(day, tenant, model, counts | token_counts("hit", paid, usage, hits))
             self._credit(id, int(hits))
         self._repeats.clear()
 

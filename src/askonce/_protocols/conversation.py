@@ -65,7 +65,7 @@ def split_turns(messages: list[Json], system: Any = None, *, verbatim: bool = Fa
     turns = list(map(_put_parts, without_cache_markers(messages)))
     at, asked = find_question(turns)
     content = turns[at]["content"]
-    question = "\n\n".join(filter(str.strip, map(_text, content)))
+    question = _text(asked) if len(content) == 1 else "\n\n".join(filter(str.strip, map(_text, content)))
     prompts, following = list(parts(system) or ()), []
     for number, turn in enumerate(turns):
         role = turn.get("role")

@@ -1,5 +1,6 @@
 """A hit costs nothing, so it must not report the charge for the call that it repeats."""
 
+from functools import lru_cache
 from typing import Any
 
 from askonce._protocols.jsonvalue import Json
@@ -10,12 +11,17 @@ _ACCOUNTS = ("usage", "token_usage", "usage_metadata", "response_metadata", "inf
 def free_of_charge(document: Json) -> Json:
     """With zero in each cost, such as OpenRouter's `usage.cost` or xAI's `usage.cost_in_usd_ticks`."""
     changed = {}
-    for key, value in document.items():
-        if "cost" in key or "Cost" in key or key == "credits":
-            changed[key] = _zero(value)
-        elif key in _ACCOUNTS and isinstance(value, dict):
-            changed[key] = free_of_charge(value)
+    for key in filter(_may_hold_cost, document):
+        if key not in _ACCOUNTS:
+            changed[key] = _zero(document[key])
+        elif isinstance(account := document[key], dict) and (free := free_of_charge(account)) is not account:
+            changed[key] = free
     return document | changed if changed else document
+
+
+@lru_cache(1024)
+def _may_hold_cost(key: str) -> bool:
+    return "cost" in key or "Cost" in key or key == "credits" or key in _ACCOUNTS
 
 
 def _zero(value: Any) -> Any:

@@ -120,8 +120,9 @@ def api_key(headers: Mapping[str, str]) -> str:
     keys = set()
     for name in KEY_HEADERS:
         if (value := headers.get(name)) is not None:
-            keys.add(signer[0] if (signer := _SIGNER.match(value)) else value.removeprefix("Bearer "))
-    return "\n".join(sorted(keys))
+            signer = value.startswith("AWS4-") and _SIGNER.match(value)
+            keys.add(signer[0] if signer else value.removeprefix("Bearer "))
+    return keys.pop() if len(keys) == 1 else "\n".join(sorted(keys))
 
 
 def credential_digest(upstream: str, headers: Mapping[str, str]) -> str:

@@ -1,10 +1,12 @@
 """Requests, in any protocol, whose point is that the model itself answers them this time."""
 
 import re
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
 from askonce._match.tokens import split_words
+from askonce._protocols.headers import MAX_NAME
 from askonce._protocols.jsonvalue import Json, Uncacheable
 
 MAX_TEMPERATURE = 1
@@ -13,6 +15,7 @@ MAX_TEMPERATURE = 1
 _PROBE_LENGTH = 40  # characters
 _PROBE_TOKENS = 20
 _PROBES = frozenset(files(__package__).joinpath("probes.txt").read_text().splitlines())
+_FIRST_WORDS = frozenset(probe.removeprefix("~").partition(" ")[0] for probe in _PROBES)
 _PUNCTUATION = re.compile(r"[^\w\s-]")
 _NESTED = frozenset({"inferenceConfig", "additionalModelRequestFields", "options", "model_kwargs", "extra_body"})
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxTokens", "max_new_tokens", "num_predict")
@@ -36,9 +39,9 @@ def check_repeatable(body: Json, question: str, model: Any = None) -> None:
     if _number(fields.get("temperature")) > MAX_TEMPERATURE:
         raise Uncacheable("sampled")
     check_self_contained(fields)
-    if isinstance(model, str) and "@preset/" in model:
-        raise Uncacheable("stored_prompt")
-    if _searches(fields) or (isinstance(model, str) and _SEARCHING_MODEL.search(model)):
+    if isinstance(model, str) and (cause := (_recent_cause if len(model) <= MAX_NAME else _cause_in_name)(model)):
+        raise Uncacheable(cause)
+    if _searches(fields):
         raise Uncacheable("hosted_tool")
     if len(question) <= _PROBE_LENGTH and _is_probe(question, fields):
         raise Uncacheable("probe")
@@ -51,6 +54,15 @@ def check_self_contained(fields: Json) -> None:
             raise Uncacheable(_AT_THE_PROVIDER[name])
 
 
+def _cause_in_name(model: str) -> str | None:
+    if "@preset/" in model:
+        return "stored_prompt"
+    return "hosted_tool" if _SEARCHING_MODEL.search(model) else None
+
+
+_recent_cause = lru_cache(256)(_cause_in_name)
+
+
 def _searches(fields: Json) -> bool:
     """By xAI's field, or by OpenRouter's."""
     search, plugins = fields.get("search_parameters"), fields.get("plugins")
@@ -60,6 +72,9 @@ def _searches(fields: Json) -> bool:
 
 
 def _is_probe(question: str, fields: Json) -> bool:
+    first = question.partition(" ")[0].lower()
+    if first.isascii() and first.isalpha() and first not in _FIRST_WORDS:
+        return False
     words = " ".join(split_words(_PUNCTUATION.sub("", question).replace("-", " ").replace("_", " ")))
     if words in _PROBES:
         return True

@@ -64,7 +64,9 @@ class Gateway:
                 if protocol is None:
                     return await self._forward(visit, [bypass_status("path" if head.method == "POST" else "method")])
                 outcome = await self._decide(visit, protocol)
-                await self._answer(visit, outcome)
+                if isinstance(outcome, CachedResponse):
+                    return await respond(send, outcome)
+                await self._fetch(visit, outcome)
         except ClientDisconnect:
             pass
         except RequestRejected as refused:
@@ -99,10 +101,8 @@ class Gateway:
                 return rejection(504, "the lookup failed, and Cache-Control is only-if-cached").response
             return _failed(error, call.body)
 
-    async def _answer(self, visit: AdmittedRequest, outcome: Outcome) -> None:
-        if isinstance(outcome, CachedResponse):
-            await respond(visit.send, outcome)
-        elif isinstance(outcome, Bypass):
+    async def _fetch(self, visit: AdmittedRequest, outcome: ProxyMiss | Bypass) -> None:
+        if isinstance(outcome, Bypass):
             self._engine.recorder.bypassed(outcome.reason)
             await self._forward(visit, [bypass_status(outcome.reason)], body=outcome.body)
         elif outcome.call.query.only_if_cached:

@@ -7,6 +7,7 @@ import asyncio
 import re
 from collections.abc import Awaitable
 from http import HTTPStatus
+from operator import itemgetter
 from typing import Any, cast
 
 import uvicorn
@@ -23,6 +24,7 @@ MAX_DISCARDED = 2**26  # bytes of a body whose request has been answered already
 MIN_PROGRESS = 16_384  # bytes that a caller must move in each `client_timeout`
 
 _CHECKS = 4  # in each `client_timeout`
+_NAME = itemgetter(0)
 _STATE = "askonce.limits"
 _TOO_LONG = f"a request's line and headers may take {MAX_HEAD} bytes"
 _OFFERS_UPGRADE = re.compile(rb"\nupgrade:", re.IGNORECASE)
@@ -94,9 +96,7 @@ class ConnectionLimits(asyncio.Protocol):
         try:
             if too_long:
                 await respond(send, rejection(431, _TOO_LONG, ("connection", "close")).response)
-            elif (upgrade := dict(headers).get(b"upgrade")) and not (
-                isinstance(self._http, H11Protocol) and upgrade.lower() == b"h2c"
-            ):
+            elif b"upgrade" in map(_NAME, headers) and not self._may_ignore(dict(headers)[b"upgrade"]):
                 message = "WebSockets and tunnels do not pass through; connect to the provider"
                 await respond(send, rejection(501, message, ("connection", "close")).response)
             else:
@@ -105,6 +105,9 @@ class ConnectionLimits(asyncio.Protocol):
             self._serving, self._turns = self._serving - 1, self._turns + 1
             if more_body:
                 self._may_be_unread = MAX_DISCARDED
+
+    def _may_ignore(self, upgrade: bytes) -> bool:
+        return not upgrade or (isinstance(self._http, H11Protocol) and upgrade.lower() == b"h2c")
 
     def _check(self) -> None:
         unsent = self._transport.get_write_buffer_size()

@@ -19,7 +19,7 @@ class DigestedContext(NamedTuple):
     digest: str  # of all in the request that is scope
 
 
-@dataclass
+@dataclass(slots=True)
 class Query:
     question: str
     # These five and any passages in the question make the scope.

@@ -11,7 +11,7 @@ from askonce._types.labels import UNSTORABLE
 MAX_QUESTION = 4_000_000  # characters; a longer one is not cached
 MAX_MATCHED = 4_000  # characters; a longer question is kept as a digest, and gets exact hits only
 
-_REMEMBERED, _REMEMBERED_LENGTH = 8_192, 300
+_REMEMBERED, _REMEMBERED_LENGTH = 8_192, 600
 
 
 @frozen

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import lru_cache
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from askonce._errors import ConfigError
@@ -24,6 +25,7 @@ _HARMLESS_AS_MATERIAL = ("asker", "action", "time")
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 _NO_INPUTS, _NO_LABELS = Inputs(), (None,) * len(SCOPE_LABELS)
+_fields_of = attrgetter(*(field.name for field in fields(Query)))
 _shared_policy = lru_cache(64, typed=True)(Policy)
 
 
@@ -140,7 +142,7 @@ def _checked(query: Query) -> Query:
     given = query.tenant, query.user, query.role, query.source_version
     if given == _NO_LABELS and query.tags == () and query.model is model_label(query.model):
         return query
-    checked = Query(**vars(query))  # a third of the time of `replace`
+    checked = Query(*_fields_of(query))  # a fifth of the time of `replace`
     checked.tenant, checked.user, checked.role, checked.source_version = map(label, SCOPE_LABELS, given)
     checked.tags, checked.model = tag_list(query.tags) if query.tags != () else (), model_label(query.model)
     return checked

@@ -1,15 +1,15 @@
 """Entries that were read lately, already decoded. Each read still asks the database whether the row is the same."""
 
-from collections.abc import Callable, Sequence
 from operator import length_hint
 from typing import Any
 
 from askonce._stores.embedded import rows
+from askonce._stores.embedded.database import Database
 from askonce._types.records import Entry
 
-Read = Callable[[str, Sequence[object]], list[Any]]
 StoredEntry = tuple[Entry, int]  # with the epoch at which its request began
 
+GET_PATIENCE = 0.1  # seconds, and only for a new connection: the first to open a file briefly locks out the rest
 MAX_BYTES = 4 << 20  # roughly
 MAX_ENTRY_BYTES = 64 << 10
 _OVERHEAD = 1_500  # bytes of the objects that make an entry
@@ -22,8 +22,8 @@ _ENTRY = f"SELECT key, e.seq, e.created, {rows.SELECT.removeprefix('SELECT ')} e
 class RecentEntries:
     """Starts afresh when full. It needs no lock: a race can only lose an entry, or put off that moment a little."""
 
-    def __init__(self, read: Read, namespace: str) -> None:
-        self._read, self._namespace = read, namespace
+    def __init__(self, database: Database, namespace: str) -> None:
+        self._database, self._namespace = database, namespace
         self.clear()
 
     def clear(self) -> None:
@@ -33,10 +33,10 @@ class RecentEntries:
     def get(self, id: str) -> StoredEntry | None:
         name = self._namespace, id
         if (known := self._kept.get(id)) is not None:
-            if self._read(_VERSION, name) == known[0]:
+            if self._database.read(_VERSION, name, GET_PATIENCE) == known[0]:
                 return known[1]
             self._kept.pop(id, None)
-        if not (found := self._read(_ENTRY, name)):
+        if not (found := self._database.read(_ENTRY, name, GET_PATIENCE)):
             return None
         (row,) = found
         stored = rows.to_entry(row[3:]), row[-1]

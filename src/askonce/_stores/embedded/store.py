@@ -3,17 +3,16 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 from askonce._stores.embedded import deletion, rows
 from askonce._stores.embedded.database import Database
 from askonce._stores.embedded.index import VectorIndex
-from askonce._stores.embedded.recent import RecentEntries
+from askonce._stores.embedded.recent import GET_PATIENCE, RecentEntries
 from askonce._stores.interface import Limits
 from askonce._types.records import CountKey, Document, Embedding, Entry, Event, Filter, Neighbour, Size, Vector
 
 SCAN_PAGE = 200
-GET_PATIENCE = 0.1  # seconds, and only for a new connection: the first to open a file briefly locks out the rest
 
 
 class EmbeddedStore:
@@ -23,8 +22,7 @@ class EmbeddedStore:
         self._namespace = namespace
         self._database = Database(path)
         self._index = VectorIndex(self._database, namespace)
-        self._read_quickly = partial(self._database.read, patience=GET_PATIENCE)
-        self._recent = RecentEntries(self._read_quickly, namespace)
+        self._recent = RecentEntries(self._database, namespace)
 
     def open(self) -> None:
         self._index.load()
@@ -158,6 +156,9 @@ class EmbeddedStore:
             Event(id, time, kind, tenant, user, json.loads(data), tuple(json.loads(tags)))
             for id, time, kind, tenant, user, data, tags in found
         ]
+
+    def _read_quickly(self, sql: str, values: Sequence[object]) -> list[Any]:
+        return self._database.read(sql, values, GET_PATIENCE)
 
     def _write_each(self, sql: str, values: Sequence[Sequence[object]]) -> None:
         if values:
