@@ -59,7 +59,7 @@ def capitalised(wording: str) -> frozenset[str]:
     return frozenset(map(str.lower, _CAPITALISED.findall(wording))) if _LOWER.search(wording) else frozenset()
 
 
-@lru_cache(4096)
+@lru_cache(1024)
 def parse(text: str, capitals: frozenset[str] = frozenset(), language: str = ENGLISH) -> Question:
     """`text` is normalised, and `capitals` are from its wording as typed."""
     words = lexicon(language)

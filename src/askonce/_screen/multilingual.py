@@ -28,7 +28,6 @@ _END = 250  # characters; a long text makes its request at one end or the other
 _SENTENCES = 10  # of an answer, each of which costs an embed
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\S)){6,}[.!?。！？]?")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ]\w*")
 _PHRASE = 6  # letters; a shorter answer, names aside, says nothing about its reader
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 _INTRODUCTION = re.compile(
@@ -50,7 +49,8 @@ def needs_encoder(question: str, answer: str) -> bool:
     """Whether either is in a language that the screen reads only with the multilingual encoder."""
     if is_other_language(question) or (is_foreign(question) and is_strange(f"{question}\n{answer}")):
         return True
-    plain = _CAPITALISED.sub("", answer[: _END * _SENTENCES])  # "São Paulo" is an English answer too
+    # "São Paulo" is an English answer too. In a script without spaces, one capital must not hide a sentence.
+    plain = " ".join(w for w in answer[: _END * _SENTENCES].split() if not w[0].isupper() or _UNSPACED.search(w))
     return sum(map(str.isalpha, plain)) >= _PHRASE and is_other_language(answer) and is_other_language(plain)
 
 
