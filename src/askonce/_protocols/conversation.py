@@ -76,12 +76,11 @@ def split_turns(messages: list[Json], system: Any = None, *, verbatim: bool = Fa
         if number > at and role not in _INSTRUCTING:
             following.append(turn)
     del prompts[_TASK_PARTS:-_TASK_PARTS]
-    exact_only = (
-        verbatim
-        or (bool(following) and not answers_from_tools(following))
-        or any(map(_pins_wording, content))
-        or any(map(works_on_wording, map(_text, prompts)))
-    )
+    exact_only = verbatim or (bool(following) and not answers_from_tools(following))
+    for part in content:
+        exact_only = exact_only or _pins_wording(part)
+    for part in prompts:
+        exact_only = exact_only or works_on_wording(_text(part))
     if not (exact_only or following):
         asked["text"] = None  # the screen reads all the parts, but only this one may be reworded
     return question, turns, exact_only

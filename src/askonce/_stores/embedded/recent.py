@@ -15,7 +15,7 @@ MAX_ENTRY_BYTES = 64 << 10
 _OVERHEAD = 1_500  # bytes of the objects that make an entry
 
 # A key is never used again, and of a row only its vector and its count of hits change.
-_VERSION = "SELECT key, seq, created FROM entries WHERE namespace = ? AND id = ?"
+_UNCHANGED = "SELECT 1 FROM entries WHERE key = ? AND seq IS ? AND created = ?"
 _ENTRY = f"SELECT key, e.seq, e.created, {rows.SELECT.removeprefix('SELECT ')} e.id = ?"
 
 
@@ -27,22 +27,21 @@ class RecentEntries:
         self.clear()
 
     def clear(self) -> None:
-        self._kept: dict[str, tuple[list[Any], StoredEntry]] = {}
+        self._kept: dict[str, tuple[tuple[Any, ...], StoredEntry]] = {}
         self._bytes = 0
 
     def get(self, id: str) -> StoredEntry | None:
-        name = self._namespace, id
         if (known := self._kept.get(id)) is not None:
-            if self._database.read(_VERSION, name, GET_PATIENCE) == known[0]:
+            if self._database.read(_UNCHANGED, known[0], GET_PATIENCE):
                 return known[1]
             self._kept.pop(id, None)
-        if not (found := self._database.read(_ENTRY, name, GET_PATIENCE)):
+        if not (found := self._database.read(_ENTRY, (self._namespace, id), GET_PATIENCE)):
             return None
         (row,) = found
         stored = rows.to_entry(row[3:]), row[-1]
         if (size := _OVERHEAD + sum(map(length_hint, row))) <= MAX_ENTRY_BYTES:
             if self._bytes + size > MAX_BYTES:
                 self.clear()
-            self._kept[id] = [row[:3]], stored
+            self._kept[id] = row[:3], stored
             self._bytes += size
         return stored
