@@ -166,5 +166,10 @@ def test_a_litellm_export(run, write):
     ]
     found = run("replay", write("log.jsonl", rows), *EXACT, "--json")
     assert (found["requests"], found["hits"], found["dollars_saved"], found["reasons"]["bypass"]) == (5, 1, 0.00462, 1)
+    greeted = [SYSTEM, USER | {"content": "hi"}, REPLY | {"content": "Hello! How can I help?"}, USER]
+    rows = [payload(), payload(messages=greeted), payload("other", messages=greeted)]
+    assert run("replay", write("log.jsonl", rows), *EXACT, "--json")["hits"] == 1
+    rows = [payload(key, messages=greeted) for key in ("first", "other", "third")]
+    assert run("replay", write("log.jsonl", rows), *EXACT, "--json")["hits"] == 0
     redacted = payload(messages=[USER | {"content": "redacted-by-litellm"}])
     assert "redacted" in run("replay", write("log.jsonl", [redacted] * 2), *EXACT, status=1)

@@ -15,7 +15,7 @@ from askonce._files.trace_exports import LANGFUSE, LITELLM, from_langfuse, from_
 from askonce._request.entry import prose
 from askonce._request.query import Query
 from askonce._request.scope import digest
-from askonce._request.shaping import library_conversation
+from askonce._request.shaping import library_conversation, narrow
 from askonce._types.labels import SCOPE_LABELS, label, tag_list
 from askonce._types.reply import Answer
 
@@ -104,7 +104,7 @@ def _calls(row: Row, layout: Layout) -> list[_Call]:
         query, answer = from_bedrock(values["operation"], values["model"], values["question"], values.get("answer"))
         if query is not None:
             query.caller = _caller(values.get("identity"))
-            _narrow(query, query.caller)
+            narrow(query, query.caller)
         return [(query, answer, None)]
     if "request" in values and "question" not in values:
         response = cells.structure(row, "response_body") or cells.structure(row, "answer")
@@ -152,13 +152,6 @@ def _converse(query: Query, context: Any, history: Any) -> None:
     query.context = chat.context(chat.system, chat.turns)
 
 
-def _narrow(query: Query, part: Any) -> None:
-    """Adds to the scope, also to that which is left once greetings, passages and variables are out."""
-    query.context = [query.context, part]
-    if chat := query.conversation:
-        query.conversation = replace(chat, context=lambda system, turns: [chat.context(system, turns), part])
-
-
 def _caller(identity: Any) -> Any:
     """An assumed role's ARN ends in the name of one session of it."""
     arn = identity.get("arn") if isinstance(identity, dict) else None
@@ -199,7 +192,7 @@ def _with_earlier_turns(exchanges: list[Exchange]) -> list[Exchange]:
             if chat and chat.opaque and not chat.asked_at and len(history) <= MAX_EARLIER_TURNS:
                 _converse(query, chat.system, history)
             elif earlier and not any(turn.get("role") == "assistant" for turn in held):
-                _narrow(query, earlier)
+                narrow(query, earlier)
             reply = prose(each.answer) if each.answer else ""
             history += [{"role": "user", "content": query.question}, {"role": "assistant", "content": reply}]
             said[conversation] = digest(json.dumps([earlier, query.question, each.answer and each.answer.value]))

@@ -6,6 +6,7 @@ from askonce._files.columns import Layout
 from askonce._files.provider_logs import from_chat
 from askonce._files.rows import Row
 from askonce._request.query import Query
+from askonce._request.shaping import narrow
 from askonce._types.reply import Answer
 
 # https://langfuse.com/docs/api-and-data-platform/features/blob-storage-export-fields
@@ -65,7 +66,8 @@ def from_litellm(row: Row) -> tuple[Query | None, Answer | None]:
     response = None if row.values.get("status") == "failure" else cells.structure(row, "response")
     query, answer = from_chat(cells.structure(row, "messages"), response, _parameters(row), cells.usage(row))
     if query is not None and isinstance(metadata := cells.structure(row, "metadata"), dict):
-        query.context = [query.context, metadata.get("user_api_key_hash")]  # the proxy keeps callers apart by key
+        query.caller = metadata.get("user_api_key_hash")
+        narrow(query, query.caller)  # the proxy keeps callers apart by key
     return query, answer
 
 

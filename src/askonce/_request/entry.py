@@ -12,6 +12,7 @@ from askonce._request.json_leaves import json_leaves
 from askonce._request.material import Material, material
 from askonce._request.query import Query
 from askonce._request.scope import Request, model_label
+from askonce._request.screening import labelled, repeats_context
 from askonce._request.usage import Usage, estimate_tokens, read_usage
 from askonce._screen import non_answer, screen_answer
 from askonce._settings import Settings, check_seconds
@@ -21,7 +22,6 @@ from askonce._types.reasons import NotStored
 from askonce._types.records import Entry
 from askonce._types.reply import Answer
 
-_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _CITATION_FIELD = re.compile(r'"(?:document|search_?result)_?index"', re.I)
 _PROMPT_FIELDS = ("text", "content", "system", "instructions", "description", "enum")
 _NOT_TEXT = ("model", "url", "image_url", "data", "file_data", "bytes", "signature", "encrypted_content")
@@ -55,6 +55,8 @@ def make_entry(
     harmless = (None, "asker") if query.transparent and kind is Material.RESTATEMENT else (None,)
     parts = filter(None, _screened(answer, text)) if settings.screen else ()
     if any(screen_answer(part, query.question) not in harmless for part in parts):
+        return NotStored.SCREEN
+    if settings.screen and repeats_context(query, f"{text}\n{answer.aside}"):
         return NotStored.SCREEN
     usage = answer_usage(query, answer).repeated()
     return Entry(
@@ -175,6 +177,6 @@ def encode_answer(value: Any) -> str:
 
 
 def _screened(answer: Answer, text: str) -> tuple[str, ...]:
-    """A field's name can be all that marks its value as private, and can itself be an address."""
+    """A field's name counts too, and can itself be an address."""
     leaves = json_leaves(answer.value) if answer.text is None else ()
-    return text, answer.aside, "\n".join(f"{_WORD_BREAK.sub(' ', key)}: {leaf}" for key, leaf in leaves if key)
+    return text, answer.aside, "\n".join(labelled(key, leaf) for key, leaf in leaves if key)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from askonce._errors import ConfigError
 from askonce._request.query import DigestedContext, Query
 from askonce._request.reading import read_message
+from askonce._request.screening import screen_retrieved
 from askonce._request.shaping import share
 from askonce._settings import Settings, check_budget, check_seconds
 from askonce._shapes.inputs import Inputs
@@ -87,6 +88,8 @@ def prepare(query: Query, settings: Settings) -> Request:
     asked, template, categories, normalized = message.asked, message.template, message.categories, message.normalized
     scope = query.scope or _whole_scope(query, template)
     literal_id = digest(f"{scope}={asked}")
+    if settings.screen and query.scope is None and (category := screen_retrieved(query, settings, scope)):
+        categories = (*categories, category)
     if categories:
         if not (query.transparent and all(category in _HARMLESS_AS_MATERIAL for category in categories)):
             literal_id = ""

@@ -1,13 +1,14 @@
 """Gives a query the scope that it shares with requests that differ only in greetings, passages or variables."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from askonce._errors import ConfigError
 from askonce._request.query import Query
 from askonce._settings import Settings
 from askonce._shapes.inputs import Inputs
-from askonce._shapes.shape import ASKING, Conversation, Json, Shape, reshape
+from askonce._shapes.shape import ASKING, UNREADABLE, Conversation, Json, Shape, reshape
 
 # Scopes, with their patterns, that have nothing to take out. Only `later_turns` makes that depend on the question.
 _unshaped = set[tuple[str, tuple[str, ...]]]()
@@ -32,6 +33,13 @@ def library_conversation(context: Any, history: Sequence[Mapping[str, Any]] | No
         raise ConfigError("history must be a list of messages, such as {'role': 'user', 'content': 'Hi'}")
     turns = [_in_parts(turn) for turn in history or ()]
     return Conversation(context, [*turns, ASKING], len(turns), _with_history, opaque=True)
+
+
+def narrow(query: Query, part: Any) -> None:
+    """Adds to the scope, also to that which is left once greetings, passages and variables are out."""
+    query.context = [query.context, part]
+    if chat := query.conversation:
+        query.conversation = replace(chat, context=lambda system, turns: [chat.context(system, turns), part])
 
 
 def _with_history(system: Any, turns: list[Json]) -> Any:
@@ -60,7 +68,7 @@ def share(query: Query, settings: Settings, whole: str, asked: str, template: st
         around = text[: int(at)], text[int(at) + 1 :]
     try:
         shape = reshape(conversation, asked, around, query.passages, patterns, later_turns=later_turns)
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+    except UNREADABLE:
         return None  # what cannot be read stays scope
     if shape is None:
         if len(_unshaped) >= _REMEMBERED:

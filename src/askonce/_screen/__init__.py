@@ -1,6 +1,7 @@
 """Finds the questions and answers that must be neither served nor stored."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 
 from askonce._match.language import is_other_language
@@ -20,7 +21,13 @@ from askonce._screen.multilingual import (
     reveals_foreign_state,
 )
 from askonce._screen.names import addressees
-from askonce._screen.personal import find_in_answer, find_in_passages, find_in_question, normalize_characters
+from askonce._screen.personal import (
+    find_in_answer,
+    find_in_passages,
+    find_in_question,
+    normalize_characters,
+    private_values,
+)
 from askonce._screen.questions import uncacheable_reason
 
 __all__ = [
@@ -30,7 +37,9 @@ __all__ = [
     "needs_encoder",
     "non_answer",
     "passes_with_encoder",
+    "repeats_private_value",
     "screen_answer",
+    "screen_passage",
     "screen_question",
     "warm",
 ]
@@ -48,8 +57,8 @@ def screen_question(question: str, passages: str = "", *, transparent: bool = Fa
 
     `transparent` lets through "asker" and "action": a model that sees only the request knows no asker and does nothing.
     """
-    if passages and (found := next(find_in_passages(normalize_characters(passages)), None)):
-        return found[0]
+    if passages and (category := screen_passage(passages)):
+        return category
     key = question, transparent, loaded_encoder() is None
     if key in _passed:
         return None
@@ -59,6 +68,11 @@ def screen_question(question: str, passages: str = "", *, transparent: bool = Fa
             _passed.clear()
         _passed.add(key)
     return category
+
+
+def screen_passage(text: str) -> str | None:
+    """As `screen_question`, for text that comes with a question. Only personal data and secrets count."""
+    return next((category for category, _ in find_in_passages(normalize_characters(text))), None)
 
 
 def _category(question: str, transparent: bool) -> str | None:
@@ -96,6 +110,15 @@ def screen_answer(text: str, question: str) -> str | None:
             return category
     reveals = reveals_foreign_state if is_other_language(text) else reveals_user_state
     return "asker" if reveals(text) else None
+
+
+def repeats_private_value(answer: str, texts: Iterable[str]) -> bool:
+    """Whether it repeats a value that only the words around it, in one of the texts, show to be private."""
+    answer = normalize_characters(answer)
+    values = (value for text in texts for value in private_values(normalize_characters(text)))
+    return any(
+        value in answer and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", answer) for value in islice(values, _ECHOES)
+    )
 
 
 def holds_private_data(question: str, answer: str) -> bool:

@@ -81,6 +81,14 @@ def find_in_passages(passages: str) -> Iterator[Finding]:
         yield from find_in_question("\n".join(filter(_FIRST_PERSON.search, _SENTENCE_END.split(passages))))
 
 
+def private_values(text: str) -> Iterator[str]:
+    """Secrets and people's numbers. A prompt's names and contacts may be the site's, and are judged in the answer."""
+    for category, value in find_in_passages(text):
+        is_contact = "@" in value or contacts.is_phone(value) or any(contacts.addresses(value))
+        if category == "secret" or (_DIGIT.search(value) and not is_contact):
+            yield value
+
+
 def _secrets(text: str, *, examples: bool) -> Iterator[Finding]:
     for find in (keys, passwords):
         for value in find(text, examples=examples):

@@ -107,6 +107,11 @@ def find_passages(text: str, *, in_question: bool = False) -> tuple[str, list[Pa
     return text, []
 
 
+def tagged_passages(text: str) -> list[Passage]:
+    """Those in tags such as `<document>`, even if all are fixed."""
+    return _elements(text)[1]
+
+
 def read_result(text: str) -> list[Passage]:
     """A tool's result, all of which is passages. Data that is no list of texts is one fixed passage."""
     if len(text) > MAX_TEXT:

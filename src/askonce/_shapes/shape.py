@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from askonce._shapes.inputs import Inputs
-from askonce._shapes.passages import SLOT, Passage, find_passages, read_document, read_item
+from askonce._shapes.passages import SLOT, Passage, find_passages, read_document, read_item, tagged_passages
 from askonce._shapes.tools import read_tool_turns
 from askonce._shapes.turns import LANGUAGES, greeting_languages, stands_alone
 from askonce._shapes.variables import take_variables
@@ -15,6 +15,7 @@ Json = dict[str, Any]
 
 ASKING: Json = {"role": "user", "content": [{"text": None}]}  # a turn that holds the question alone
 MAX_PASSAGES = 64  # with more, the request is scope word for word
+UNREADABLE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)  # from a request of an unknown form
 
 _INSTRUCTING = ("system", "developer")
 _TEXT_TYPES = (None, "text", "input_text", "output_text")
@@ -98,8 +99,7 @@ def reshape(
         return None
     before, asking, after = conversation.turns[:at], conversation.turns[at], conversation.turns[at + 1 :]
     before, greetings = _without_greetings(before, conversation.system)
-    # Whatever the user sent since the assistant last spoke comes with the question.
-    start = max((n + 1 for n, turn in enumerate(before) if turn.get("role") not in ("user", *_INSTRUCTING)), default=0)
+    start = _latest(before)
     steps, results, calls = read_tool_turns([turn for turn in after if not _instructs(turn)])
 
     def frame(turn: Json) -> Json:
@@ -127,6 +127,24 @@ def reshape(
     return Shape(
         system, [*earlier, *latest], inputs, template, first_turn, bool(results) and all(each.fixed for each in results)
     )
+
+
+def retrieved(conversation: Conversation, patterns: Sequence[str]) -> Iterator[Any]:
+    """What comes with this question, scope or not: the user's latest turns, tool results and the prompt's passages."""
+    turns, at = conversation.turns, conversation.asked_at
+    yield from (turn.get("content") for turn in turns[_latest(turns[:at]) : at + 1] if not _instructs(turn))
+    _, results, _ = read_tool_turns([turn for turn in turns[at + 1 :] if not _instructs(turn)])
+    yield from (each.text for each in results)
+    prompts = [None if conversation.opaque else conversation.system, *filter(_instructs, turns)]
+    for prompt in _strings(prompts):
+        text, _ = take_variables(prompt, patterns)
+        _, found = (_find_recent if len(text) <= _CACHED_LENGTH else find_passages)(text, in_question=False)
+        yield from (each.text for each in found or tagged_passages(text))
+
+
+def _latest(before: list[Json]) -> int:
+    """Whatever the user sent since the assistant last spoke comes with the question. This is where that begins."""
+    return max((n + 1 for n, turn in enumerate(before) if turn.get("role") not in ("user", *_INSTRUCTING)), default=0)
 
 
 def _without_greetings(turns: list[Json], system: Any) -> tuple[list[Json], list[str]]:
