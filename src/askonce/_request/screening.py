@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -10,7 +10,6 @@ from askonce._request.json_leaves import json_leaves
 from askonce._request.query import Query
 from askonce._screen import repeats_private_value, screen_passage
 from askonce._settings import Settings
-from askonce._shapes.inputs import key
 from askonce._shapes.shape import UNREADABLE, retrieved
 from askonce._shapes.words import LISTS
 
@@ -24,9 +23,8 @@ _OWN_NAME = re.compile(  # a document's id looks like a customer's
     re.I | re.M,
 )
 
-# The same prompts and articles come back, so the digests of those that passed are kept.
-_passed = set[Hashable]()
-_REMEMBERED = 8_192
+_passed = set[tuple[str, tuple[str, ...]]]()  # scopes, with their patterns, so that a repeat reads nothing
+_REMEMBERED = 1_024
 
 
 def screen_retrieved(query: Query, settings: Settings, whole: str) -> str | None:
@@ -39,15 +37,16 @@ def screen_retrieved(query: Query, settings: Settings, whole: str) -> str | None
         with suppress(*UNREADABLE):  # what cannot be read stays scope
             found += retrieved(query.conversation, patterns)
     if (category := next(filter(None, map(_screen, _lines(found))), None)) is None:
-        _remember((whole, patterns))
+        if len(_passed) >= _REMEMBERED:
+            _passed.clear()
+        _passed.add((whole, patterns))
     return category
 
 
 def repeats_context(query: Query, answer: str) -> bool:
     """Whether the answer repeats a secret or a person's number from the prompt, the context or an earlier turn."""
-    return repeats_private_value(
-        answer, filter(_screen, _lines(query.context if query.prompt is None else query.prompt))
-    )
+    texts = _lines(query.context if query.prompt is None else query.prompt)
+    return repeats_private_value(answer, filter(_screen, texts))
 
 
 def labelled(name: str, value: object) -> str:
@@ -56,17 +55,7 @@ def labelled(name: str, value: object) -> str:
 
 
 def _screen(text: str) -> str | None:
-    if (digest := key(text)) in _passed:
-        return None
-    if (category := screen_passage(_OWN_NAME.sub("", text))) is None:
-        _remember(digest)
-    return category
-
-
-def _remember(digest: Hashable) -> None:
-    if len(_passed) >= _REMEMBERED:
-        _passed.clear()
-    _passed.add(digest)
+    return screen_passage(_OWN_NAME.sub("", text))
 
 
 def _lines(value: Any, nesting: int = _NESTING) -> Iterator[str]:

@@ -8,6 +8,7 @@ from askonce._match.language import is_other_language
 from askonce._match.passages import split_passages
 from askonce._models.multilingual_encoder import loaded_encoder
 from askonce._screen.answers import has_refusal_phrase, is_non_answer, reveals_user_state
+from askonce._screen.memo import by_digest
 from askonce._screen.multilingual import (
     UNSCREENED_SECONDS,
     addresses_reader,
@@ -70,6 +71,7 @@ def screen_question(question: str, passages: str = "", *, transparent: bool = Fa
     return category
 
 
+@by_digest  # the same articles and prompts come back
 def screen_passage(text: str) -> str | None:
     """As `screen_question`, for text that comes with a question. Only personal data and secrets count."""
     return next((category for category, _ in find_in_passages(normalize_characters(text))), None)
@@ -98,18 +100,23 @@ def non_answer(reply: str) -> bool:
 def screen_answer(text: str, question: str) -> str | None:
     """The category that keeps an answer out of the cache, or None."""
     text = normalize_characters(text)
-    if found := next(find_in_answer(text), None):
-        return found[0]
+    if category := _private_in_answer(text):
+        return category
     asked = question.lower()
     # "Say hello to Maria" is answered with a name that is no reader's.
     if addresses_reader(text) or any(name.lower() not in asked for name in addressees(text)):
         return "personal_data"
     # What passages hold is there to be repeated: a support line, for one.
-    for category, value in islice(find_in_question(normalize_characters(split_passages(question)[1])), _ECHOES):
+    for kind, value in islice(find_in_question(normalize_characters(split_passages(question)[1])), _ECHOES):
         if value in text:
-            return category
+            return kind
     reveals = reveals_foreign_state if is_other_language(text) else reveals_user_state
     return "asker" if reveals(text) else None
+
+
+@by_digest
+def _private_in_answer(text: str) -> str | None:
+    return next((category for category, _ in find_in_answer(text)), None)
 
 
 def repeats_private_value(answer: str, texts: Iterable[str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 
 from askonce._screen.classifier import classifiers, tokenize
+from askonce._screen.memo import by_digest
 from askonce._screen.patterns import WORD_LISTS, either
 
 _LISTS = WORD_LISTS["answers"]
@@ -18,6 +19,7 @@ _QUOTED = re.compile(r"[\"“][^\"“”\n]*[\"”](?=.*\w)|(?<=\w )[\"“].*")
 _FOREIGN = re.compile(either(_LISTS["foreign"]))
 
 
+@by_digest
 def reveals_user_state(answer: str) -> bool:
     """Whether a sentence states a fact about the user, or reports an action taken for them."""
     found = sentences(answer)
@@ -25,6 +27,7 @@ def reveals_user_state(answer: str) -> bool:
     return any(classifiers()["state"].logits(batch).max() > _STATE_CUTOFF for batch in batches)
 
 
+@by_digest
 def is_non_answer(reply: str) -> bool:
     """Whether it is a refusal, an error or a request to clarify. Such replies agree whatever was asked."""
     start = reply.lstrip()[:_OPENING_CHARACTERS]

@@ -2,26 +2,25 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from askonce._decide.reader import Reader
 from askonce._engine.engine import Engine
 from askonce._errors import ModelError
+from askonce._files.log import Exchange
 from askonce._models.choose import EmbedderSpec, choose_embedder
-from askonce._models.interface import Embedder
 from askonce._models.onnx_embedder import OnnxEmbedder
-from askonce._models.verifier import Verifier
+from askonce._request.entry import prose
+from askonce._request.reading import read_message
 from askonce._settings import Settings
 from askonce._tools.rehearsed_judge import RehearsedJudge
-from askonce._types.records import Vector
+from askonce._tools.shared_models import RememberingEmbedder, SpeculativeVerifier, prefetched
 
 DEADLINE = 120  # seconds: a result must not depend on how busy the machine is
-REMEMBERED = 20_000  # texts
 
 
 class Rehearsal(ExitStack):
@@ -30,9 +29,10 @@ class Rehearsal(ExitStack):
         self._settings = replace(settings, deadline=DEADLINE, shadow=False, emf=False, log_decisions=False)
         self._settings = replace(self._settings, judge_deadline=DEADLINE, judge_daily_dollars=math.inf)
         self.judge = judge
-        self._embedder = _Remembering(choose_embedder(embedder, settings.models))
-        self._encoder = _Remembering(OnnxEmbedder(settings.models))  # reads the answers for the risk model
-        self._verifier = Verifier(settings.models)
+        chosen = choose_embedder(embedder, settings.models)
+        self._encoder = RememberingEmbedder(OnnxEmbedder(settings.models))  # reads the answers for the risk model
+        self._embedder = self._encoder if isinstance(chosen, OnnxEmbedder) else RememberingEmbedder(chosen)
+        self._verifier = SpeculativeVerifier(settings.models, self._thread())
 
     def engine(self, clock: Callable[[], float], **settings: Any) -> Engine:
         """An empty cache that learns only in `catch_up`, so that a run gives the same result every time."""
@@ -48,6 +48,25 @@ class Rehearsal(ExitStack):
         catch_up(engine)
         require_health(engine)
         return engine
+
+    def encoding_ahead(self, exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+        """Another thread encodes the coming rows. It uses the local encoder alone, and so is never billed."""
+        reader = Reader(self._encoder, self._encoder)
+
+        def encode(exchange: Exchange) -> None:
+            if (query := exchange.query) is None or query.exact_only or exchange.answer is None:
+                return
+            message = read_message(query.question, screen=self._settings.screen, transparent=query.transparent)
+            if message is not None and message.storable:
+                question = reader.question(message.normalized, message.asked)
+                reader.fingerprint(question, None, prose(exchange.answer), None)
+
+        return prefetched(exchanges, encode, self._thread())
+
+    def _thread(self) -> Executor:
+        executor = ThreadPoolExecutor(1)
+        self.callback(executor.shutdown, cancel_futures=True)
+        return executor
 
 
 def stepwise(engine: Engine) -> AbstractContextManager[object]:
@@ -67,27 +86,3 @@ def require_health(engine: Engine, but: str = "") -> None:
     """A live cache goes on without a broken part, but a measurement that did so would mislead."""
     if problems := {part: cause for part, cause in engine.health().problems.items() if part not in ("vectors", but)}:
         raise ModelError("; ".join(f"the {part} failed: {cause}" for part, cause in problems.items()))
-
-
-class _Remembering:
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
-        self._vectors: dict[str, Vector] = {}
-        self._loaded = False
-        self.name, self.multilingual = embedder.name, embedder.multilingual
-        self.local = True  # so that start-up waits for it
-
-    def load(self) -> None:
-        if not self._loaded:
-            self._embedder.load()
-            self.name, self.multilingual, self._loaded = self._embedder.name, self._embedder.multilingual, True
-
-    def reads(self, text: str) -> bool:
-        return self._embedder.reads(text)
-
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        if len(self._vectors) > REMEMBERED:
-            self._vectors.clear()
-        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            self._vectors.update(zip(new, self._embedder.embed(new), strict=True))
-        return np.array([self._vectors[text] for text in texts])

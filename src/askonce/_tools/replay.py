@@ -89,6 +89,8 @@ def replay(
             for budget, threshold in variants
         ]
         finished: list[Run] = []
+        if any(budget > 0 for budget, _ in variants):
+            exchanges = rehearsal.encoding_ahead(exchanges)
         for number, exchange in enumerate(exchanges):
             if number == compared:  # before the clock moves on
                 players[0].mark()
