@@ -2,6 +2,7 @@ import json
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 from askonce._models.onnx_embedder import OnnxEmbedder
@@ -27,6 +28,7 @@ def test_working_ahead_changes_no_result(run, write, monkeypatch):
     assert threads["ThreadPoolExecutor"]
     monkeypatch.setattr(rehearsal, "prefetched", lambda items, work, executor: items)
     monkeypatch.setattr(rehearsal, "SpeculativeVerifier", lambda models, executor: Verifier(models))
+    monkeypatch.setattr(rehearsal, "without_workers", nullcontext)
     assert run(*command) == ahead
 
 

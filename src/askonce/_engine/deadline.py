@@ -1,7 +1,9 @@
 """Runs work that may hang or fail, so that the caller gets a result or a named cause in time."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from askonce._engine.circuit_breaker import CircuitBreaker, Part
@@ -12,6 +14,18 @@ from askonce._request.attempt import Miss
 from askonce._types.reasons import Reason
 
 T = TypeVar("T")
+
+_inline = ContextVar("inline", default=False)
+
+
+@contextmanager
+def without_workers() -> Iterator[None]:
+    """Within the block, this thread does its own work. That is quicker, and is only for work that cannot hang."""
+    token = _inline.set(True)
+    try:
+        yield
+    finally:
+        _inline.reset(token)
 
 
 class GaveUp(Exception):
@@ -44,6 +58,8 @@ class Deadline:
         return _Using(self, part)
 
     def run(self, workers: WorkerPool, work: Callable[[], T]) -> Flow[T]:
+        if _inline.get():
+            return work()
         future = workers.submit(work)
         if future is None:
             raise GaveUp(Reason.OVERLOADED)

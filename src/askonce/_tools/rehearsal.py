@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from askonce._decide.reader import Reader
+from askonce._engine.deadline import without_workers
 from askonce._engine.engine import Engine
 from askonce._errors import ModelError
 from askonce._files.log import Exchange
@@ -42,6 +43,8 @@ class Rehearsal(ExitStack):
         )
         self.callback(engine.close)
         self.enter_context(stepwise(engine))
+        if self._embedder is self._encoder:  # another embedder may hang
+            self.enter_context(without_workers())
         engine.load()
         if engine.opinions:
             engine.opinions.lots = random.Random(0).random
