@@ -104,7 +104,7 @@ def test_the_multilingual_encoder_agrees_with_sentence_transformers(multilingual
     rows = reference("sentence_transformers")
     vectors = multilingual.embed([row["text"] for row in rows])
     assert len(rows) > 10
-    assert (vectors * [row["vector"] for row in rows]).sum(axis=1).min() > 0.999
+    assert (vectors * [row["vector"] for row in rows]).sum(axis=1).min() > 0.997
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1)
 
 

@@ -29,6 +29,12 @@ REWORDINGS = (
     "How are accounts closed?",
     "How do I fully close my account?",
     "Please explain account closure",
+    "How do I close my account for good?",
+    "How do I permanently close my account?",
+    "Where do I close my account?",
+    "How do I get my account closed?",
+    "How do I close my account myself?",
+    "How do I close my account completely?",
 )
 
 

@@ -71,12 +71,12 @@ class Examples:
         if candidate not in stored[:CANDIDATES]:
             return None
         around, place = Neighbourhood(question, vector, stored), stored.index(candidate)
-        if around.near[place] < FAR or objection(around, place):
+        if place >= len(around.stored) or around.near[place] < FAR or objection(around, place):
             return None
         readings = [read_direction(self.verify, question, candidate.question, way) for way in range(DIRECTIONS)]
         entailment = entailment_inputs(readings if all(readings) else [])
         return Example(
-            site, rows, label, around.features(place), entailment, fresh and compare(fresh, candidate, stored)
+            site, rows, label, around.features(place), entailment, fresh and compare(fresh, candidate, around.stored)
         )
 
     def of_log(self, site, log, labels):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from math import log, log1p, sqrt
 
-from askonce._decide.features import Features
 from askonce._decide.fingerprint import ANSWER, OPENING, QUESTION, Fingerprint
+from askonce._decide.network import Features
 
 
 def compare(fresh: Fingerprint, stored: Fingerprint, neighbours: Sequence[Fingerprint]) -> Features:

@@ -10,7 +10,7 @@ from itertools import islice
 from askonce._decide.budget import ScopeRisk, chance
 from askonce._decide.entailment import DIRECTIONS, Verify, read_direction
 from askonce._decide.features import Neighbourhood
-from askonce._decide.fingerprint import QUESTION, Fingerprint
+from askonce._decide.fingerprint import Fingerprint
 from askonce._decide.network import Network
 from askonce._decide.outcome import Assessment, Decision
 from askonce._decide.precision import imprecise
@@ -29,11 +29,10 @@ Refusal = Callable[[Neighbour], str | None]
 CANDIDATES = 6
 FAR = 0.5  # the cosine below which a stored question is no candidate
 
-_UNRELATED = 0.4  # the cosine below which a stored question is on another subject
-_SURE = 0.6  # of the budget: so low a risk needs no further reading
+_SURE = 0.8  # of the budget: so low a risk needs no further reading
 _VERIFIED = 2  # candidates that the verifier may read
-_HOPELESS = (0.12, 0.03)  # so far above three times the budget, one more reading by the verifier seldom helps
-_OFF = 0.12  # the highest chance of an answer that is right but visibly meant for another wording
+_HOPELESS = (0.12, 0.015)  # so far above three times the budget, one more reading by the verifier seldom helps
+_OFF = 0.09  # the highest chance of an answer that is right but visibly meant for another wording
 _OFF_COST = 0.15  # of a wrong hit's, in choosing among candidates
 
 
@@ -50,7 +49,6 @@ class Cascade:
     def decide(self, question: Question, vector: Vector, stored: Stored) -> Decision:
         if not stored:
             return Decision(Reason.NO_NEIGHBOUR)
-        stored = _informative(vector, stored)
         neighbours = [neighbour for neighbour, _ in stored]
         around = Neighbourhood(question, vector, [fingerprint for _, fingerprint in stored])
         close = [at for at, near in enumerate(around.near) if near >= FAR]
@@ -82,9 +80,8 @@ class Cascade:
         words = around.question.lexicon
         if words.code == ENGLISH or words.segmenter or not self.policy.guard:
             return None
-        mine, theirs = unshared(around.question, around.stored[place].question)
-        known = [around.stored[at].question.term_set for at in around.supporters(place)]
-        new = mine.difference(around.stored[place].opening, *known)
+        _, theirs = unshared(around.question, around.stored[place].question)
+        new = around.new_terms(place) - around.stored[place].opening
         return Veto("word", tuple(sorted(new)), tuple(sorted(theirs))) if new and theirs else None
 
     def _safest(self, assessments: Iterator[Assessment]) -> Assessment | None:
@@ -119,6 +116,8 @@ class Cascade:
         return self.scope.risk(assessment.wrong) + _OFF_COST * chance(assessment.flawed)
 
     def _is_sure(self, assessment: Assessment) -> bool:
+        if not assessment.readings and _needs_reading(assessment.around, assessment.place):
+            return False
         return self.scope.risk(assessment.wrong) <= _SURE * self.policy.max_wrong and self._fits(assessment)
 
     def _fits(self, assessment: Assessment) -> bool:
@@ -132,12 +131,13 @@ class Cascade:
         return Reason.RISKY, "off" if self.scope.risk(best.wrong) <= self.scope.limit(self.policy.max_wrong) else None
 
 
-def _informative(vector: Vector, stored: Stored) -> Stored:
-    """A crowd on other subjects, or around an answer that says nothing, must not make a lone candidate look safer."""
-    (first, *others), nearest = stored, stored[0][1]
-    if nearest.relevant and any(other.vectors[QUESTION] @ vector >= _UNRELATED for _, other in others):
-        return stored
-    return [first, *(each for each in others if each[1].vectors[QUESTION] @ vector >= FAR)]
+def _needs_reading(around: Neighbourhood, place: int) -> bool:
+    """However large the crowd, only the verifier can tell another way to say a thing from its opposite."""
+    asked, stored = around.question, around.stored[place].question
+    ours, theirs = (
+        [stem for stem in one.terms if stem in other.terms] for one, other in ((asked, stored), (stored, asked))
+    )
+    return ours != theirs or asked.negations != stored.negations or bool(around.new_terms(place))
 
 
 def _is_off(assessment: Assessment) -> bool:

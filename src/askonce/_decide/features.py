@@ -1,47 +1,62 @@
 """The risk model's inputs. They compare a question with stored ones, so they carry over from one site to another.
 
-`training/risk.py` lists the direction in which each may move the risk. After a change here, train the model again.
+`training/risk/model.py` says which way each may move the risk. After a change here, train the model again.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
-from math import exp, log, log1p
+from itertools import chain
+from math import exp, log, log1p, sqrt
 
 import numpy as np
-from rapidfuzz.distance import Indel, Postfix, Prefix
+from numpy.typing import NDArray
 
 from askonce._decide.fingerprint import ANSWER, OPENING, QUESTION, Fingerprint, only_prompted
-from askonce._match.question import Question, Term
-from askonce._match.vetoes import MOST_COMPARED, unshared
+from askonce._decide.grammar import form, wording
+from askonce._decide.network import Features
+from askonce._match.question import Question
+from askonce._match.vetoes import unshared
 from askonce._types.records import Vector
 
-Features = dict[str, float]
-
+_UNRELATED = 0.4  # the cosine below which a stored question is on another subject
 _KERNEL_WIDTH, _KERNEL_NOISE = 0.4, 0.15
+_RIDGE = 0.01
 _VOTE_WIDTH = 0.07
 _ABSTAINER = 0.55  # the cosine of an imagined neighbour with no opinion, which keeps a lone vote from being certain
 _VOTERS = 6  # the nearest, whose words are compared as well as their vectors
 _AGREES, _DISAGREES = 0.78, 0.7  # cosines of two answers
 _FIGURE_TERMS = 4  # ordinary terms that weigh as much as an answer's figures
-_FEW_WORDS = 3
-_GENERAL_ASKS = frozenset(("way", "thing"))
+_GRAM = 4  # characters
+_TOPIC_WIDTH = 0.25
+_USUAL_WEIGHT = 0.3  # of an imagined neighbour with the usual traits
+_USUAL_TRAITS = {
+    "topic_code": 0.05,
+    "topic_figures": 0.25,
+    "topic_contrasts": 0.4,
+    "topic_jargon": 0.2,
+    "topic_fit": 0.65,
+    "topic_terse": 0.35,
+}
 
 
 class Neighbourhood:
     """A question and the entries around it, nearest first."""
 
     def __init__(self, question: Question, vector: Vector, stored: Sequence[Fingerprint]) -> None:
-        self.question, self.stored, self._vector = question, stored, vector
         vectors = np.array([each.vectors for each in stored])
         toward = vectors @ vector
+        # A crowd on other subjects is no evidence, and must not make a lone candidate look safer.
+        related = max(int((toward[:, QUESTION] >= _UNRELATED).sum()), 1)
+        stored, vectors, toward = stored[:related], vectors[:related], toward[:related]
+        self.question, self.stored, self._vector = question, stored, vector
         near, questions = toward[:, QUESTION], vectors[:, QUESTION]
         # An answer that has nothing to do with its own question, such as a stock reply, is no evidence.
-        answers = vectors[:, ANSWER] * np.array([each.relevant for each in stored], np.float32)[:, None]
-        self._agree = answers @ answers.T
+        relevant = np.array([each.relevant for each in stored], np.float32)
+        answers = vectors[:, ANSWER] * relevant[:, None]
+        self._agree, self._alike = answers @ answers.T, questions @ questions.T
         # Gaussian-process weights predict the answer that the model would give. Unlike a vote, they discount
         # near-duplicate neighbours.
-        kernel = np.exp((questions @ questions.T - 1) / _KERNEL_WIDTH)
+        kernel = np.exp((self._alike - 1) / _KERNEL_WIDTH)
         kernel.flat[:: len(stored) + 1] += _KERNEL_NOISE
         reach = np.exp((near - 1) / _KERNEL_WIDTH)
         weights = np.linalg.solve(kernel, reach)
@@ -58,8 +73,9 @@ class Neighbourhood:
         self._boilerplate = frozenset.intersection(*furthest) if self._agree[-1, 0] < _AGREES else frozenset[str]()
         self._agreements: dict[int, list[float]] = {}
         self._best = max(self.near)
+        self._topic = _topic(stored, np.exp((near - 1) / _TOPIC_WIDTH) * relevant)
 
-    def answer_unread(self) -> "Neighbourhood":
+    def answers_unread(self) -> "Neighbourhood":
         """As if no stored answer said anything about its question."""
         return Neighbourhood(self.question, self._vector, [replace(each, relevant=0.0) for each in self.stored])
 
@@ -72,6 +88,11 @@ class Neighbourhood:
     def supporters(self, place: int) -> list[int]:
         """The other neighbours whose answers agree with this one's."""
         return [at for at, score in enumerate(self._agreement(place)) if score > _AGREES and at != place]
+
+    def new_terms(self, place: int) -> frozenset[str]:
+        """The question's terms that no question with this answer had."""
+        mine, _ = unshared(self.question, self.stored[place].question)
+        return mine.difference(*[self.stored[at].question.term_set for at in self.supporters(place)])
 
     def _agreement(self, place: int) -> list[float]:
         """Vectors blur figures, so two answers count as less alike the more of the shorter one is other figures."""
@@ -87,15 +108,23 @@ class Neighbourhood:
         """By the aspect of a match that they describe."""
         asked, candidate = self.question, self.stored[place]
         mine, theirs = unshared(asked, candidate.question)
-        mates = [self.stored[at] for at in self.supporters(place)]
+        supporters = self.supporters(place)
+        mates = [self.stored[at] for at in supporters]
         return {
+            "topic": self._topic,
             "nearness": self._nearness(place, mine, theirs),
             "consensus": self._consensus(place),
-            "coverage": self._coverage(place, mine, mates),
+            "coverage": self._coverage(place, mine, mates) | {"unexplained": self._unexplained([place, *supporters])},
             "tailoring": self._tailoring(place, theirs, mates),
-            "form": _form(asked, candidate, len(mine) + len(theirs)),
-            "wording": _wording(asked, candidate, mine, theirs),
+            "form": form(asked, candidate, len(mine) + len(theirs)),
+            "wording": wording(asked, candidate, mine, theirs),
         }
+
+    def _unexplained(self, places: list[int]) -> float:
+        """How far the question lies from any blend of those that got this answer: a ridge regression's residual."""
+        near = np.take(self.near, places)
+        blend = np.linalg.solve(self._alike[np.ix_(places, places)] + _RIDGE * np.eye(len(places)), near)
+        return sqrt(max(1 - float(blend @ near), 0))
 
     def _nearness(self, place: int, mine: frozenset[str], theirs: frozenset[str]) -> Features:
         return {
@@ -103,6 +132,7 @@ class Neighbourhood:
             "behind": self._best - self.near[place],
             "asked_only": log1p(len(mine)),
             "stored_only": log1p(len(theirs)),
+            "replaced": min(len(mine), len(theirs), 2),
             "asked_terms": log1p(len(self.question.terms)),
             "stored_terms": log1p(len(self.stored[place].question.terms)),
         }
@@ -152,6 +182,7 @@ class Neighbourhood:
             "lacking": log1p(len(lacking)),
             "lacking_share": len(lacking) / max(len(asked.terms), 1),
             "unsupported": log1p(len(lacking.difference(*[mate.question.term_set for mate in mates]))),
+            "lacking_letters": _unmatched(lacking, candidate.question.term_set, candidate.terms),
             "answered_elsewhere": log1p(len(lacking) - len(lacking.difference(*[each.terms for each in self.stored]))),
             "opens_with_it": log1p(len(mine & candidate.opening)),
             "new_literal": bool(lacking.intersection(asked.numbers) or lacking & asked.code),
@@ -163,12 +194,15 @@ class Neighbourhood:
     def _tailoring(self, place: int, theirs: frozenset[str], mates: list[Fingerprint]) -> Features:
         candidate = self.stored[place]
         stored, relevant, echoed = candidate.question, candidate.relevant, theirs & candidate.terms
+        others = [each.terms for each in self.stored if each is not candidate]
         return {
             "opening_gain": relevant * (self._opens[place] - candidate.opening_relevance),
             "opening_behind": relevant * (max(self._opens) - self._opens[place]),
             "echoes": log1p(len(only_prompted(echoed, self.stored))),
+            "own_terms": relevant * len(candidate.terms.difference(*others)) / max(len(candidate.terms), 1),
             "opening_echoes": log1p(len(theirs & candidate.opening)),
             "always_asked": log1p(len(echoed.intersection(*[mate.question.term_set for mate in mates]))),
+            "lost_letters": _unmatched(theirs, self.question.term_set),
             "lost_literal": bool(theirs.intersection(stored.numbers) or theirs & stored.code),
             "lost_name": bool(theirs & stored.names or theirs & stored.rare),
             "lost_contrast": not theirs.isdisjoint(stored.lexicon.contrasts),
@@ -176,89 +210,29 @@ class Neighbourhood:
         }
 
 
-def _form(asked: Question, candidate: Fingerprint, changed: int) -> Features:
-    stored, verdict = candidate.question, candidate.verdict is not None
-    return {
-        "verdict_unasked": verdict and stored.yes_or_no and not asked.yes_or_no,
-        "verdict_changed": verdict * log1p(changed),
-        "asked_yes_or_no": asked.yes_or_no,
-        "stored_yes_or_no": stored.yes_or_no,
-        "new_ask": bool(asked.asks - stored.asks),
-        "lost_ask": bool(stored.asks - asked.asks),
-        "other_ask": bool((asked.asks ^ stored.asks) - _GENERAL_ASKS),
-        "negation": bool(asked.negations) != bool(stored.negations),
-        "modal": asked.modals != stored.modals and asked.yes_or_no and stored.yes_or_no,
-        "modal_clash": bool(asked.modals and stored.modals) and asked.modals.isdisjoint(stored.modals),
-        "tense": asked.past != stored.past,
-        "person": asked.subject * stored.subject == 2,
-    }
-
-
-def _wording(asked: Question, candidate: Fingerprint, mine: frozenset[str], theirs: frozenset[str]) -> Features:
-    stored, same_terms = candidate.question, not (mine or theirs)
-    pairs = [(term, stored.terms[stem]) for stem, term in asked.terms.items() if stem in stored.terms][:MOST_COMPARED]
-    if len(mine) * len(theirs) <= MOST_COMPARED:
-        pairs += [(asked.terms[a], stored.terms[b]) for a in sorted(mine) for b in sorted(theirs) if _shortens(a, b)]
-    inverted = [
-        (one, two)
-        for one, two in combinations(pairs, 2)
-        if (one[0].place < two[0].place) != (one[1].place < two[1].place)
+def _topic(stored: Sequence[Fingerprint], weights: NDArray[np.float32]) -> Features:
+    """What entries around here are like. Where answers are terse, or code, or figures, one word changes them."""
+    traits = [
+        (
+            each.code,
+            bool(each.first_figures),
+            bool(each.question.contrasts),
+            bool(each.question.rare),
+            each.relevance,
+            each.terseness,
+        )
+        for each in stored
     ]
-    inflected = sum(ours.word != other.word for ours, other in pairs)
-    clashes = sum("" != ours.preposition != other.preposition != "" for ours, other in pairs)
-    start = Prefix.similarity(asked.stems, stored.stems)
-    frame = (start + Postfix.similarity(asked.stems[start:], stored.stems[start:])) / max(
-        len(asked.stems), len(stored.stems), 1
+    means = np.append(weights, _USUAL_WEIGHT) @ np.array([*traits, tuple(_USUAL_TRAITS.values())])
+    return dict(zip(_USUAL_TRAITS, (means / (weights.sum() + _USUAL_WEIGHT)).tolist(), strict=True))
+
+
+def _unmatched(terms: frozenset[str], *others: frozenset[str]) -> float:
+    """How many of the terms' character n-grams the others lack. Unlike whole terms, these see into a compound."""
+    text = " ".join(chain(*others)) if terms else ""
+    return log1p(
+        sum(term[at : at + _GRAM] not in text for term in terms for at in range(max(len(term) - _GRAM, 0) + 1))
     )
-    joins = asked.lexicon.conjunctions
-    alike = asked.asks == stored.asks and (asked.past, asked.subject) == (stored.past, stored.subject)
-    links = [[stem for stem in each.stems[2:] if stem in each.lexicon.prepositions] for each in (asked, stored)]
-    relinked = links[0] != links[1]
-    rejoined = joins.intersection(asked.stems) != joins.intersection(stored.stems)
-    other_modal = asked.modals != stored.modals and not (asked.asks and stored.asks)
-    twins = same_terms * (len(set(asked.stems) ^ set(stored.stems)) <= _FEW_WORDS)
-    return {
-        "same_terms": same_terms,
-        "same_sentence": same_terms and alike and not (inverted or relinked or inflected or rejoined or other_modal),
-        # Where two sentences are nearly one, a small difference of grammar is likely to be meant.
-        "only_preposition": twins * bool(relinked and not inverted),
-        "only_order": twins * bool(inverted),
-        "only_inflection": twins * bool(inflected and not inverted),
-        "only_modal": twins * other_modal,
-        "only_person": twins * (asked.subject * stored.subject == 2),
-        "only_tense": twins * (asked.past != stored.past),
-        "only_ask": twins * (asked.asks != stored.asks),
-        "only_conjunction": twins * rejoined,
-        "sequence": Indel.normalized_similarity(asked.stems, stored.stems),
-        "swap": frame * bool(mine and theirs),
-        "insertion": frame * (bool(mine) != bool(theirs)),
-        "inversions": log1p(len(inverted)),
-        "reordered": frame * bool(inverted),
-        "roles_crossed": any(_crossed(*one, *two) for one, two in inverted),
-        "other_preposition": log1p(clashes),
-        "negation_moved": any(ours.negated != other.negated for ours, other in pairs),
-        "inflected": log1p(inflected),
-        "other_conjunction": rejoined,
-        "terse": 10 / (len(candidate.terms) + 5) * candidate.relevant * log1p(len(mine) + len(theirs)),
-        "figure_changed": bool(candidate.figures)
-        * 10
-        / (len(candidate.terms) + 5)
-        * candidate.relevant
-        * bool(theirs & candidate.opening or mine - candidate.terms),
-        "code": candidate.code,
-        "code_changed": candidate.code * log1p(len(mine) + len(theirs) + len(inverted) + inflected),
-    }
-
-
-def _shortens(one: str, other: str) -> bool:
-    """As "int" does "integer"."""
-    return min(len(one), len(other)) > 2 and (one.startswith(other) or other.startswith(one))
-
-
-def _crossed(first: Term, first_stored: Term, second: Term, second_stored: Term) -> bool:
-    """Whether a preposition has passed from one term to the other, as in "str to int" and "int to str"."""
-    governed = [bool(term.preposition) for term in (first, second, second_stored, first_stored)]
-    return governed[:2] == governed[2:] and governed[0] != governed[1]
 
 
 def flatten(features: dict[str, Features]) -> list[float]:

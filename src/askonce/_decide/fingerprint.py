@@ -30,6 +30,7 @@ _SHORT = 25  # characters; so short a sentence, such as "Sure!", is read with th
 _UNRELATED = 0.17  # a cosine that texts on different subjects reach by chance
 _SETS = ("terms", "opening", "figures", "particulars", "contacts")
 _NOTHING = frozenset[str]()
+_DIGITS = re.compile(r"\d{2,}")
 _MARKUP = re.compile(r"^[ \t]*(?:[-*•#>]+|\d{1,2}[.)])[ \t]+|```\w*|[*`]+", re.MULTILINE)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)|^\s*(?:SELECT|WITH|UPDATE|INSERT|DELETE)\s.*", re.DOTALL | re.MULTILINE)
@@ -54,6 +55,12 @@ class Fingerprint:
     relevance: float  # the cosine of the answer and its own question
     opening_relevance: float
     relevant: float  # from 0, for an answer that has nothing to do with its question, to 1
+    first_figures: frozenset[str]  # those of its first sentence
+
+    @property
+    def terseness(self) -> float:
+        """Near 1 for an answer of a few words, which one changed word of the question is likely to change."""
+        return 10 / (len(self.terms) + 5) * self.relevant
 
 
 def make_fingerprint(question: Question, asked: Vector, answer: str, encode: Encode, supplied: str | None) -> bytes:
@@ -72,6 +79,7 @@ def make_fingerprint(question: Question, asked: Vector, answer: str, encode: Enc
     terms = _terms(every, words)
     capitalised = _terms((t for sentence in tokens for t in sentence[1:] if t.typed[0].isupper()), words)
     named = question.names | (question.rare & capitalised)
+    glued = _DIGITS.findall(" ".join(question.code))  # as in "a refund of299"
     code = sum(map(len, _CODE_BLOCK.findall(read))) / max(len(read), 1)
     unvouched = [] if supplied is None else [each for each in contacts(answer) if each not in supplied.lower()]
     body = {
@@ -81,7 +89,7 @@ def make_fingerprint(question: Question, asked: Vector, answer: str, encode: Enc
         "terms": sorted(terms),
         "opening": sorted(_terms(tokens[0], words)),
         "figures": sorted(_figures(every, words)),
-        "particulars": sorted(terms & {*question.numbers, *question.code, *named}),
+        "particulars": sorted(terms & {*question.numbers, *question.code, *glued, *named}),
         "contacts": sorted(unvouched)[:_MAX_CONTACTS],
         "verdict": _verdict(tokens[0], words),
         "code": round(code, 2),
@@ -108,12 +116,14 @@ def read_fingerprint(data: bytes) -> Fingerprint | None:
         relevance=relevance,
         opening_relevance=opening_relevance,
         relevant=min(max(relevance / _UNRELATED - 1, 0), 1),
+        first_figures=frozenset(each for each in sets["figures"] if each.partition(" ")[0] in sets["opening"]),
     )
 
 
 def only_prompted(terms: frozenset[str], answers: Iterable[Fingerprint]) -> frozenset[str]:
     """Those of the terms that no answer uses unless its own question did."""
-    return terms.difference(*[(terms & each.terms) - each.question.term_set for each in answers]) if terms else terms
+    unprompted = ((terms & each.terms) - each.question.term_set - each.particulars for each in answers)
+    return terms.difference(*unprompted) if terms else terms
 
 
 def fingerprint_of(entry: Entry) -> Fingerprint | None:

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float32]
+Features = dict[str, float]
+"""Inputs by name, in the order in which a network takes them."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

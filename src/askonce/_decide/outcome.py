@@ -11,6 +11,7 @@ from askonce._types.reasons import Reason
 from askonce._types.records import Neighbour
 
 NEIGHBOURS = 16
+_SAFEST = -6.5  # log odds. No labels vouch for a lower risk, and a scope's shift could not lift it enough
 
 
 class Assessment:
@@ -18,11 +19,10 @@ class Assessment:
 
     def __init__(self, network: Network, around: Neighbourhood, place: int) -> None:
         self.network, self.around, self.place = network, around, place
-        self.features = around.features(place)
+        self._views = [around.features(place)]
         # A lone answer fits its own question, and so any look-alike too. It may raise the risk but never lower it.
-        # Only the English model is trained on pairs without answers.
-        lone = len(around.stored) == 1 and around.stored[0].relevant and around.question.lexicon.code == ENGLISH
-        self._views = [self.features, *([around.answer_unread().features(place)] if lone else [])]
+        if len(around.stored) == 1 and around.stored[0].relevant and around.question.lexicon.code == ENGLISH:
+            self._views.append(around.answers_unread().features(place))
         self.readings: list[Logits] = []  # the verifier's, in as many directions as were needed
         self._score()
 
@@ -31,10 +31,10 @@ class Assessment:
         self._score()
 
     def _score(self) -> None:
-        self.wrong: float
-        self.flawed: float
         read = entailment_inputs(self.readings)
-        self.wrong, self.flawed = max(self.network(flatten(view) + read).tolist() for view in self._views)
+        scores: list[list[float]] = [self.network(flatten(view) + read).tolist() for view in self._views]
+        self.wrong, self.flawed = (max(odds, _SAFEST) for odds in max(scores))
+        self.features = self._views[scores.index(max(scores))]
 
 
 @dataclass(frozen=True, slots=True)

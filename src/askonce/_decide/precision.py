@@ -22,7 +22,7 @@ def imprecise(asked: Question, candidate: Fingerprint, agreeing: Sequence[Finger
 
 def _qualifiers(asked: Question, candidate: Fingerprint) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Where the answer opens with a figure: words such as "for children" that it ignores, and that it depends on."""
-    if not _first_figures(candidate):
+    if not candidate.first_figures:
         return (), ()
     stored = candidate.question
     mine, theirs = unshared(asked, stored)
@@ -46,11 +46,7 @@ def _narrowing(question: Question, stems: frozenset[str], other: Question) -> tu
 def _vouches(witness: Fingerprint, candidate: Fingerprint, asked: Question) -> bool:
     """Whether a question like the asked one got the same figures."""
     alike = not any(_qualifiers(asked, witness)) and not veto(asked, witness.question)
-    return alike and _first_figures(candidate) <= witness.figures
-
-
-def _first_figures(answer: Fingerprint) -> frozenset[str]:
-    return frozenset(figure for figure in answer.figures if figure.partition(" ")[0] in answer.opening)
+    return alike and candidate.first_figures <= witness.figures
 
 
 def _other_number(asked: Question, stored: Question) -> str | None:

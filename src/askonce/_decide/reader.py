@@ -26,9 +26,7 @@ class Reader:
         return read_question(text, wording)
 
     def model(self, question: Question) -> RiskModel:
-        if question.lexicon.code == ENGLISH:
-            return shipped_model(ENGLISH)
-        return shipped_model("unspaced" if question.lexicon.segmenter else "multilingual")
+        return shipped_model(ENGLISH if question.lexicon.code == ENGLISH else "multilingual")
 
     def encoder(self, text: str) -> Embedder | None:
         """None while the encoder of another language has not loaded."""

@@ -9,6 +9,10 @@ from askonce._match.vetoes import unshared
 
 _NOTABLE = 0.25  # log odds
 _WORDS = {  # what lowers the risk, and what raises it
+    "topic": (
+        "Answers on this topic seldom turn on one word.",
+        "Answers on this topic often turn on one word or figure.",
+    ),
     "nearness": ("The stored question is very close to this one.", "The stored question is not close to this one."),
     "consensus": (
         "Other questions near this one got much the same answer.",

@@ -18,9 +18,10 @@ def unshareable(
     stored = candidate.question
     mine, theirs = unshared(asked, stored)
     # A word that the model says without being prompted is the site's, and no asker's.
-    echoed = only_prompted(theirs & candidate.terms, neighbours)
+    glued = {figure for figure in candidate.particulars - stored.term_set if figure not in asked.text}
+    echoed = only_prompted(theirs & candidate.terms | glued, neighbours)
     if repeated := echoed & candidate.particulars:
-        return Veto("echo", (), tuple(sorted(stored.terms[stem].word for stem in repeated)))
+        return Veto("echo", (), tuple(sorted(stem if stem in glued else stored.terms[stem].word for stem in repeated)))
 
     for contact in sorted(candidate.contacts):
         holders = (each.question for each in neighbours if contact in each.contacts)

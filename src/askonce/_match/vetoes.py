@@ -16,7 +16,7 @@ _CLOSE = 3  # unshared terms, up to which two questions are one sentence with a 
 _CENTRAL = 7  # and up to which opposite words are no accident of two long stories
 _TEMPLATE = 120  # characters shared word for word, from which they outweigh the rest in a vector
 _ROOT = 5  # letters
-_FORM = re.compile(r"""[.?!]+\Z| \.+ |\n[ \t]*|  +|\b[A-Z][a-z]+|[^\w\s,.?!'"():;/–—-]""")
+_FORM = re.compile(r"""[.?!]+\Z| \.+ |\n[ \t]*|  +|\b[A-Z][a-z]*\b|[^\w\s,.?!'"():;/–—-]""")
 _ALIKE_ASKS = ({"way", "place"}, {"duration", "time"})
 _OPPOSED_PREFIXES = (("hyper", "hypo"), ("over", "under"), ("pre", "post"), ("in", "ex"), ("in", "out"), ("en", "de"))
 

@@ -16,10 +16,10 @@ from askonce._models.weights import Weights
 Array = NDArray[Any]
 Attribute = int | float | list[int]
 
-_BLOCK = 128  # weights and activations share an int8 scale per block, which confines outliers
+_STEPS = 63  # of a weight either way. With all eight bits, processors without VNNI overflow
 _INLINE_BYTES = 1024  # shapes and indices have to be in the graph itself
 _MICROSOFT = "com.microsoft"
-_TYPES = {"float32": 1, "uint8": 2, "int32": 6, "int64": 7}
+_TYPES = {"float32": 1, "int8": 3, "int32": 6, "int64": 7}
 
 
 class GraphBuilder:
@@ -46,7 +46,7 @@ class GraphBuilder:
         return name
 
     def op(self, kind: str, *inputs: str, **attributes: Attribute) -> str:
-        """`kind` may start with a domain, as in `com.microsoft.MatMulNBits`."""
+        """`kind` may start with a domain, as in `com.microsoft.FusedMatMul`."""
         name, (domain, _, kind) = f"n{len(self._fields)}", kind.rpartition(".")
         node = _field(1, *inputs) + _field(2, name) + _field(4, kind) + _field(7, domain)
         self._fields.append(_field(1, node + _field(5, *map(_attribute, attributes, attributes.values()))))
@@ -65,20 +65,13 @@ class GraphBuilder:
         return self.op("Gemm", x, *map(self.constant, self.parameters(name)), transB=1)
 
     def dense(self, x: str, name: str) -> str:
+        """Per-token quantization: each row is scaled first, so that one token's outlier does not blur the others."""
         matrix, bias = self.parameters(name)
-        outputs, inputs = matrix.shape
-        blocks = matrix.reshape(outputs, -1, _BLOCK)
-        scales = np.maximum(np.abs(blocks).max(axis=2, keepdims=True), 1e-12) / 127
-        steps = (blocks / scales + 128.5).astype(np.uint8)
-        return self.op(
-            f"{_MICROSOFT}.MatMulNBits",
-            *(x, self.constant(steps), self.constant(scales.ravel()), "", "", self.constant(bias)),
-            K=inputs,
-            N=outputs,
-            bits=8,
-            block_size=_BLOCK,
-            accuracy_level=4,
-        )
+        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / _STEPS
+        steps = self.constant(np.rint(matrix.T / scales).astype(np.int8))
+        peaks = self.op("ReduceMax", self.op("Abs", x), self.constant(np.array([1], np.int64)))
+        product = self.op(f"{_MICROSOFT}.DynamicQuantizeMatMul", self.op("Div", x, peaks), steps, self.constant(scales))
+        return self.op("Add", self.op("Mul", product, peaks), self.constant(bias))
 
     def heads(self, x: str, count: int, width: int) -> str:
         """From (token, count * width) to (head, token, width)."""
