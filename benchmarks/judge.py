@@ -1,12 +1,13 @@
 """Hits, wrong hits and cost on the bank log with a simulated model judge. docs/benchmarks.md says how.
 
-python benchmarks/judge.py DATA [--seeds 2] [--only NAME ...]
+python -m benchmarks.judge DATA --held-out FOLDER [--seeds 2] [--only NAME ...] [--cases FILE]
+
+FOLDER and `--cases` are as for `benchmarks.traffic`.
 """
 
 import argparse
 import json
 import random
-import sys
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path
@@ -27,8 +28,7 @@ from askonce._settings import Settings
 from askonce._tools.rehearsal import Rehearsal, catch_up, require_health
 from askonce._tools.rehearsed_judge import RehearsedJudge
 from askonce._types.reply import Answer
-
-sys.path.insert(0, str(Path(__file__).parent.parent))
+from benchmarks.traffic import Run, package_with, read_hit_labels, using, write_cases
 from training.risk.data import read_labels, read_rows
 
 FITS = ("good", "off", "wrong")
@@ -147,7 +147,7 @@ def measure(engine, judge, truth, seed):
     stats = engine.stats()
     tally.update(calls=judge.calls, saved=stats.savings.hits.dollars, paid=stats.savings.judge.dollars)
     tally.update(reported=stats.wrong.rate, runs=1)
-    return tally
+    return tally, [pair for pair, decision, _ in hits if decision is not None]
 
 
 def labelled_candidates(engines, rows, labels):
@@ -200,14 +200,10 @@ def show(name, tallies):
     )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, default=2)
-    parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
-    options = parser.parse_args()
-    rows, labels = read_rows(options.data / "assistant" / "bank.log.jsonl"), read_labels(options.data)["bank"]
-    seeds, judge = range(1, options.seeds + 1), SimulatedJudge()
+def simulate(options):
+    rows = read_rows(options.data / "assistant" / "bank.log.jsonl")
+    labels = read_labels(options.data)["bank"] | read_hit_labels()["bank"]
+    seeds, judge, runs = range(1, options.seeds + 1), SimulatedJudge(), []
     remember_model_work()
     with Rehearsal(Settings(ttl=None)) as rehearsal:
         met = labelled_candidates([rehearsal.engine(lambda: 0) for _ in range(2)], rows, labels)
@@ -221,8 +217,24 @@ def main():
                 judge.start(errors, seed)
                 rehearsal.judge = RehearsedJudge(judge, Settings()) if errors else None
                 engine = rehearsal.engine(lambda: 0, judge_borderline=borderline)
-                tallies.append(measure(engine, judge, Truth(rows, labels, met, seed, shift), seed))
+                tally, served = measure(engine, judge, Truth(rows, labels, met, seed, shift), seed)
+                tallies.append(tally)
+                runs.append(Run("bank", "askonce", 0.01, tally["hits"] / len(rows), served))
             show(name, tallies)
+    if options.cases:
+        write_cases(options.cases, runs, {"bank": rows}, {"bank": labels})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--held-out", type=Path, required=True)
+    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
+    parser.add_argument("--cases", type=Path)
+    options = parser.parse_args()
+    with package_with(options.held_out / "bank") as source:
+        using(source, simulate, options)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@
 python -m benchmarks.traffic DATA --held-out FOLDER [--gptcache PYTHON] [--chart PICTURE] [--cases FILE] [--only LOG...]
 
 FOLDER is what `python -m training.risk --held-out` wrote, so that no log meets a model that was trained on it. Hits are
-scored by training/labels/hits and benchmarks/labels/traffic, which no model is trained on. `--cases` writes those
-without a label, shuffled, and does not say who served them.
+scored by the labels in `training` and by benchmarks/labels/traffic, which no model is trained on. `--cases` writes
+those without a label, shuffled, and does not say who served them.
 """
 
 import argparse
@@ -30,9 +30,11 @@ from benchmarks import traffic_peers
 from benchmarks.chat_provider import provider
 from benchmarks.traffic_chart import chart
 from training.risk.data import HITS, SHARED, read_label_files, read_log
+from training.risk.multilingual import FOLDER as LANGUAGES
 
 HERE = Path(__file__).parent
 PROMPT = "You are this site's support assistant. Answer from the help centre."
+NOT_ENGLISH = ("bank-de", "utility-it", "wallet-es")  # which the peers' embedder cannot read
 THRESHOLDS = (0.85, 0.9, 0.95)
 PEER_SAMPLE = 250  # of a peer's hits on one log are labelled; all of askonce's are
 
@@ -44,6 +46,18 @@ class Run(NamedTuple):
     hits: float
     served: list  # semantic hits, as the rows of the asked question and of the served answer
     reported: float | None = None
+
+
+def read_logs(data):
+    public = [data / "assistant" / f"{name}.log.jsonl" for name in (*SHARED, "bank-de")]
+    return {path.name.partition(".")[0]: read_log(path, data) for path in (*public, *sorted(HERE.glob("sites/*")))}
+
+
+def read_hit_labels():
+    labels = read_label_files(HITS) | read_label_files(LANGUAGES / "labels")
+    for name, untrained in read_label_files(HERE / "labels" / "traffic").items():
+        labels.setdefault(name, {}).update(untrained)
+    return labels
 
 
 def converse(client, upstream, log, before=lambda: None):
@@ -104,11 +118,11 @@ def using(source, function, *arguments):
 
 @contextmanager
 def package_with(weights):
-    """A copy of the package, with these weights in place of the shipped ones if they exist."""
+    """A copy of the package, with the weights in this folder, if there is one, in place of the shipped ones."""
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(Path(askonce.__file__).parent, f"{folder}/askonce")
         if weights.exists():
-            shutil.copy(weights, f"{folder}/askonce/_decide/weights/en.npz")
+            shutil.copytree(weights, f"{folder}/askonce/_decide/weights", dirs_exist_ok=True)
         yield folder
 
 
@@ -161,8 +175,7 @@ def main():
     parser.add_argument("--chart", type=Path)
     parser.add_argument("--cases", type=Path)
     options = parser.parse_args()
-    paths = [*(options.data / "assistant" / f"{name}.log.jsonl" for name in SHARED), *sorted(HERE.glob("sites/*"))]
-    logs = {path.name.partition(".")[0]: read_log(path, options.data) for path in paths}
+    logs = read_logs(options.data)
 
     def kept(key, play):
         path = options.keep and options.keep / f"{key}.json"
@@ -177,7 +190,7 @@ def main():
     runs = []
     for name in options.only or logs:
         log = logs[name]
-        with package_with(options.held_out / f"{name}.npz") as source:
+        with package_with(options.held_out / name) as source:
             if options.per_day:
                 runs.append(kept(f"{name}-daily", partial(using, source, at_a_rate, name, log, options.per_day)))
                 continue
@@ -185,14 +198,12 @@ def main():
                 runs.append(
                     kept(f"{name}-{budget}", partial(through_proxy, name, log, budget, source, options.serve.split()))
                 )
-        if not options.serve:
+        if not options.serve and name not in NOT_ENGLISH:
             peers = [("threshold", cosine, None) for cosine in THRESHOLDS]
             for peer, cosine, python in peers + [("GPTCache", 0.85, options.gptcache)] * bool(options.gptcache):
                 served = traffic_peers.play(log, cosine, python)
                 runs.append(Run(name, peer, cosine, len(served) / len(log), served))
-    labels = read_label_files(HITS)
-    for name, untrained in read_label_files(HERE / "labels" / "traffic").items():
-        labels.setdefault(name, {}).update(untrained)
+    labels = read_hit_labels()
     report(runs, labels)
     if options.cases:
         write_cases(options.cases, runs, logs, labels)
