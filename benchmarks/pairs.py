@@ -11,14 +11,14 @@ from pathlib import Path
 
 import askonce
 from tests.matching.pairs import careless, held_out_pairs
-from training.risk.data import read_rows
+from training.risk.data import SWAPS, read_rows
 
 CROWD = 1200  # rows of the bank log
 
 
 def sets(data, sample):
     for path in sorted((data / "pairs").glob("*.jsonl")):
-        pairs = read_rows(path)
+        pairs = read_rows(path)[SWAPS if path.stem == "paws-wiki-dev" else 0 :]
         yield path.stem, pairs if len(pairs) <= sample else random.Random(0).sample(pairs, sample)
     yield "held out", held_out_pairs()
     yield "held out, retyped carelessly", careless(held_out_pairs())

@@ -90,7 +90,9 @@ def through_proxy(name, log, budget, source, flags):
                     for word in line.replace("=", " ").split()
                     if word.endswith("/v1") and word != upstream.url
                 )
+                # A whole log could pass in the seconds that the models take to load, while /healthz says 503.
                 client = openai.OpenAI(base_url=url, api_key="dummy", max_retries=0)
+                client.with_options(max_retries=10).get(url.removesuffix("v1") + "healthz", cast_to=object)
                 hits, served = converse(client, upstream, log)
             finally:
                 proxy.terminate()

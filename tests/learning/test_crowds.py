@@ -40,6 +40,7 @@ def test_near_misses_stay_out_of_a_crowd(real):
         "I want to not close my account",
         "Why did you close my account?",
         "How do I close 2 accounts?",
+        "I want to keep my account",
     ):
         assert not cache.lookup(asked).hit, asked
     assert cache.lookup("Help me shut down my account").answer == CLOSING
@@ -145,3 +146,10 @@ def shared():
 def test_a_number_or_name_that_an_answer_repeats_stays_with_its_question(shared, marker, scope):
     store(shared, [f"How do I cancel booking {marker}?"], f"Open Trips and cancel booking {marker}.", context=scope.hex)
     assert shared.lookup("How do I cancel a booking?", context=scope.hex).detail == "echo"
+
+
+def test_a_figure_that_was_typed_onto_a_word_stays_with_its_question(shared):
+    store(
+        shared, ["Where is my refund of299 dollars?"], "Your refund of 299 dollars is under Returns.", context="glued"
+    )
+    assert shared.lookup("Where is my refund?", context="glued").detail == "echo"

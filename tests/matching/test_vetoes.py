@@ -8,6 +8,8 @@ from askonce._match.vetoes import veto
 
 PASSAGE = "The museum stands on the river and holds the city's collection of maps, clocks and ship models. " * 3
 
+STORY = "There are 4 hens and 3 ducks in the yard. "
+
 
 def between(one, other):
     return veto(*(parse(normalize(text), capitalised(text)) for text in (one, other)))
@@ -44,6 +46,7 @@ def between(one, other):
         ("grammar", "Which customers have orders over 100?", "Which customers have over 100 orders?"),
         ("direction", "How long does a transfer to China take?", "When will money sent from China arrive?"),
         ("template", PASSAGE + "When does it open?", PASSAGE + "What does it cost?"),
+        ("template", STORY + "How many hens are in the yard?", STORY + "How many hens and ducks are in the yard?"),
     ],
 )
 def test_a_sure_difference_is_vetoed(kind, one, other):

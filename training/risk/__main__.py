@@ -11,7 +11,7 @@ from askonce._models.multilingual_encoder import MultilingualEncoder
 from askonce._models.onnx_embedder import OnnxEmbedder
 from askonce._models.verifier import Verifier
 from training.risk import multilingual
-from training.risk.data import SHARED, read_groups, read_labels, read_logs
+from training.risk.data import SHARED, read_groups, read_labels, read_logs, read_swaps
 from training.risk.examples import Examples
 from training.risk.model import save, train
 
@@ -21,7 +21,7 @@ WEIGHTS = Path(askonce.__file__).parent / "_decide" / "weights"
 def collect(data, encode, verify):
     make, labels = Examples(encode, verify), read_labels(data)
     examples = [each for site, log in read_logs(data).items() for each in make.of_log(site, log, labels[site])]
-    return list(filter(None, [*examples, *make.of_groups(read_groups())]))
+    return list(filter(None, [*examples, *make.of_groups([*read_groups(), *read_swaps(data)])]))
 
 
 def main():

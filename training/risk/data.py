@@ -9,6 +9,7 @@ from typing import NamedTuple
 HERE = Path(__file__).parent.parent
 HITS = HERE / "labels" / "hits"
 SHARED = ("bank", "shop", "vaccine")
+SWAPS = 1_500  # rows of PAWS-Wiki that are trained on
 LABELS = {"g": "good", "o": "off", "w": "wrong"}
 
 
@@ -60,6 +61,12 @@ def read_label_file(path):
         for case in cases.split():
             labels.setdefault((int(case[:-1]), int(served)), LABELS[case[-1]])
     return labels
+
+
+def read_swaps(data):
+    """PAWS-Wiki's sentences have the same words in another order, which changes the meaning about half the time."""
+    pairs = read_rows(data / "pairs" / "paws-wiki-dev.jsonl")[:SWAPS]
+    return [Group(pair["a"], None, [pair["b"]] * pair["same"], [pair["b"]] * (not pair["same"])) for pair in pairs]
 
 
 def read_groups(paths=None):

@@ -15,6 +15,7 @@ MOST_COMPARED = 12  # unshared terms on each side that are compared pairwise, wh
 _CLOSE = 3  # unshared terms, up to which two questions are one sentence with a change
 _CENTRAL = 7  # and up to which opposite words are no accident of two long stories
 _TEMPLATE = 120  # characters shared word for word, from which they outweigh the rest in a vector
+_STORY = 60  # and from which, with several numbers, they are the data of a problem
 _ROOT = 5  # letters
 _FORM = re.compile(r"""[.?!]+\Z| \.+ |\n[ \t]*|  +|\b[A-Z][a-z]*\b|[^\w\s,.?!'"():;/–—-]""")
 _ALIKE_ASKS = ({"way", "place"}, {"duration", "time"})
@@ -107,7 +108,8 @@ def veto(asked: Question, stored: Question) -> Veto | None:
         return between("compound", mine, ())
     if changed == 0 and (twisted := _twisted(asked, stored)):
         return between("grammar", twisted, twisted)
-    if changed and _shared_characters(asked.text, stored.text) >= _TEMPLATE:
+    template = _STORY if len(asked.numbers) > 1 else _TEMPLATE
+    if _shared_characters(asked.text, stored.text) >= template and (changed or _said(asked) != _said(stored)):
         return between("template", mine, theirs)
     return None
 
@@ -239,6 +241,11 @@ def _inflects(one: str, other: str, question: Question) -> bool:
     words = question.lexicon
     slight = abs(len(one) - len(other)) <= 2 and words.stem(one) not in words.aliases
     return unaccented(one) != unaccented(other) and slight and is_word(one, words) and is_word(other, words)
+
+
+def _said(question: Question) -> list[str]:
+    """Its terms with their repeats, since another question about the same story needs no new term."""
+    return [stem for stem in question.stems if stem in question.terms]
 
 
 def _shared_characters(one: str, other: str) -> int:
