@@ -30,8 +30,8 @@ CANDIDATES = 6
 FAR = 0.5  # the cosine below which a stored question is no candidate
 
 _SURE = 0.8  # of the budget: so low a risk needs no further reading
-_VERIFIED = 2  # candidates that the verifier may read
-_HOPELESS = (0.12, 0.015)  # so far above three times the budget, one more reading by the verifier seldom helps
+_REACH = 3  # times the budget, up to which the verifier also reads the runner-up
+_HOPELESS = (0.12, 0.015)  # so far above that, its first or its second reading seldom helps
 _OFF = 0.09  # the highest chance of an answer that is right but visibly meant for another wording
 _OFF_COST = 0.15  # of a wrong hit's, in choosing among candidates
 
@@ -93,7 +93,7 @@ class Cascade:
         seen.sort(key=self._cost)
         if self.verify is None:
             return seen[0] if seen else None
-        del seen[_VERIFIED:]
+        seen[1:] = [each for each in seen[1:2] if self.scope.risk(each.wrong) <= _REACH * self.policy.max_wrong]
         for assessment in seen:
             self._read(assessment, self.verify)
             if self._fits(assessment):
@@ -105,7 +105,7 @@ class Cascade:
         for direction in range(DIRECTIONS):
             if (
                 self._is_sure(assessment)
-                or self.scope.risk(assessment.wrong) > _HOPELESS[direction] + 3 * self.policy.max_wrong
+                or self.scope.risk(assessment.wrong) > _HOPELESS[direction] + _REACH * self.policy.max_wrong
             ):
                 return
             if (logits := read_direction(verify, asked, stored, direction)) is None:
