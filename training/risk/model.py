@@ -24,16 +24,14 @@ ENTAILMENT = [0, 1, 1, 1, 1] * DIRECTIONS
 SITE_EXAMPLES = 2500  # a site with more counts for less each, so that none dominates
 HIT_WEIGHT = 2  # labels of served hits are stricter, and lie where the decision is made
 PAIR_WEIGHT = 0.5
-NEAR_MISS_ODDS = 0.065  # about half of the written pairs are near misses, and far less of any traffic is
-# Served hits on held-out logs, labelled blind, were wrong somewhat more often than predicted. In log odds:
-MARGIN = 0.2
+NEAR_MISS_ODDS = 0.078  # about half of the written pairs are near misses, and far less of any traffic is
 
 
 def direction(name):
     return -1 if name in REASSURING else 0 if name in NEUTRAL else 1
 
 
-def train(examples, pair_weight=PAIR_WEIGHT, near_miss_odds=NEAR_MISS_ODDS, margin=MARGIN):
+def train(examples, pair_weight=PAIR_WEIGHT, near_miss_odds=NEAR_MISS_ODDS):
     counts = Counter(each.site for each in examples)
     logged = np.array([each.site != PAIRS for each in examples])
     targets = np.array([[each.label in ("wrong", "changed"), each.label != "good"] for each in examples], float)
@@ -63,7 +61,6 @@ def train(examples, pair_weight=PAIR_WEIGHT, near_miss_odds=NEAR_MISS_ODDS, marg
 
     names = next(each.comparison for each in examples if each.comparison)
     after = fit(after_inputs, [0, *map(direction, names)], targets[logged, :1], weights[logged])
-    before.output_bias[0] += margin
     return RiskModel(before, after)
 
 

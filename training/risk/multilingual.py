@@ -53,4 +53,6 @@ def collect(data, encoder):
 
 
 def fit(examples):
-    return train(examples, PAIR_WEIGHT, NEAR_MISS_ODDS, MARGIN)
+    model = train(examples, PAIR_WEIGHT, NEAR_MISS_ODDS)
+    model.before.output_bias[0] += MARGIN
+    return model
