@@ -24,20 +24,20 @@ class ScopeRisk:
     shift: float = 0.0  # added to the model's log odds
     demand: NDArray[np.float64] = field(default_factory=lambda: np.zeros(len(LEVELS)))  # recent requests at each level
     doubted: frozenset[str] = frozenset()  # entries whose answer may have changed
-    _limits: dict[float, float] = field(default_factory=dict)
+    _limits: dict[tuple[float, float], float] = field(default_factory=dict)
 
     def risk(self, log_odds: float) -> float:
         return chance(log_odds + self.shift)
 
-    def limit(self, budget: float) -> float:
+    def limit(self, budget: float, riskiest: float = RISKIEST) -> float:
         """The highest risk to serve, such that the mean risk of all that is served fits the budget."""
-        if (limit := self._limits.get(budget)) is None:
+        if (limit := self._limits.get((budget, riskiest))) is None:
             risks = 1 / (1 + np.exp(-LEVELS - self.shift))
             overspent = np.cumsum(self.demand * (risks - _SPENT * budget))
             affordable = float(risks[overspent <= 0].max(initial=0))
-            affordable = min(max(affordable, _SPENT * budget), RISKIEST * budget)
+            affordable = min(max(affordable, _SPENT * budget), riskiest * budget)
             seen = float(self.demand[risks <= 5 * budget].sum())
             limit = (seen * affordable + _SETTLED * RISKIEST * budget) / (seen + _SETTLED)
             if len(self._limits) < 100:
-                self._limits[budget] = limit
+                self._limits[budget, riskiest] = limit
         return limit

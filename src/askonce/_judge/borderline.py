@@ -8,7 +8,8 @@ from askonce._types.opinion import Fit, Opinion
 from askonce._types.policy import Policy
 from askonce._types.reasons import Reason
 
-_NEAR = 0.3  # the highest risk, before the scope's shift, of a miss that is shown to the judge
+_RISKIEST = 4  # times the budget, if the mean leaves room. The usual cap is for near misses, which a judge sees
+_NEAR = 0.5  # the highest risk, before the scope's shift, of a miss that is shown to the judge
 
 
 def is_near_miss(decision: Decision, reason: Reason) -> bool:
@@ -22,7 +23,7 @@ def is_borderline(decision: Decision, scope: ScopeRisk, policy: Policy, good: Op
     """The judge errs too, so its approval only lowers the risk, and what is left must fit the budget."""
     if decision.assessment is None or not is_near_miss(decision, decision.reason):
         return False
-    return scope.risk(decision.assessment.wrong + good.log_ratio) <= scope.limit(policy.max_wrong)
+    return scope.risk(decision.assessment.wrong + good.log_ratio) <= scope.limit(policy.max_wrong, _RISKIEST)
 
 
 def after_verdict(decision: Decision, scope: ScopeRisk, opinion: Opinion) -> Decision:
