@@ -51,6 +51,12 @@ def reasons(assessment: Assessment) -> list[str]:
             [term.word for stem, term in candidate.question.terms.items() if stem in theirs & candidate.terms],
         ),
     }
+    # Occlusion also credits an aspect of which nothing is known, and that is no reason to give.
+    if not assessment.features["consensus"]["relevant"]:
+        for aspect in ("topic", *(aspect for aspect, (_, words) in terms.items() if not words)):
+            del effects[aspect]
+    if not assessment.around.supporters(assessment.place):
+        effects["consensus"] = max(effects["consensus"], 0)
     said = []
     for aspect, effect in sorted(effects.items(), key=lambda each: -abs(each[1])):
         if abs(effect) >= _NOTABLE:
