@@ -88,7 +88,8 @@ def test_vetoes(one, other, kind):
         (
             "Wie kann ich das Passwort ändern?",
             "Wie kann man das Passwort ändern?",
-            "Um das Passwort zu ändern, öffnen Sie die Einstellungen, wählen Sie Sicherheit und geben Sie das neue ein.",
+            "Um das Passwort zu ändern, öffnen Sie die Einstellungen, wählen Sie Sicherheit und geben Sie das "
+            "neue ein.",
         ),
         ("怎么修改密码", "请问如何修改密码", "打开设置，选择安全，然后修改密码。"),
     ],
