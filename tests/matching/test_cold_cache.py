@@ -152,3 +152,9 @@ def test_entries_on_other_subjects_do_not_make_a_near_miss_look_safer(cache, ans
         cache.ask(f"Where do I find my {thing}?", lambda _, thing=thing: f"Your {thing} is under Account in the app.")
     crowded = cache.explain("Is Maria Lopez becoming an architect?")
     assert (crowded.hit, crowded.risk) == (False, pytest.approx(alone.risk, rel=0.2))
+
+
+def test_a_terse_answer_goes_to_a_rewording_with_the_same_terms(cache):
+    cache.ask("What is the capital of Peru?", lambda _: "The capital of Peru is Lima.", context="atlas")
+    assert cache.lookup("Can you tell me the capital of Peru?", context="atlas").reason == "semantic"
+    assert not cache.lookup("What was the capital of Peru?", context="atlas").hit

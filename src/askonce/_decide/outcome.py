@@ -14,15 +14,22 @@ NEIGHBOURS = 16
 _SAFEST = -6.5  # log odds. No labels vouch for a lower risk, and a scope's shift could not lift it enough
 
 
+def _views(around: Neighbourhood) -> list[Neighbourhood]:
+    """A lone answer fits its own question, and so any look-alike too. It may raise the risk but never lower it."""
+    lone, *others = around.stored
+    if others or not lone.relevant or around.question.lexicon.code != ENGLISH:
+        return [around]
+    # Unless it says yes or no, it can only be tailored to a term that one of the questions lacks.
+    untailored = lone.verdict is None and around.question.term_set == lone.question.term_set
+    return [around.answers_unread()] if untailored else [around, around.answers_unread()]
+
+
 class Assessment:
     """The risk model's view of one candidate. `wrong` and `flawed` (wrong or off) are log odds, before any shift."""
 
     def __init__(self, network: Network, around: Neighbourhood, place: int) -> None:
         self.network, self.around, self.place = network, around, place
-        self._views = [around.features(place)]
-        # A lone answer fits its own question, and so any look-alike too. It may raise the risk but never lower it.
-        if len(around.stored) == 1 and around.stored[0].relevant and around.question.lexicon.code == ENGLISH:
-            self._views.append(around.answers_unread().features(place))
+        self._views = [view.features(place) for view in _views(around)]
         self.readings: list[Logits] = []  # the verifier's, in as many directions as were needed
         self._score()
 
