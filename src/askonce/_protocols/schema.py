@@ -19,11 +19,15 @@ def conforms(value: Any, schema: Any) -> bool:
     from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
     from referencing import Registry
 
-    end = time.thread_time() + MAX_SECONDS
+    last, spent = time.thread_time(), 0.0
 
     def timed(keyword: _Keyword) -> _Keyword:
         def check(*arguments: Any) -> Any:
-            if time.thread_time() > end:
+            nonlocal last, spent
+            # One step counts for half at most, since a garbage collection on this thread can outlast the whole limit.
+            now = time.thread_time()
+            last, spent = now, spent + min(now - last, MAX_SECONDS / 2)
+            if spent > MAX_SECONDS:
                 raise TimeoutError
             return keyword(*arguments)
 
